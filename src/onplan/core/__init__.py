@@ -1,0 +1,1 @@
+"""The rules of onplan, free of I/O."""
