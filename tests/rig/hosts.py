@@ -135,10 +135,10 @@ class Gemini(Host):
 class Copilot(Host):
     command, package = "copilot", "@github/copilot"
     binary = f"@github/copilot-{PLATFORM}/copilot"
-    terminal_args = ("--allow-all-tools", "--trust-folder")
 
     def configure(self, url):
         self.rig.env.update(
+            COPILOT_ALLOW_ALL="true",  # It also trusts the folder.
             COPILOT_OFFLINE="true",
             COPILOT_AUTO_UPDATE="false",
             COPILOT_MODEL="mock",
@@ -149,7 +149,7 @@ class Copilot(Host):
         )
 
     def headless(self, prompt, resume):
-        return [*self.terminal_args, *["--continue"] * resume, "-p", prompt]
+        return [*["--continue"] * resume, "-p", prompt]
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run a step"})
