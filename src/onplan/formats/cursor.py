@@ -1,0 +1,107 @@
+"""Cursor plans, which keep their tasks as `todos` in YAML front matter."""
+
+from __future__ import annotations
+
+import yaml
+
+from onplan.core import limits
+from onplan.core.errors import InputError
+from onplan.core.plan import Plan
+from onplan.formats.document import Document, line_end, too_deep
+from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
+from onplan.formats.status import MARKS, TICKS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from onplan.core.plan import Mark
+    from onplan.formats.document import Edit
+
+_WORDS = {"pending": "pending", "in_progress": "in_progress", "done": "completed", "skipped": "cancelled"}
+
+
+class _Mapping(dict[str, "Any"]):
+    """A YAML mapping that remembers where its keys and plain values stand."""
+
+    def __init__(self, flow: bool) -> None:
+        super().__init__()
+        self.flow = flow
+        self.events: dict[str, tuple[Any, Any]] = {}
+        self.key: Any = None
+
+
+def read_cursor(source: str, front: str, offset: int) -> Document | None:
+    try:
+        root = _load(front)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {source.count(line_end(source), 0, offset) + mark.line + 1}" if mark else ""
+        raise InputError(
+            f"broken YAML in the front matter{where}. Quote a value that holds a colon."
+        ) from None
+    if not isinstance(root, dict) or not isinstance(records := root.get("todos"), list) or not records:
+        return None
+    warnings: list[str] = []
+    plan = Plan(
+        tasks=read_tasks(records, warnings),
+        title=first_text(root, "name", "title"),
+        goal=first_text(root, "overview", "goal"),
+        dialect="cursor",
+        **read_rules(root, "the plan", warnings),
+    )
+    return CursorDocument(source, plan, warnings, records, front, offset)
+
+
+def _load(front: str) -> Any:
+    """Built from events, which keeps positions, bounds the depth and expands no alias."""
+    stack: list[Any] = [[]]
+    for event in yaml.parse(front, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        parent = stack[-1]
+        if isinstance(event, yaml.CollectionEndEvent):
+            stack.pop()
+        elif isinstance(event, yaml.NodeEvent):
+            value: Any = getattr(event, "value", "")
+            if isinstance(event, yaml.CollectionStartEvent):
+                value = _Mapping(bool(event.flow_style)) if isinstance(event, yaml.MappingStartEvent) else []
+                stack.append(value)
+            if len(stack) > limits.NESTING:
+                raise too_deep()
+            if isinstance(parent, list):
+                parent.append(value)
+            elif parent.key is None:
+                parent.key = event
+            else:
+                name = getattr(parent.key, "value", "")
+                parent[name], parent.events[name], parent.key = value, (parent.key, event), None
+    return stack[0][0] if stack[0] else None
+
+
+class CursorDocument(Document):
+    def __init__(
+        self, text: str, plan: Plan, warnings: list[str], records: list[_Mapping], front: str, offset: int
+    ) -> None:
+        super().__init__(text, plan, [mark_of(record) for record in records], warnings)
+        self._records = records
+        self._lines = [offset]
+        for line in front.splitlines(keepends=True):
+            self._lines.append(self._lines[-1] + len(line))
+
+    def _at(self, mark: Any) -> int:
+        return self._lines[mark.line] + int(mark.column)
+
+    def _sayable(self, index: int) -> Sequence[Mark]:
+        return MARKS if status_key(self._records[index]) else TICKS
+
+    def _edits(self, index: int, mark: Mark) -> list[Edit]:
+        record, word = self._records[index], _WORDS[mark]
+        if key := status_key(record):
+            value = record.events[key][1]
+            start, end = self._at(value.start_mark), self._at(value.end_mark)
+            old = self.text[start:end]
+            quote = old[0] if old.startswith(("'", '"')) else ""
+            return [(start, end, " " * (not old) + quote + word + quote + old[len(old.rstrip()) :])]
+        first = next(reversed(record.events.values()))[0].start_mark
+        gap = ", " if record.flow else line_end(self.text) + " " * first.column
+        return [(self._at(first), self._at(first), f"status: {word}{gap}")]

@@ -1,0 +1,117 @@
+"""Lists whose tasks have no label: checklists, an ExecPlan's progress, and plan-mode steps."""
+
+from __future__ import annotations
+
+from onplan.formats.matching import pattern
+from onplan.formats.outline import Head, TaskList, distinct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.formats.blocks import Block
+    from onplan.formats.outline import Outline
+
+_NUMBER = pattern(
+    r"[*_]*(\d{1,4}(?:\.\d{1,3})*[a-z]?|[A-Z]\d{1,3}|[A-Z](?=\\?[.)]))(?:\\?[.):：、]|\s)[*_\s—–-]*"
+)
+_NOT_WORK = ("notes", "aside", "closing", "goal")
+
+
+def progress(outline: Outline) -> TaskList:
+    boxes = [block for block in _boxes(outline) if outline.under(block, "progress")]
+    return TaskList("execplan", [Head(block, position=_past_marks(block)) for block in boxes])
+
+
+def checklist(outline: Outline) -> TaskList:
+    boxes = [block for block in _boxes(outline) if not outline.under(block, *_NOT_WORK)]
+    # Boxes in a numbered list may be ones that onplan added, and must not change which list is read.
+    return _items("checklist", boxes if any(not block.ordered for block in boxes) else [])
+
+
+def any_boxes(outline: Outline) -> TaskList:
+    return _items("checklist", [block for block in _boxes(outline) if not outline.under(block, "aside")])
+
+
+def status_headings(outline: Outline) -> TaskList:
+    """Headings of one level, most of which have a status line of their own."""
+    marked = [b for b in outline.headings if b is not outline.title and outline.has_status_line(b)]
+    marked = [
+        block for block in marked if not outline.role(block) or outline.role(block) in ("work", "closing")
+    ]
+    if len(marked) < 2:
+        return TaskList("phases", [])
+    places = {(block.section, block.level) for block in marked if block.level == marked[0].level}
+    siblings = [block for block in outline.headings if (block.section, block.level) in places]
+    numbered = [block for block in siblings if _number(block)]
+    if numbered or outline.role(marked[0].section) in ("steps", "work"):
+        marked = [block for block in siblings if not numbered or _number(block) or block in marked]
+    return _headings(outline, [block for block in marked if (block.section, block.level) in places])
+
+
+def step_list(outline: Outline) -> TaskList | None:
+    """What stands under a heading such as `Steps` or `Phases`."""
+    return _section_list(outline, "steps")
+
+
+def work_list(outline: Outline) -> TaskList | None:
+    """What stands under a vaguer heading, such as `Plan` or `Changes`."""
+    return _section_list(outline, "work") or _section_list(outline, "progress")
+
+
+def numbered_outline(outline: Outline) -> TaskList | None:
+    """Numbered headings, or else the one numbered list of the file."""
+    headings = [b for b in outline.headings if _number(b) and not outline.under(b, *_NOT_WORK)]
+    level = min((block.level for block in headings), default=0)
+    if len(headings := [block for block in headings if block.level == level]) > 1:
+        return _headings(outline, headings)
+    items = [b for b in outline.items if b.ordered and not b.depth and not outline.under(b, *_NOT_WORK)]
+    return _items("steps", items) if len({block.section for block in items}) == 1 else None
+
+
+def _section_list(outline: Outline, role: str) -> TaskList | None:
+    sections = {b for b in outline.headings if outline.role(b) == role and not outline.under(b, *_NOT_WORK)}
+    children = [
+        b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")
+    ]
+    items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.key)]
+    if len(numbered := [block for block in children if _number(block)]) > 1:
+        return _headings(outline, numbered)
+    if any(block.box and not block.ordered for block in items):
+        return _items("checklist", [block for block in items if block.box])
+    if ordered := [block for block in items if block.ordered]:
+        return _items("steps", ordered)
+    if len(children) > 1:
+        return _headings(outline, children)
+    return _items("steps", items) if items and (role == "steps" or len(sections) == 1) else None
+
+
+def _boxes(outline: Outline) -> list[Block]:
+    """Boxes that are inside no other box."""
+    found: list[Block] = []
+    inside = None
+    for block in outline.items:
+        if inside is None or block.depth <= inside:
+            inside = block.depth if block.box else None
+            found += [block] if block.box and block.text else []
+    return found
+
+
+def _past_marks(block: Block) -> int:
+    """A label here is part of the title, since several entries may share it."""
+    title = block.title
+    return max(block.text.lower().find(title.noun), 0) if title.number else title.position
+
+
+def _items(dialect: str, blocks: list[Block]) -> TaskList:
+    return TaskList(dialect, [Head(block, position=_past_marks(block)) for block in blocks])
+
+
+def _number(block: Block) -> bool:
+    return bool(block.title.number or _NUMBER.match(block.text, block.title.position))
+
+
+def _headings(outline: Outline, blocks: list[Block]) -> TaskList:
+    heads = []
+    for block in blocks:
+        found = None if block.title.number else _NUMBER.match(block.text, block.title.position)
+        heads.append(Head(block, found[1], found.end()) if found else Head(block, block.title.number))
+    return TaskList("steps", distinct(outline, heads))

@@ -1,0 +1,85 @@
+"""Tasks as the rows of a table."""
+
+from __future__ import annotations
+
+from onplan.formats import vocabulary
+from onplan.formats.labels import key_of
+from onplan.formats.matching import pattern
+from onplan.formats.outline import Head, TaskList, distinct
+from onplan.formats.status import read_value, unknown_value
+from onplan.formats.titles import NOUN_LEXICON, NOUNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.formats.blocks import Block
+    from onplan.formats.outline import Outline
+
+_ID = pattern(
+    r"[*_`#]*([A-Za-z]{0,4}-?\d{1,6}(?:\.\d{1,4})*[A-Za-z]?|[A-Z](?=[*_`]*$|[.:]))(?:[*_`.:：、)\\]+|\s|$)[\s—–-]*"
+)
+
+
+def labelled_rows(outline: Outline, blocks: list[Block], kind: str) -> list[Head]:
+    """The first table with a status column whose header or rows say `Phase`, or the like."""
+    for header, rows in _tables(outline, blocks):
+        nouns = [_noun(cell) for cell in header.cells[:2]] + [cell.title.noun for cell in rows[0].cells[:2]]
+        if any(NOUNS.get(noun) == kind for noun in nouns) and _status_column(header) is not None:
+            return _heads(header, rows)
+    return []
+
+
+def status_table(outline: Outline) -> TaskList:
+    heads = []
+    for header, rows in _tables(outline, outline.blocks):
+        has_status = _status_column(header) is not None
+        if outline.role(header.section) == "steps" or (
+            has_status and outline.under(header, "work", "progress")
+        ):
+            heads += _heads(header, rows)
+    return TaskList("table", distinct(outline, heads))
+
+
+def _tables(outline: Outline, blocks: list[Block]) -> list[tuple[Block, list[Block]]]:
+    tables: list[tuple[Block, list[Block]]] = []
+    for block in blocks:
+        if block.kind == "header":
+            tables.append((block, []))
+        elif block.kind == "row" and tables and any(cell.text for cell in block.cells):
+            tables[-1][1].append(block)
+    return [(header, rows) for header, rows in tables if rows and not outline.under(header, "notes", "aside")]
+
+
+def _noun(cell: Block) -> str:
+    return NOUN_LEXICON.match(cell.text.strip("*_ "))
+
+
+def _status_column(header: Block) -> int | None:
+    named = (n for n, cell in enumerate(header.cells) if key_of(cell.text) == "status" or cell.text == "Done")
+    return next(named, None)
+
+
+def _heads(header: Block, rows: list[Block]) -> list[Head]:
+    column = _status_column(header)
+    names = [cell.text.strip("*_ ").lower() for cell in header.cells]
+    titled = [n for n, name in enumerate(names) if name in vocabulary.TITLE_COLUMNS.split() or name in NOUNS]
+    heads = []
+    for row in rows:
+        cells = [row.cells[n] for n in dict.fromkeys([0, *titled, *range(len(names))]) if n != column]
+        head = _head(row, [cell for cell in cells if cell.text] or [row.cells[0]])
+        # A row that is too short has no cell to write in.
+        if column is not None and (cell := row.cells[column]).start < row.end:
+            head.cell = read_value(cell.text, cell.start) or unknown_value(cell.text, cell.start)
+        heads.append(head)
+    return heads
+
+
+def _head(row: Block, cells: list[Block]) -> Head:
+    first = cells[0]
+    number, position = first.title.number, first.title.position
+    if not number and (found := _ID.match(first.text, position)):
+        number, position = found[1], found.end()
+    head = Head(row, number, position)
+    head.named = first
+    if not first.text[position:].strip("*_ ") and len(cells) > 1:
+        head.named, head.position = cells[1], cells[1].title.position
+    return head

@@ -1,0 +1,62 @@
+"""Recognises the `**Name:**` that opens a line, and what a section heading announces."""
+
+from __future__ import annotations
+
+from onplan.formats import vocabulary
+from onplan.formats.matching import Lexicon, pattern, phrases, unspaced
+
+KEYS = {name: key for key, names in vocabulary.LABELS.items() for name in names.split()}
+_ROLES = {phrase: role for role, table in vocabulary.SECTIONS.items() for phrase in phrases(table)}
+_ROLE_LEXICON = Lexicon(_ROLES)
+_ORNAMENT = pattern(r"[\W\d_]*(?:[一二三四五六七八九十]、)?")
+_ASIDE = pattern(r"[(（:：—]| - ")
+_seen: dict[str, tuple[str, str, bool, int] | None] = {}
+
+
+def key_of(name: str) -> str:
+    return KEYS.get("".join(filter(str.isalnum, name)).lower(), "")
+
+
+def read_label(text: str) -> tuple[str, str, bool, int] | None:
+    """A known label's meaning, its name as written, whether it is bold, and where its value starts."""
+    head = text[:32]
+    colon = (head if head.isascii() else head.replace("：", ":")).find(":")
+    if colon < 1:
+        return None
+    head = text[: colon + 4]
+    if head not in _seen:
+        if len(_seen) > 4096:
+            _seen.clear()
+        _seen[head] = _parse_label(head, colon)
+    return _seen[head]
+
+
+def _parse_label(head: str, colon: int) -> tuple[str, str, bool, int] | None:
+    written = head[:colon]
+    if not (key := key_of(written)) or "`" in written or '"' in written or "[" in written:
+        return None
+    opener = next((mark for mark in ("**", "__", "*", "_") if mark in written[:4]), "")
+    end = colon + 1
+    if opener and not written.rstrip().endswith(opener) and head.startswith(opener, end):
+        end += len(opener)
+    return key, written.strip("*_ "), len(opener) == 2, len(head) - len(head[end:].lstrip(" "))
+
+
+def role_of(heading: str) -> str:
+    """The kind of section, as `vocabulary.SECTIONS` names it, or ""."""
+    ornament = _ORNAMENT.match(heading)
+    name = _ASIDE.split(heading[ornament.end() if ornament else 0 :][:80].lower())[0]
+    name = "".join(c if c.isalnum() or c in "&/" else " " for c in name).strip()
+    phrase = _ROLE_LEXICON.match(name)
+    if phrase == name:
+        return _ROLES.get(phrase, "")
+    if name.startswith("next "):
+        return "notes" if name == "next steps" else ""
+    for role, endings in vocabulary.SECTION_ENDINGS.items():
+        if name.endswith(tuple(endings.split())):
+            return "work" if role == "closing" and _ROLES.get(phrase) == "work" else role
+    role, rest = _ROLES.get(phrase, ""), name[len(phrase) :].strip()
+    joined = rest.startswith(("&", "/", "and ", "made", "encountered", "so far")) or unspaced(rest[0])
+    if role in ("notes", "goal", "progress") or phrase == "key":
+        return role if joined else "work" if role == "progress" else ""
+    return role

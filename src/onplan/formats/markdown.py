@@ -1,0 +1,230 @@
+"""Reads a Markdown plan: chooses its task list, then reads each task."""
+
+from __future__ import annotations
+
+from onplan.core.errors import InputError
+from onplan.core.plan import Plan, Task
+from onplan.formats.body import Body
+from onplan.formats.dialects import choose
+from onplan.formats.document import Document, check_count
+from onplan.formats.fields import READERS
+from onplan.formats.marking import Marking, Writer
+from onplan.formats.matching import pattern
+from onplan.formats.outline import Outline
+from onplan.formats.skeleton import even_out, front_matter
+from onplan.formats.titles import split_tail
+from onplan.formats.wording import digest, plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from onplan.core.plan import Mark
+    from onplan.formats.blocks import Block
+    from onplan.formats.document import Edit
+    from onplan.formats.outline import Head, TaskList
+    from onplan.formats.status import Status
+
+_INLINE_DEPENDENCY = pattern(
+    r"(?i)[(_*,]\s*(?:depends on:?|dependencies:|blocked by:?)\s+([^():]{1,300}?)(?:, \w+:|[)_*]|$)"
+)
+
+
+def read_markdown(source: str, name: str, choice: str) -> Document:
+    text = even_out(source)
+    start, end, rest = front_matter(text)
+    outline = Outline(text, rest, name)
+    if "\ntodos:" in text[max(start - 1, 0) : end] and choice in ("", "todos"):
+        from onplan.formats.cursor import read_cursor
+
+        if document := read_cursor(source, text[start:end], start):
+            return document
+    chosen = choose(outline, choice)
+    if not chosen:
+        raise InputError(f"no tasks found{_why_none(outline)}. Write `### Phase 1: Title` or `- [ ] Title`.")
+    check_count(len(chosen[1].heads))
+    return MarkdownDocument(source, outline, *chosen)
+
+
+def _why_none(outline: Outline) -> str:
+    if any(block.kind == "unclosed" for block in outline.blocks):
+        return " (a comment is never closed)"
+    hidden = "```" in outline.text or "<!--" in outline.text
+    return " outside code fences and comments" if hidden else ""
+
+
+class MarkdownDocument(Document):
+    def __init__(self, source: str, outline: Outline, list_name: str, found: TaskList) -> None:
+        self._outline = outline
+        self._list_name = list_name
+        self._found = found
+        self._notes: list[tuple[Block, str]] = []
+        self._markings: list[Marking] = []
+        self._spans: list[tuple[int, int]] = []
+        self._dependencies: list[tuple[int, str, bool]] = []
+        self._writer: Writer | None = None
+        self._surveyed = False
+        heads = found.heads
+        limits = [head.block.index for head in heads[1:]] + [len(outline.blocks)]
+        tasks = [self._task(head, limit) for head, limit in zip(heads, limits, strict=True)]
+        _number(tasks)
+        self._resolve(tasks)
+        plan = Plan(tasks=tasks, dialect=found.dialect, **self._preamble())
+        super().__init__(source, plan, [marking.mark for marking in self._markings], [])
+
+    @property
+    def warnings(self) -> list[str]:
+        """Worked out on demand, since it means looking for every other list."""
+        if not self._surveyed:
+            from onplan.formats.survey import survey
+
+            self._warnings = survey(self._outline, self._list_name, self._spans, self._notes)
+            self._surveyed = True
+        return self._warnings
+
+    def _warn(self, block: Block, message: str) -> None:
+        self._notes.append((block, message))
+
+    def _task(self, head: Head, limit: int) -> Task:
+        block, named, outline = head.block, head.named, self._outline
+        blocks = outline.blocks[block.index + 1 : _end(outline.blocks, block, limit)]
+        body = Body(outline, self._warn)
+        title, tail = split_tail(named.text[head.position :], named.start + head.position, bool(block.box))
+        body.wording.append(title.strip(" -—–:：|*_"))
+        if block.cells:
+            written = head.cell.pieces[0][1] if head.cell else -1
+            body.wording += [
+                c.text for c in block.cells[1:2] if c is not named and not c.start <= written <= c.end
+            ]
+        body.read(blocks)
+        self._note_dependencies(head, blocks, body)
+        self._markings.append(_marking(head, tail, body, blocks))
+        self._spans.append((block.index, block.index + len(blocks)))
+        start = outline.text.rfind("\n", 0, block.start) + 1
+        text = outline.text[start : (blocks[-1] if blocks else block).end]
+        fields = body.reader.rules
+        fields.update(
+            id=head.number,
+            title=plain(title).strip(" -—–:：|") or f"{named.title.noun.capitalize()} {head.number}".strip(),
+            text=text.replace("\r\n", "\n").lstrip("\ufeff").rstrip(),
+            digest=digest(body.wording),
+        )
+        if head.parallel:
+            fields["parallel"] = True
+        if body.has_run and "checks" not in fields:
+            from onplan.formats.inference import inferred_checks
+
+            if checks := inferred_checks([block, *blocks]):
+                fields.update(checks=checks, inferred=True)
+        return Task.from_data(fields)
+
+    def _note_dependencies(self, head: Head, blocks: list[Block], body: Body) -> None:
+        index = len(self._markings)
+        self._dependencies += [(index, value, strict) for value, strict in body.dependencies]
+        if not body.dependencies and not head.block.level:
+            for block in [head.block, *(b for b in blocks if b.depth == head.block.depth + 1 and not b.box)]:
+                if ("epend" in block.text or "locked by" in block.text) and (
+                    found := _INLINE_DEPENDENCY.search(block.text)
+                ):
+                    self._dependencies.append((index, found[1], False))
+
+    def _resolve(self, tasks: list[Task]) -> None:
+        if self._dependencies:
+            from onplan.formats.dependencies import Resolver
+
+            resolver = Resolver(tasks, lambda index, text: self._warn(self._found.heads[index].block, text))
+            for index, value, strict in self._dependencies:
+                resolver.apply(index, value, strict)
+
+    def _preamble(self) -> dict[str, Any]:
+        outline = self._outline
+        before = outline.blocks[: self._spans[0][0]]
+        body = Body(outline, self._warn, whole_plan=True)
+        if any(block.key in READERS for block in before):
+            body.read([block for block in before if block.key != "status"])
+        fields = body.reader.rules
+        if (
+            first := next((block for block in before if block.level == 1), outline.title)
+        ) and first in before:
+            title = plain(split_tail(first.text, 0, boxed=False)[0])
+            fields["title"] = title.removeprefix("Task Plan:").strip(" -—–")
+        fields["goal"] = _goal(outline, before)
+        return fields
+
+    def _write(self) -> Writer:
+        if self._writer is None:
+            self._writer = Writer(self.text, self._markings, self._found.progress_box)
+        return self._writer
+
+    def _sayable(self, index: int) -> Sequence[Mark]:
+        return self._write().sayable(self._markings[index])
+
+    def _edits(self, index: int, mark: Mark) -> list[Edit]:
+        return self._write().edits(self._markings[index], mark)
+
+
+def _end(blocks: list[Block], head: Block, limit: int) -> int:
+    """Where a task's blocks end. Fields and steps are often not indented under their item."""
+    if head.cells:
+        return head.index + 1
+    for index in range(head.index + 1, limit):
+        block = blocks[index]
+        if head.level:
+            if 0 < block.level <= head.level:
+                return index
+        elif block.level or block.depth < head.depth:
+            return index
+        elif head.kind == "item" and block.depth == head.depth and block.kind in ("text", "header"):
+            if block.key in ("", "note", "goal"):
+                return index
+    return limit
+
+
+def _marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]) -> Marking:
+    block = head.block
+    lines = _own_lines(block, body.status_lines, blocks) if body.status_lines else []
+    titled = head.named.title.statuses + tail
+    if block.box:
+        titled = [status for status in titled if status.mark != "pending"]
+    statuses = [status for _, status in lines] + titled
+    if lines and titled and statuses[0].pieces[0][0] == "gap":
+        statuses.reverse()
+    if own := block.box or head.cell:
+        statuses.insert(0, own)
+    return Marking(head, [*statuses, *head.echoes], body.boxes, lines[0][0] if lines else None)
+
+
+def _own_lines(
+    head: Block, lines: list[tuple[Block, Status]], blocks: list[Block]
+) -> list[tuple[Block, Status]]:
+    """Leaves out the status of a step or sub-section. A lone line at the very end is the task's."""
+    if not head.level:
+        return [line for line in lines if line[0].depth == head.depth + 1 or not head.box][:1]
+    own = [line for line in lines if line[0].section is head and line[0].depth <= (line[0].kind == "text")]
+    if not own and len(lines) == 1 and lines[0][0].section is blocks[-1].section:
+        return lines
+    return own[:1]
+
+
+def _number(tasks: list[Task]) -> None:
+    """A task with no id of its own goes by its position."""
+    taken = {task.id for task in tasks}
+    for position, task in enumerate(tasks, 1):
+        if not task.id:
+            task.id = str(position)
+            while task.id in taken:
+                task.id += "b"
+            taken.add(task.id)
+
+
+def _goal(outline: Outline, before: list[Block]) -> str:
+    for block in before:
+        if block.key == "goal" and block.value.strip("*_ "):
+            return plain(block.value)
+        if block.level and outline.role(block) == "goal":
+            own = [own for own in outline.own_blocks(block) if own.index < len(before) and not own.cells]
+            parts = [own.text for own in own if own.key in ("", "goal") and own.kind != "code"]
+            if parts:
+                return plain(" ".join(parts))
+    return ""

@@ -1,0 +1,83 @@
+"""Where a Markdown task keeps its status, and how that is changed."""
+
+from __future__ import annotations
+
+from onplan.formats import vocabulary
+from onplan.formats.document import line_end
+from onplan.formats.matching import phrases
+from onplan.formats.status import MARKS, TICKS, Style
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.plan import Mark
+    from onplan.formats.blocks import Block
+    from onplan.formats.document import Edit
+    from onplan.formats.outline import Head
+    from onplan.formats.status import Status
+
+
+class Marking:
+    """A task's own statuses, strongest first. Only without any do the boxes of its steps decide."""
+
+    __slots__ = ("boxes", "head", "line", "statuses")
+
+    def __init__(self, head: Head, statuses: list[Status], boxes: list[Status], line: Block | None) -> None:
+        self.head = head
+        self.statuses = statuses
+        self.boxes = boxes
+        self.line = line  # its status line
+
+    @property
+    def mark(self) -> Mark:
+        if not self.statuses:
+            return "done" if self.boxes and all(box.mark == "done" for box in self.boxes) else "pending"
+        first = self.statuses[0]
+        if first.mark == "pending" and first.is_box:
+            # An empty box cannot say why it is empty.
+            return next((s.mark for s in self.statuses if s.mark not in TICKS), "pending")
+        return first.mark
+
+
+class Writer:
+    def __init__(self, text: str, markings: list[Marking], progress_box: str) -> None:
+        self._text = text
+        self._style = Style((status for marking in markings for status in marking.statuses), progress_box)
+        self._model = next((marking.line for marking in markings if marking.line), None)
+        self._line_end = line_end(text)
+
+    def sayable(self, marking: Marking) -> Sequence[Mark]:
+        if any(not status.is_box for status in marking.statuses):
+            return MARKS
+        return (*TICKS, "in_progress") if marking.statuses and self._style.progress_box else TICKS
+
+    def edits(self, marking: Marking, mark: Mark) -> list[Edit]:
+        if not marking.statuses and not marking.boxes:
+            return [self._new_mark(marking.head)]
+        statuses = [status for status in marking.statuses or marking.boxes if status.mark != mark]
+        return [edit for status in statuses for edit in self._style.edits(status, mark)]
+
+    def _new_mark(self, head: Head) -> Edit:
+        block = head.block
+        if not block.level:
+            # A box on one bullet would turn its siblings into remarks.
+            return head.named.start, head.named.start, "[x] " if block.ordered else "✅ "
+        following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
+        apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
+        bullet = (
+            self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))
+        )
+        line = "- " * bool(bullet) + self._status_line(block.title.noun)
+        return block.end, block.end, self._line_end + line + self._line_end * (not apart)
+
+    def _status_line(self, noun: str) -> str:
+        languages = (name for name, nouns in vocabulary.NOUN_LANGUAGES.items() if noun in phrases(nouns))
+        language = next(languages, "en")
+        if self._model:
+            label = self._model.text[: self._model.value_at].rstrip()
+            if label.count("**") != 1:
+                return (
+                    f"{label} {self._style.word('done', 'en' if self._model.value.isascii() else language)}"
+                )
+        return f"**{vocabulary.STATUS_LABELS[language]}** {self._style.word('done', language)}"

@@ -1,0 +1,97 @@
+"""Says what a Markdown plan holds besides the tasks that were read, so that no misreading is silent."""
+
+from __future__ import annotations
+
+from onplan.core.errors import InputError
+from onplan.formats.dialects import find
+from onplan.formats.document import quote, rival_warning
+from onplan.formats.matching import pattern
+from onplan.formats.titles import NOUNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from onplan.formats.blocks import Block
+    from onplan.formats.outline import Outline
+
+_RIVALS = ("phases", "tasks", "steps", "ids", "numbered", "list", "table", "progress", "checklist")
+_TASK_LINE = pattern(r"(?m)^[ \t]{0,40}(?:[-*+] \[[ xX]\] |#{1,6} ?(?:Phase|Task) \d)")
+_SHOWN = 20
+
+
+def survey(
+    outline: Outline, name: str, spans: list[tuple[int, int]], notes: list[tuple[Block, str]]
+) -> list[str]:
+    """`spans` holds the first and last block of each task. `notes` are remarks on single lines."""
+    inside = {index for first, last in spans for index in range(first, last + 1)}
+    outside = [block for block in outline.blocks if block.index not in inside]
+    warnings = list(_rivals(outline, name, spans, inside))
+    if unread := [block for block in outside if _looks_like_task(outline, block, name)]:
+        more = f", nor are {len(unread) - 1} more like it" if len(unread) > 1 else ""
+        notes = [
+            *notes,
+            (unread[0], f"{quote(unread[0].text)} looks like a task but is not read as one{more}."),
+        ]
+    notes = [*notes, *_lost_rules(outside, spans[0][0]), *_hidden(outline)]
+    notes.sort(key=lambda note: note[0].index)
+    warnings += [f"Line {outline.line(block)}: {message}" for block, message in notes[:_SHOWN]]
+    return warnings + [f"And {len(notes) - _SHOWN} more warnings."] * (len(notes) > _SHOWN)
+
+
+def _rivals(outline: Outline, name: str, spans: list[tuple[int, int]], inside: set[int]) -> Iterator[str]:
+    """Other lists that stand apart from the one read. Phases and the tasks in them compete as well."""
+    if not any(block.level or block.box or block.cells or block.ordered for block in outline.blocks):
+        return
+    firsts = {first for first, _ in spans}
+    seen = set(firsts)
+    apart = any(
+        block.index not in inside and not block.level and block.kind != "text" for block in outline.blocks
+    )
+    nested = any(block.title.number and block.index not in firsts for block in outline.headings)
+    for other in _RIVALS if apart or nested else ():
+        try:
+            found = find(outline, other) if other != name else None
+        except InputError:
+            continue
+        if not found or len(found.heads) < 2 or (name in ("ids", "numbered") and other == "phases"):
+            continue
+        indexes = {head.block.index for head in found.heads}
+        paired = {name, other} == {"phases", "tasks"} and found.heads[0].block.level
+        if not indexes & seen and (paired or not indexes & inside):
+            seen |= indexes
+            yield rival_warning(name, len(spans), other, len(found.heads))
+
+
+def _looks_like_task(outline: Outline, block: Block, name: str) -> bool:
+    if block.level:
+        looks = NOUNS.get(block.title.noun) == name and block.title.separated and block is not outline.title
+    else:
+        looks = bool(block.box or (block.kind == "text" and _TASK_LINE.match(block.text)))
+    return looks and not outline.under(block, "aside", "closing", "notes")
+
+
+def _lost_rules(outside: list[Block], first_task: int) -> Iterator[tuple[Block, str]]:
+    for block in outside:
+        is_rule = block.key in ("check", "protect", "forbid", "scope") and block.value.lstrip().startswith(
+            "`"
+        )
+        if block.index > first_task and is_rule:
+            yield (
+                block,
+                f"{block.name} belongs to no task, and is ignored. Move it under one, or above the first.",
+            )
+
+
+def _hidden(outline: Outline) -> Iterator[tuple[Block, str]]:
+    """Tasks that an open fence or comment, or a slip of indentation, turned into code."""
+    for block in outline.blocks:
+        if block.kind == "code" and block.fenced:
+            closed = outline.text[block.end - 8 : block.end].rstrip().endswith(("```", "~~~"))
+            cause = "" if closed else "a code fence that is never closed"
+        else:
+            cause = {"code": "indented code", "unclosed": "a comment that is never closed"}.get(
+                block.kind, ""
+            )
+        if cause and _TASK_LINE.search(block.text):
+            yield block, f"lines that look like tasks are inside {cause}, and are not read."

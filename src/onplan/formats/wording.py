@@ -1,0 +1,57 @@
+"""Reduces text to what it says, so that a formatter changes no title and no digest."""
+
+from __future__ import annotations
+
+from onplan.formats.matching import pattern
+
+try:  # `hashlib` would load OpenSSL, which takes longer than reading most plans
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
+
+_MARKUP = pattern(r"[*_`\\\[<~&]")
+_INLINE = pattern(
+    r"(`+)([^`]{1,2000})\1|\\([!-/:-@\[-`{-~])|!?\[([^\[\]]{0,500})\]\([^()]{0,2000}\)|<(https?://[^<>\s]*)>"
+    r"|\*\*|~~|(?<![\w*/.])\*(?![\s./])|(?<=[^\s/.])\*(?![\w.])|(?<!\w)_{1,2}(?=\S)|(?<=\S)_{1,2}(?!\w)"
+)
+_ENTITY = pattern(r"&#?\w{1,8};")
+_WRAPPED_HAN = pattern(r"(?<=[^\x00-\u2e7f])\s+(?=[^\x00-\u2e7f])")
+_FORMATTING = b" \t\r\n*_`~\\|\"'"
+# Formatters also rewrite the punctuation of code in a fence.
+_CODE_PUNCTUATION = pattern(r"[,;()]")
+
+
+def plain(text: str) -> str:
+    """Markdown as one line of plain text."""
+    if _MARKUP.search(text):
+        text = _INLINE.sub(lambda found: found[2] or found[3] or found[4] or found[5] or "", text)
+    return one_line(text)
+
+
+def one_line(text: str) -> str:
+    text = _normal(text)
+    if not text.isascii():
+        text = _WRAPPED_HAN.sub(lambda found: " " if "\uac00" <= text[found.end()] <= "\ud7ff" else "", text)
+    return " ".join(text.split())
+
+
+def code_wording(code: str) -> str:
+    return _CODE_PUNCTUATION.sub("", code)
+
+
+def digest(parts: list[str]) -> str:
+    data = _normal("".join(parts)).encode(errors="replace").translate(None, _FORMATTING)
+    return blake2b(data, digest_size=12).hexdigest()
+
+
+def _normal(text: str) -> str:
+    if "&" in text and _ENTITY.search(text):
+        from html import unescape
+
+        text = _ENTITY.sub(lambda found: unescape(found[0]), text)
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFC", text).replace("\xa0", " ").replace("’", "'").replace("‘", "'")
+        text = text.replace("“", '"').replace("”", '"')
+    return text
