@@ -1,0 +1,132 @@
+"""How a plan file differs from its contract, and which tasks are still the same work."""
+
+from __future__ import annotations
+
+from onplan.core.record import Record
+from onplan.core.text import some
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal
+
+    from onplan.core.contract import Contract
+    from onplan.core.plan import Plan, Rules, Task
+
+_RULE_NAMES = {
+    "checks": "Check",
+    "timeout": "Timeout",
+    "owner": "Owner",
+    "protect": "Protect",
+    "scope": "Scope",
+    "forbid": "Forbid",
+    "requires_merge": "Requires",
+    "review": "Review",
+}
+_HARMLESS = {"Timeout", "Owner"}  # changing these leaves finished work finished
+
+
+class Change(Record):
+    kind: Literal["added", "removed", "changed", "moved", "unreadable"]
+    task: str = ""  # empty for the plan as a whole
+    title: str = ""
+    fields: Sequence[str] = ()
+    before: int | None = None  # the task's position in the contract
+    after: int | None = None  # and in the file
+
+
+def pair(old: Sequence[Task], new: Sequence[Task]) -> list[int | None]:
+    """For each old task, its position among the new: the same work first, else the same title or id."""
+    found: list[int | None] = [None] * len(old)
+    free = dict(enumerate(new))
+    for key in (
+        lambda task: (task.id, task.title, task.digest),
+        lambda task: (task.title, task.digest),
+        lambda task: task.title,
+        lambda task: task.id,
+    ):
+        waiting: dict[object, list[int]] = {}
+        for position, task in reversed(free.items()):
+            waiting.setdefault(key(task), []).append(position)
+        for index, task in enumerate(old):
+            if found[index] is None and (positions := waiting.get(key(task))):
+                found[index] = position = positions.pop()
+                del free[position]
+    return found
+
+
+def difference(old: Plan, new: Plan, pairs: Sequence[int | None]) -> list[Change]:
+    changes = []
+    if fields := _differing(old, new, ("title", "goal")):
+        changes.append(Change(kind="changed", fields=fields))
+    new_ids = {old.tasks[index].id: new.tasks[at].id for index, at in enumerate(pairs) if at is not None}
+    in_order = iter(sorted(at for at in pairs if at is not None))
+    same_members = len(new_ids) == len(old.tasks) == len(new.tasks)
+    for index, (task, at) in enumerate(zip(old.tasks, pairs, strict=True)):
+        if at is None:
+            changes.append(Change(kind="removed", task=task.id, title=task.title, before=index))
+            continue
+        fields = _work_changes(task, new.tasks[at]) + _order_changes(task, new.tasks[at], new_ids)
+        moved = next(in_order) != at or (same_members and task.id != new.tasks[at].id)
+        if fields or moved:
+            kind: Literal["changed", "moved"] = "changed" if fields else "moved"
+            changes.append(
+                Change(kind=kind, task=task.id, title=task.title, fields=fields, before=index, after=at)
+            )
+    taken = set(pairs)
+    return changes + [
+        Change(kind="added", task=task.id, title=task.title, after=at)
+        for at, task in enumerate(new.tasks)
+        if at not in taken
+    ]
+
+
+def carry_keys(old: Contract, new: Plan) -> list[str]:
+    """Ledger keys for an amended plan. Unchanged tasks keep theirs, and so their progress."""
+    kept = {
+        at: key
+        for key, task, at in zip(old.keys, old.plan.tasks, pair(old.plan.tasks, new.tasks), strict=True)
+        if at is not None and set(_work_changes(task, new.tasks[at])) <= _HARMLESS
+    }
+    return [kept.get(at, f"{task.id}@{old.revision + 1}") for at, task in enumerate(new.tasks)]
+
+
+def is_another_plan(old: Plan, new: Plan) -> bool:
+    """Whether `new` merely reuses the file of `old`, rather than amending it."""
+    if not {task.title for task in old.tasks} & {task.title for task in new.tasks}:
+        return True
+    return old.goal != new.goal if old.goal and new.goal else old.title != new.title
+
+
+def summary(changes: Sequence[Change]) -> str:
+    """One line that quotes nothing from the unapproved text."""
+    parts = []
+    for kind in ("removed", "changed", "moved"):
+        if ids := [change.task for change in changes if change.kind == kind and change.task]:
+            parts.append(f"{kind} {some(ids)}")
+    if added := sum(change.kind == "added" for change in changes):
+        parts.append(f"added {added} new")
+    for change in changes:
+        if change.kind == "unreadable":
+            parts.append("the file is missing or no longer reads as a plan")
+        elif not change.task:
+            parts.append(f"changed the plan's {', '.join(change.fields)}")
+    return "; ".join(parts)
+
+
+def _work_changes(old: Task, new: Task) -> list[str]:
+    return _differing(old, new, ("title",)) + ["text"] * (old.digest != new.digest)
+
+
+def _order_changes(old: Task, new: Task, new_ids: dict[str, str]) -> list[str]:
+    before = None if old.depends_on is None else {new_ids.get(name, name) for name in old.depends_on}
+    after = None if new.depends_on is None else set(new.depends_on)
+    return ["DependsOn"] * (before != after or old.parallel != new.parallel)
+
+
+def _differing(old: Rules, new: Rules, also: tuple[str, ...]) -> list[str]:
+    return [
+        _RULE_NAMES.get(name, name)
+        for name in (*also, *_RULE_NAMES)
+        if (getattr(old, name) or None) != (getattr(new, name) or None)
+    ]

@@ -1,0 +1,55 @@
+"""What onplan remembers about one conversation of a host. It is working memory, not evidence."""
+
+from __future__ import annotations
+
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+PAUSES = ("waiting_user", "blocked", "pending_verification")
+
+
+class Session(Record):
+    id: str
+    plan: str = ""  # the plan it is bound to
+    name: str = ""  # the agent name it last worked under
+    pid: int = 0
+
+    pause: str = ""
+    pause_reason: str = ""
+    interrupted: bool = False  # a person has written since its last plan work
+
+    holds: int = 0  # since a task was last finished
+    idle_holds: int = 0  # in a row, with no progress after them
+    held_at: float = 0
+    held_moves: str = ""
+    held_code: str = ""  # the fingerprint at the last hold, if it was looked at
+    held_finishes: int = 0
+    stalled: bool = False
+
+    receipts: Mapping[str, float] | None = None  # the deadline of each child that it dispatched
+    scheduled: Sequence[str] = ()  # hashes of the prompts that the agent set up for itself
+
+    told: str = ""  # where the plan stood when it was last told
+    needs_brief: bool = False
+    recite_at: float = 0  # advisory mode: the earliest time for the next recitation
+    lookups: int = 0
+    looked_up_at: float = 0
+    failures: Mapping[str, int] | None = None
+    planning: bool = False
+
+    def bind(self, plan: str) -> None:
+        """Plan work: it ends a pause and answers whatever a person wrote."""
+        if plan != self.plan:
+            self.forget_holds()
+        self.plan, self.pause, self.pause_reason, self.interrupted = plan, "", "", False
+
+    def hear_person(self) -> None:
+        self.interrupted, self.pause, self.pause_reason = True, "", ""
+        self.forget_holds()
+
+    def forget_holds(self) -> None:
+        self.holds, self.idle_holds, self.held_at, self.stalled = 0, 0, 0, False
+        self.held_code = ""

@@ -1,0 +1,148 @@
+"""Where a plan stands: a pure function of its contract, its ledger and the marks in its file."""
+
+from __future__ import annotations
+
+from onplan.core.errors import InputError
+from onplan.core.graph import predecessors
+from onplan.core.progress import FINISHED, Progress, TaskProgress
+from onplan.core.text import line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Literal
+
+    from onplan.core.actor import Actor
+    from onplan.core.amendment import Change
+    from onplan.core.contract import Contract
+    from onplan.core.plan import Mark, Task
+    from onplan.core.progress import TaskState
+
+    PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
+
+_LEDGER_WINS = (*FINISHED, "pending_verification", "blocked")
+_WORKABLE = ("pending", "in_progress", "ticked")
+
+
+class Standing:
+    """For a draft, `contract` is the file as it reads now, and `approved` is false."""
+
+    def __init__(
+        self,
+        contract: Contract,
+        progress: Progress,
+        marks: Sequence[Mark],
+        *,
+        approved: bool,
+        amendment: Sequence[Change] = (),
+        warnings: Sequence[str] = (),
+        is_live: Callable[[str], bool] = lambda holder: True,
+    ) -> None:
+        self.contract, self.progress, self.marks = contract, progress, marks
+        self.approved, self.amendment, self.warnings = approved, amendment, warnings
+        self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
+        self._is_live = is_live
+        self.states: list[TaskState] = self._task_states() if progress.contract else list(marks)
+
+    def _task_states(self) -> list[TaskState]:
+        states: list[TaskState] = []
+        recorded = self.progress.tasks
+        for key, mark in zip(self.keys, self.marks, strict=True):
+            state: TaskState = recorded[key].get("state", "pending") if key in recorded else "pending"
+            if state not in _LEDGER_WINS and mark in ("done", "in_progress"):
+                state = "ticked" if mark == "done" else "in_progress"
+            states.append(state)
+        return states
+
+    @property
+    def state(self) -> PlanState:
+        if self.progress.state != "open":
+            return self.progress.state
+        if not self.progress.contract:
+            return "draft" if self.remaining else "complete"
+        if not self.remaining:
+            return "waiting_user" if self.amendment else "active"
+        if any(True for _ in self.unblocked()):
+            return "active"
+        return "blocked" if "blocked" in self.states else "waiting_user"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state not in ("complete", "parked", "archived")
+
+    @property
+    def is_enforced(self) -> bool:
+        return self.approved and self.progress.state == "open"
+
+    @property
+    def remaining(self) -> int:
+        return len(self.states) - sum(self.states.count(state) for state in FINISHED)
+
+    def task_progress(self, index: int) -> TaskProgress:
+        return self.progress.task(self.keys[index])
+
+    def rules(self, index: int) -> Task:
+        return self.contract.rules_for(self.tasks[index])
+
+    def is_verified(self, index: int) -> bool:
+        return self.states[index] == "done" and self.task_progress(index).verified
+
+    def find(self, name: str) -> int:
+        """The position of the task that `name` means: `3`, `t012`, `Phase 3`."""
+        ids = [task.id for task in self.tasks]
+        if name in ids:
+            return ids.index(name)
+        folded = [task_id.casefold() for task_id in ids]
+        wanted = name.strip().casefold()
+        for spelling in (wanted, wanted.rpartition(" ")[2].lstrip("#").rstrip(".:")):
+            if spelling in folded:
+                return folded.index(spelling)
+        raise InputError(f"plan {self.id} has no task '{line(name, 60)}'; {self._suggestion(wanted)}")
+
+    def _suggestion(self, wanted: str) -> str:
+        from difflib import get_close_matches
+
+        names = {text.casefold(): task for task in self.tasks for text in (task.title[:80], task.id)}
+        for match in get_close_matches(wanted[:80], names, 1):
+            return f"did you mean {line(names[match].id)} ({line(names[match].title, 60)})?"
+        return "`onplan status` lists them"
+
+    def unmet_dependencies(self, index: int) -> list[str]:
+        """The stated dependencies that are not finished."""
+        stated = set(self.tasks[index].depends_on or ())
+        return [
+            task.id
+            for task, state in zip(self.tasks, self.states, strict=True)
+            if task.id in stated and state not in FINISHED
+        ]
+
+    def unblocked(self) -> Iterator[int]:
+        """The tasks that someone could work on now, whoever claims them."""
+        states = self.states
+        finished = [state in FINISHED for state in states]
+        for index, before in enumerate(predecessors(self.tasks)):
+            if states[index] in _WORKABLE:
+                begun = states[index] == "in_progress" and self.tasks[index].depends_on is None
+                if begun or all(finished[other] for other in before):
+                    yield index
+
+    def rival(self, index: int, actor: Actor) -> str:
+        """Whoever keeps `actor` from the task by a live claim, or nothing."""
+        task = self.task_progress(index)
+        if task.holder and not actor.shares_claim(task) and self._is_live(task.holder):
+            return "/".join(filter(None, (task.holder, task.part)))
+        return ""
+
+    def may_own(self, index: int, actor: Actor) -> bool:
+        owner = self.tasks[index].owner or self.contract.plan.owner
+        if not owner or not self.approved or owner.casefold() == actor.name.casefold():
+            return True
+        return actor.shares_claim(self.task_progress(index))
+
+    def ready(self, actor: Actor) -> list[int]:
+        """What `actor` can work on now, its own tasks first."""
+        free = [i for i in self.unblocked() if self.may_own(i, actor) and not self.rival(i, actor)]
+        return sorted(free, key=lambda index: self.task_progress(index).holder != actor.holder)
+
+    def next(self, actor: Actor) -> int | None:
+        return next(iter(self.ready(actor)), None) if self.progress.state == "open" else None

@@ -1,0 +1,54 @@
+"""Users' text, made safe to show in a terminal or to put in a prompt."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Every message to an agent opens with this, which also tells our own holds from a person's prompts.
+TAG = "[onplan]"
+_KEPT_INVISIBLES = "\n\t\u200c\u200d"  # the joiners are part of Persian, Indic and emoji spelling
+
+
+def printable(text: str) -> str:
+    """`text` without control characters, so that no escape code or direction override acts."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or char in _KEPT_INVISIBLES else " " if char.isspace() else ""
+        for char in text.replace("\r\n", "\n")
+    )
+
+
+def line(text: str, most_bytes: int = 200) -> str:
+    """One printable line of at most `most_bytes` in UTF-8."""
+    flat = " ".join(printable(text[: most_bytes * 8]).split())
+    encoded = flat.encode()
+    if len(encoded) <= most_bytes:
+        return flat
+    return encoded[: most_bytes - 3].decode(errors="ignore").rstrip() + "..."
+
+
+def quoted(text: str, most_bytes: int = 80) -> str:
+    """`text` as data inside a prompt: it cannot close its quotes, open a tag or pose as onplan."""
+    inert = line(text, most_bytes).translate(str.maketrans('"`<>', "''()")).replace(TAG, "(onplan)")
+    return f'"{inert}"'
+
+
+def word(text: str) -> str:
+    """`text` as one word of a shell command."""
+    flat = line(text, 200)
+    if flat and all(char.isalnum() or char in "._-/@" for char in flat):
+        return flat
+    return "'" + flat.replace("'", "'\\''") + "'"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(line(name, 120) for name in names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
