@@ -1,0 +1,1 @@
+"""Evidence from the outside world: commands, git and the protected files."""

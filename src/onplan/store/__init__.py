@@ -1,0 +1,1 @@
+"""What onplan keeps on disk: the ledger, approvals and plan files."""

@@ -1,0 +1,56 @@
+"""The user's state folder. Approval lives here, so a cloned repository brings no right to run commands."""
+
+from __future__ import annotations
+
+import os
+
+from onplan.store.files import read_own, replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+
+def state_folder(env: Mapping[str, str]) -> str:
+    # The same on every system, because the hook commands spell it out in shell.
+    home = env.get("HOME") or os.path.expanduser("~")
+    return os.path.join(env.get("XDG_STATE_HOME") or os.path.join(home, ".local", "state"), "onplan")
+
+
+class Approvals:
+    """One project's share. Its folder mirrors the project's path, so the shell guard can find it too."""
+
+    def __init__(self, env: Mapping[str, str], root: str) -> None:
+        drive, path = os.path.splitdrive(root)
+        parts = (drive.strip("\\/:").lower(), path.lstrip("\\/"))
+        self.folder = os.path.join(state_folder(env), "projects", *parts, ".approvals")
+
+    def has(self, contract: str) -> bool:
+        return os.path.isfile(os.path.join(self.folder, contract))
+
+    def grant(self, contract: str, plan_path: str) -> None:
+        os.makedirs(self.folder, exist_ok=True)
+        replace(os.path.join(self.folder, contract), os.fsencode(plan_path), durable=True)
+
+    def revoke_others(self, plan_path: str, keep: set[str]) -> None:
+        for contract in self.granted_for(plan_path):
+            if contract not in keep:
+                os.unlink(os.path.join(self.folder, contract))
+
+    def granted_for(self, plan_path: str) -> list[str]:
+        names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
+        return [name for name in names if len(name) == 64 and read_own(f"{self.folder}/{name}") == plan_path]
+
+    def anchor(self) -> list[str]:
+        """The ledger as last seen from outside a sandbox: first hash, last number, last hash."""
+        return read_own(os.path.join(self.folder, "head")).split()
+
+    def set_anchor(self, first: str, seq: int, last: str) -> None:
+        try:
+            replace(os.path.join(self.folder, "head"), f"{first} {seq} {last}".encode())
+        except OSError:
+            return  # nothing is approved here, or a sandbox keeps us out; the next hook will do it
+
+    def drop_anchor(self) -> None:
+        if self.anchor():
+            os.unlink(os.path.join(self.folder, "head"))

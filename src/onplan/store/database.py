@@ -1,0 +1,104 @@
+"""The SQLite file: opening, migrating, transactions, and its failures in plain words."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+
+from onplan.core.errors import LedgerError
+from onplan.store.schema import MIGRATIONS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+REPAIR = "a person can run `onplan repair`, which sets it aside and keeps what still verifies"
+_CAUSES = {
+    "SQLITE_BUSY": "is locked by another process; wait for it or end it, then try again",
+    "SQLITE_LOCKED": "is locked by another process; wait for it or end it, then try again",
+    "SQLITE_FULL": "cannot be written because the disk is full; free some space and try again",
+    "SQLITE_IOERR": "cannot be read or written (is the disk full?); free some space and try again",
+    "SQLITE_READONLY": "is read-only; make its folder writable and try again",
+    "SQLITE_CANTOPEN": "cannot be opened; make its folder writable and try again",
+    "SQLITE_PERM": "cannot be opened; make its folder writable and try again",
+}
+
+
+class Database:
+    def __init__(self, path: str, patience: float) -> None:
+        """`patience` is how many seconds to wait for another writer."""
+        self.path, self._patience = path, patience
+        try:
+            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        self.run("PRAGMA synchronous = NORMAL")
+        if self._version() != len(MIGRATIONS):
+            self._migrate()
+
+    def run(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def stream(self, sql: str, values: Sequence[object] = ()) -> Iterator[Any]:
+        try:
+            yield from self._connection.execute(sql, values)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def begin(self, *, wait: bool = True) -> None:
+        """Takes the write lock. SQLite's own wait backs off to 100 ms, which starves a writer in a crowd."""
+        deadline = time.monotonic() + self._patience * wait
+        self.run("PRAGMA busy_timeout = 25")
+        try:
+            self._retry("BEGIN IMMEDIATE", deadline)
+        finally:
+            self.run(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+
+    def rollback(self) -> None:
+        self._connection.rollback()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def corrupt(self, detail: str) -> LedgerError:
+        return LedgerError(f"the ledger {self.path} is corrupt ({detail}); {REPAIR}")
+
+    def _retry(self, sql: str, deadline: float) -> None:
+        while True:
+            try:
+                self._connection.execute(sql)
+            except sqlite3.Error as error:
+                if _family(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise self._explained(error) from error
+                time.sleep(0.002)
+            else:
+                return
+
+    def _version(self) -> int:
+        return int(self.run("PRAGMA user_version")[0][0])
+
+    def _migrate(self) -> None:
+        if self._version() > len(MIGRATIONS):
+            raise LedgerError(f"the ledger {self.path} was written by a newer onplan; upgrade onplan")
+        self._retry("PRAGMA journal_mode = WAL", time.monotonic() + self._patience)
+        self.begin()
+        try:
+            for statements in MIGRATIONS[self._version() :]:
+                for statement in statements:
+                    self.run(statement)
+            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            self.run("COMMIT")
+        finally:
+            self.rollback()
+
+    def _explained(self, error: sqlite3.Error) -> LedgerError:
+        cause = _CAUSES.get(_family(error))
+        return LedgerError(f"the ledger {self.path} {cause}") if cause else self.corrupt(str(error))
+
+
+def _family(error: sqlite3.Error) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

@@ -1,0 +1,70 @@
+"""Reading a plan file within its limit, and replacing a file so that it is never torn."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from onplan.core.errors import InputError
+from onplan.core.limits import PLAN_BYTES
+from onplan.core.text import line
+
+TEMPORARY_SUFFIX = ".onplan-tmp"
+
+
+def read_limited(path: str, name: str) -> bytes:
+    """The bytes of the input file at `path`, which messages call `name`."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{line(name)} is not a file; name the plan file itself")
+        if status.st_size > PLAN_BYTES:
+            raise InputError(f"{line(name)} is too large: the limit is {PLAN_BYTES // 1_000_000} MB")
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        raise InputError(f"{line(name)} does not exist; check the path") from None
+    except OSError as error:
+        raise InputError(f"{line(name)} cannot be read: {error.strerror}") from None
+
+
+def read_own(path: str) -> str:
+    """A small file that onplan wrote, or nothing if it is absent."""
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode(errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def replace(path: str, content: bytes, *, durable: bool = False) -> None:
+    """Puts `content` at `path` in one step, keeping the file's permissions."""
+    # A durable file is written under the ledger's lock, so one name will do, and a crash leaves no litter.
+    temporary = f"{path}{'' if durable else f'.{os.getpid()}.{id(content)}'}{TEMPORARY_SUFFIX}"
+    _discard(temporary)
+    try:
+        with open(temporary, "xb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if os.path.exists(path):
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(temporary, path)
+    finally:
+        _discard(temporary)
+
+
+def _discard(path: str) -> None:
+    if os.path.lexists(path):
+        os.unlink(path)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Both must be real paths."""
+    return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` from `folder` with forward slashes, or unchanged if it lies outside."""
+    return os.path.relpath(path, folder).replace(os.sep, "/") if is_inside(path, folder) else path

@@ -1,0 +1,199 @@
+"""The append-only record, the progress folded from it, and the working memory kept beside it."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from onplan.core.errors import LedgerError
+from onplan.core.event import GENESIS, Event
+from onplan.core.hashing import canonical, digest
+from onplan.core.progress import Progress, new_progress
+from onplan.core.record import Record
+from onplan.core.session import Session
+from onplan.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any, Self
+
+_COLUMNS = ("seq", "at", "plan", "task", "kind", "author", "data", "prev", "hash")
+
+
+class PlanEntry(Record):
+    id: str
+    path: str
+    state: str
+    contract: str
+
+
+class Ledger:
+    """`with ledger:` is a write transaction. It nests, and an exception undoes all of it."""
+
+    def __init__(
+        self, path: str, patience: float, after_commit: Callable[[list[Progress]], None] = lambda _: None
+    ) -> None:
+        self.db = Database(path, patience)
+        self._after_commit = after_commit
+        self._depth = 0
+        self._advanced: dict[str, Progress] = {}
+
+    def __enter__(self) -> Self:
+        if not self._depth:
+            self.db.begin()
+        self._depth += 1
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._depth -= 1
+        if self._depth:
+            return
+        advanced, self._advanced = list(self._advanced.values()), {}
+        try:
+            if kind is None:
+                for progress in advanced:
+                    self._save_progress(progress)
+                self.db.run("COMMIT")
+        finally:
+            self.db.rollback()
+        if kind is None and advanced:
+            self._after_commit(advanced)
+
+    def append(self, plan: str, task: str, kind: str, author: str, data: dict[str, Any]) -> Event:
+        with self:
+            seq, prev = self.head()
+            at = time.time_ns() // 1_000_000
+            plain = json.loads(canonical(data))
+            event = Event(
+                seq=seq + 1, at=at, plan=plan, task=task, kind=kind, author=author, data=plain, prev=prev
+            )
+            event.hash = event.expected_hash()
+            self.insert(event)
+        return event
+
+    def insert(self, event: Event) -> None:
+        """Adds an event that is already chained, and folds it into its plan's progress."""
+        progress = self.progress(event.plan) or new_progress(event.plan)
+        progress.apply(event)
+        self._advanced[event.plan] = progress
+        row = {**vars(event), "data": canonical(event.data)}
+        self.db.run("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", [row[name] for name in _COLUMNS])
+
+    def head(self) -> tuple[int, str]:
+        rows = self.db.run("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")
+        return rows[0] if rows else (0, GENESIS)
+
+    def hash_at(self, seq: int) -> str:
+        return next((row[0] for row in self.db.run("SELECT hash FROM events WHERE seq = ?", [seq])), "")
+
+    def events(
+        self,
+        plan: str | None = None,
+        *,
+        task: str | None = None,
+        kinds: Sequence[str] = (),
+        after: int = 0,
+        newest: int | None = None,
+    ) -> Iterator[Event]:
+        """Matching events in order; with `newest`, only that many from the end."""
+        tests: dict[str, object] = {"seq > ?": after, "plan = ?": plan, "task = ?": task}
+        given = {test: value for test, value in tests.items() if value is not None}
+        where = [*given, *[f"kind IN ({','.join('?' * len(kinds))})"] * bool(kinds)]
+        # Left to itself SQLite avoids a sort, and walks a plan's whole history for a few events.
+        index = "task" if task is not None else "kind" if kinds else "plan"
+        source = "events" if plan is None else f"events INDEXED BY events_by_{index}"
+        query = f"SELECT * FROM {source} WHERE {' AND '.join(where)}"
+        if newest is not None:
+            query = f"SELECT * FROM ({query} ORDER BY seq DESC LIMIT {int(newest)})"
+        for row in self.db.stream(f"{query} ORDER BY seq", [*given.values(), *kinds]):
+            yield Event.from_data({**dict(zip(_COLUMNS, row, strict=True)), "data": self._decode(row[6])})
+
+    def plans(self) -> list[PlanEntry]:
+        """Every plan, oldest first."""
+        rows = self.db.run("SELECT id, path, state, contract FROM plans ORDER BY rowid")
+        entries = {row[0]: PlanEntry(id=row[0], path=row[1], state=row[2], contract=row[3]) for row in rows}
+        for plan in self._advanced.values():
+            entries[plan.id] = PlanEntry(id=plan.id, path=plan.path, state=plan.state, contract=plan.contract)
+        return list(entries.values())
+
+    def progress(self, plan: str) -> Progress | None:
+        if plan in self._advanced:
+            return self._advanced[plan]
+        data = self._one("SELECT progress FROM plans WHERE id = ?", plan)
+        return None if data is None else Progress.from_data(data)
+
+    def _save_progress(self, plan: Progress) -> None:
+        self.db.run(
+            "INSERT INTO plans VALUES (?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
+            "state = excluded.state, contract = excluded.contract, progress = excluded.progress",
+            [
+                plan.id,
+                plan.path,
+                plan.state,
+                plan.contract,
+                json.dumps(plan.to_data(), separators=(",", ":")),
+            ],
+        )
+
+    def put_blob(self, value: object) -> str:
+        body = canonical(value).encode()
+        name = digest(body)
+        with self:
+            self.db.run("INSERT OR IGNORE INTO blobs VALUES (?,?)", [name, body])
+        return name
+
+    def blob(self, name: str) -> Any:
+        rows = self.db.run("SELECT body FROM blobs WHERE hash = ?", [name])
+        if not rows or digest(rows[0][0]) != name:
+            raise self.db.corrupt("a stored contract or snapshot does not match its hash")
+        return self._decode(rows[0][0])
+
+    def session(self, session_id: str) -> Session:
+        data = self._one("SELECT session FROM sessions WHERE id = ?", session_id)
+        return Session.from_data(data or {"id": session_id})
+
+    def sessions(self, plan: str, most: int = 50) -> list[Session]:
+        """The sessions bound to `plan`, latest first."""
+        rows = self.db.run(
+            "SELECT session FROM sessions WHERE plan = ? ORDER BY seen DESC LIMIT ?", [plan, most]
+        )
+        return [Session.from_data(self._decode(row[0])) for row in rows]
+
+    def save_session(self, session: Session) -> None:
+        with self:
+            values = [session.id, session.plan, time.time(), canonical(session.to_data())]
+            self.db.run("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?)", values)
+
+    def memo(self, key: str) -> Any:
+        return self._one("SELECT value FROM memos WHERE key = ?", key)
+
+    def set_memo(self, key: str, value: object) -> None:
+        """Remembers `value`; None forgets."""
+        with self:
+            if value is None:
+                self.db.run("DELETE FROM memos WHERE key = ?", [key])
+            else:
+                self.db.run("INSERT OR REPLACE INTO memos VALUES (?,?)", [key, canonical(value)])
+
+    def cache(self, key: str, value: object) -> None:
+        """A memo that only saves time, so it is worth neither a wait nor a failure."""
+        if self._depth:
+            self.set_memo(key, value)
+            return
+        try:
+            self.db.begin(wait=False)
+            self.db.run("INSERT OR REPLACE INTO memos VALUES (?,?)", [key, canonical(value)])
+            self.db.run("COMMIT")
+        except LedgerError:
+            self.db.rollback()
+
+    def _one(self, sql: str, key: str) -> Any:
+        rows = self.db.run(sql, [key])
+        return self._decode(rows[0][0]) if rows else None
+
+    def _decode(self, text: str | bytes) -> Any:
+        try:
+            return json.loads(text)
+        except (TypeError, ValueError):
+            raise self.db.corrupt("a row is not valid JSON") from None

@@ -1,0 +1,41 @@
+"""Finding the project from any folder inside it, without starting git."""
+
+from __future__ import annotations
+
+import os
+
+from onplan.store.files import read_own
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+STATE = ".onplan"
+
+
+def upward(folder: str) -> Iterator[str]:
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def find_tree(folder: str) -> str:
+    """The root of the work tree around `folder`."""
+    for markers in ((".git", STATE), ("task_plan.md", ".planning")):
+        for candidate in upward(folder):
+            if any(os.path.exists(os.path.join(candidate, marker)) for marker in markers):
+                return candidate
+    return folder
+
+
+def main_tree(tree: str) -> str:
+    """The folder whose ledger `tree` shares: its main worktree, or itself."""
+    pointer = os.path.join(tree, ".git")
+    if not os.path.isfile(pointer):
+        return tree
+    git_folder = os.path.join(tree, read_own(pointer).removeprefix("gitdir:").strip())
+    common = read_own(os.path.join(git_folder, "commondir")).strip()
+    if not common:  # a submodule
+        return tree
+    shared = os.path.realpath(os.path.join(git_folder, common))
+    return os.path.dirname(shared) if os.path.basename(shared) in (".git", ".bare") else shared
