@@ -1,0 +1,177 @@
+"""Approval in two steps, so that what the person saw is exactly what is frozen."""
+
+from __future__ import annotations
+
+from onplan.checks.protected import differences, hash_protected
+from onplan.core import amendment, graph
+from onplan.core.contract import Contract
+from onplan.core.errors import InputError, TransientBlockError
+from onplan.core.hashing import canonical, digest
+from onplan.core.progress import FINISHED
+from onplan.core.record import Record
+from onplan.core.text import count, line
+from onplan.workflow import binding, closing, evidence, pwf, reading, selection
+from onplan.workflow.results import Outcome, outcome
+from onplan.workflow.watch import watch_plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.amendment import Change
+    from onplan.core.contract import Mode
+    from onplan.core.plan import Mark
+    from onplan.core.progress import Progress
+    from onplan.workflow.evidence import Show
+    from onplan.workflow.project import Project
+
+
+class Command(Record):
+    """A command that approval would allow."""
+
+    number: int
+    text: str
+    tasks: list[str]  # none for the plan's own check
+    inferred: bool
+
+
+class Proposal(Record):
+    progress: Progress
+    contract: Contract
+    marks: Sequence[Mark]
+    protected: dict[str, str]
+    warnings: Sequence[str]
+    previous: Contract | None  # for an amendment, the contract in force
+    changes: Sequence[Change]
+    protected_changes: Sequence[str]
+
+    def commands(self) -> list[Command]:
+        found: dict[str, Command] = {}
+        plan = self.contract.plan
+        sources = [
+            (plan.checks, [], False),
+            *((task.checks, [task.id], task.inferred) for task in plan.tasks),
+        ]
+        for checks, tasks, inferred in sources:
+            for text in checks:
+                blank = Command(number=len(found) + 1, text=text, tasks=[], inferred=inferred)
+                found.setdefault(text, blank).tasks += tasks
+        return list(found.values())
+
+    def unchecked(self) -> list[str]:
+        return [task.id for task in self.contract.plan.tasks if not self.contract.allowed(task.checks)]
+
+    def dropping(self, wanted: Sequence[str]) -> Proposal:
+        """Without the commands that `wanted` names, by number or text. `none` restores them all."""
+        known = {
+            name: command.text for command in self.commands() for name in (command.text, str(command.number))
+        }
+        for name in wanted:
+            if name not in known and name != "none":
+                raise InputError(f"there is no command '{line(name)}' to drop; give its number from the list")
+        earlier = () if "none" in wanted else self.contract.dropped
+        dropped = sorted({*earlier, *(known[name] for name in wanted if name in known)})
+        return self.replace(contract=self.contract.replace(dropped=dropped))
+
+
+def propose(
+    project: Project, plan: str | None = None, *, mode: Mode | None = None, choice: str = ""
+) -> Proposal:
+    """What approving the plan would mean. It changes nothing."""
+    project.require_person("approve")
+    progress = selection.current(project, plan, choice).progress
+    if progress.state == "archived":
+        progress = selection.draft_at(project, progress.path, progress.tree)
+    previous = reading.contract_of(project, progress)
+    choice = choice or (previous.plan.choice if previous else "")
+    document = reading.parse(reading.read_file(project, progress), progress, choice)
+    new = document.plan
+    graph.validate(new.tasks)
+    commands = {command for rules in (new, *new.tasks) for command in rules.checks}
+    marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
+    contract = Contract(
+        plan_id=progress.id,
+        plan=new,
+        keys=amendment.carry_keys(previous, new) if previous else [task.id for task in new.tasks],
+        mode=mode or (previous.mode if previous else "autonomous" if marked else "gated"),
+        dropped=[command for command in previous.dropped if command in commands] if previous else [],
+        revision=previous.revision + 1 if previous else 1,
+    )
+    left_out = [*project.planning_files(), *project.files_of_plan(progress.path)]
+    protected = hash_protected(project.tree, contract.protect_lists(), left_out)
+    pairs = amendment.pair(previous.plan.tasks, new.tasks) if previous else []
+    idle = ["Protect matches no file yet, and adding one would count as a change"]
+    return Proposal(
+        progress=progress,
+        contract=contract.replace(protected=digest(canonical(protected))),
+        marks=document.marks,
+        protected=protected,
+        warnings=document.warnings + idle * bool(contract.protect_lists() and not protected),
+        previous=previous,
+        changes=amendment.difference(previous.plan, new, pairs) if previous else [],
+        protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
+    )
+
+
+def approve(project: Project, proposal: Proposal, *, show: Show = None, run_checks: bool = True) -> Outcome:
+    project.require_person("approve")
+    progress = proposal.progress
+    with project.ledger:
+        registered = selection.register(project, progress)
+        if (registered.contract, registered.path) != (progress.contract, progress.path):
+            raise TransientBlockError("the plan was approved elsewhere meanwhile; run `onplan approve` again")
+        if _changes_nothing(proposal):
+            project.approvals.grant(progress.contract, progress.path)
+            if progress.state == "parked":
+                project.record(progress.id, "unparked")
+        else:
+            _freeze(project, proposal, registered)
+        selection.choose(project, progress.id)
+        standing = reading.load(project, registered)
+        watch_plan(project, standing)
+        if project.actor.session:
+            binding.bind(project, standing)
+    project.approvals.revoke_others(progress.path, keep={plan.contract for plan in project.plans()})
+    project.set_anchor()
+    said = f"Approved {line(progress.path)}: {count(len(standing.tasks), 'task')}, {standing.contract.mode}."
+    amended = proposal.previous is not None
+    standing = closing.close_if_finished(project, standing, show, said, run_checks=run_checks and amended)
+    return outcome(standing, project.actor, said)
+
+
+def _changes_nothing(proposal: Proposal) -> bool:
+    old, new = proposal.previous, proposal.contract
+    if old is None or proposal.changes:
+        return False
+    return (old.mode, list(old.dropped), old.protected) == (new.mode, list(new.dropped), new.protected)
+
+
+def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
+    contract = proposal.contract
+    project.ledger.put_blob(proposal.protected)
+    name = project.ledger.put_blob(contract.to_data())
+    # Granted before the ledger commits: a crash in between leaves a spare grant, never a missing one.
+    project.approvals.grant(name, progress.path)
+    first = proposal.previous is None
+    claimed = {
+        state: [
+            key for key, mark in zip(contract.keys, proposal.marks, strict=True) if first and mark == state
+        ]
+        for state in FINISHED
+    }
+    kept = {key for keys in claimed.values() for key in keys} if first else set(contract.keys)
+    project.record(
+        progress.id,
+        "approved",
+        contract=name,
+        path=progress.path,
+        tree=progress.tree,
+        mode=contract.mode,
+        revision=contract.revision,
+        baseline=evidence.store(project, evidence.take(project, fingerprint=False)),
+        changes=[change.to_data() for change in proposal.changes],
+        protected_changes=proposal.protected_changes,
+        dropped=contract.dropped,
+        reset=[key for key in progress.tasks if key not in kept],
+        **claimed,
+    )

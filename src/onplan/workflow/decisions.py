@@ -1,0 +1,142 @@
+"""What a person decides: skip, accept, reopen, park and archive."""
+
+from __future__ import annotations
+
+from onplan.core.errors import RefusedError
+from onplan.core.progress import FINISHED
+from onplan.core.text import line, word
+from onplan.workflow import binding, claims, closing, reading, selection
+from onplan.workflow.finishing import record_done
+from onplan.workflow.notes import checked_text
+from onplan.workflow.results import Outcome, outcome
+from onplan.workflow.watch import watch_plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.core.standing import Standing
+    from onplan.workflow.evidence import Show
+    from onplan.workflow.project import Project
+
+
+def skip(
+    project: Project,
+    task: str,
+    reason: str = "",
+    *,
+    plan: str | None = None,
+    show: Show = None,
+    run_checks: bool = True,
+) -> Outcome:
+    project.require_person("skip")
+    standing, index = _task(project, task, plan)
+    key, name = standing.keys[index], word(standing.tasks[index].id)
+    with project.ledger:
+        state = claims.reload(project, standing).states[index]
+        if state == "done":
+            raise RefusedError(f"task {name} is done; to skip it instead, first run: onplan reopen {name}")
+        if state != "skipped":
+            project.record(standing.id, "skipped", key, reason=checked_text(reason))
+    standing, said = (
+        reading.write_marks(project, standing.progress, {key: "skipped"}),
+        f"Skipped task {name}.",
+    )
+    return outcome(
+        closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
+    )
+
+
+def accept(
+    project: Project,
+    task: str,
+    reason: str = "",
+    *,
+    plan: str | None = None,
+    show: Show = None,
+    run_checks: bool = True,
+) -> Outcome:
+    """Ends a review, clears a block, or waives the task's checks."""
+    project.require_person("accept")
+    standing, index = _task(project, task, plan)
+    if not standing.approved:
+        raise RefusedError("the plan is not approved, so there is nothing to accept; use `onplan done`")
+    with project.ledger:
+        said = _accept(project, claims.reload(project, standing), index, checked_text(reason))
+    standing = reading.write_marks(project, standing.progress, {})
+    return outcome(
+        closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
+    )
+
+
+def _accept(project: Project, standing: Standing, index: int, reason: str) -> str:
+    task, state = standing.task_progress(index), standing.states[index]
+    key, name = standing.keys[index], word(standing.tasks[index].id)
+    if state in FINISHED:
+        return f"Task {name} is already {state}."
+    if state == "blocked":
+        waives = [task.blocked_by] * (task.blocked_by != "runner")
+        project.record(standing.id, "accepted", key, waives=waives, reason=reason)
+        return f"Cleared the block on task {name}; work on it can go on."
+    reviewed, checks = state == "pending_verification", standing.rules(index).checks
+    closing_failed = any(
+        f"`{line(command, 300)}`" in task.reason for command in standing.contract.plan.checks
+    )
+    waives = [] if reviewed else ["plan_checks"] if closing_failed else ["checks"] * bool(checks)
+    untouched = state == "pending" and not task.records and not task.finished_before
+    if untouched and not waives:
+        raise RefusedError(
+            f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}"
+        )
+    project.record(standing.id, "accepted", key, waives=waives, reason=reason)
+    if untouched:
+        return f"Waived the checks of task {name}, which is still to be done."
+    if not task.records:
+        project.record(standing.id, "noted", key, type="reflection", text=reason or "Accepted by a person.")
+    record_done(project, standing, index, verified=reviewed and task.verified)
+    return f"Accepted task {name}: it is done{', unverified, with its checks waived' if waives else ''}."
+
+
+def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = None) -> Outcome:
+    """An agent may reopen a task to redo it, but may not undo a person's decision or a guard's block."""
+    standing, index = _task(project, task, plan)
+    key, name = standing.keys[index], word(standing.tasks[index].id)
+    with project.ledger:
+        now = claims.reload(project, standing)
+        state, progress = now.states[index], now.task_progress(index)
+        if state in ("skipped", "blocked") or progress.baseline or now.progress.state == "complete":
+            project.require_person("reopen")
+        if state != "pending":
+            project.record(standing.id, "reopened", key, reason=checked_text(reason))
+    standing = reading.write_marks(project, standing.progress, {key: "pending"})
+    watch_plan(project, standing)
+    return outcome(standing, project.actor, f"Task {name} is open.")
+
+
+def park(project: Project, condition: str = "", *, plan: str | None = None) -> Outcome:
+    """Sets the plan aside until a person resumes it."""
+    return _end(project, plan, "park", "parked", condition)
+
+
+def archive(project: Project, reason: str = "", *, plan: str | None = None) -> Outcome:
+    """Gives the plan up for good."""
+    return _end(project, plan, "archive", "archived", reason)
+
+
+def _end(project: Project, plan: str | None, verb: str, state: str, reason: str) -> Outcome:
+    project.require_person(verb)
+    standing, text = selection.current(project, plan), checked_text(reason)
+    with project.ledger:
+        progress = selection.register(project, standing.progress)
+        if verb == "park" and progress.state in ("complete", "archived"):
+            raise RefusedError(f"plan {standing.id} is {progress.state}, so there is nothing to park")
+        if (progress.state, progress.reason) != (state, text):
+            project.record(standing.id, state, reason=text)
+        standing = reading.load(project, progress)
+        watch_plan(project, standing)
+    again = f" `onplan resume {standing.id}` takes it up again." * (verb == "park")
+    return outcome(standing, project.actor, f"Plan {standing.id} is {state}; nothing is enforced.{again}")
+
+
+def _task(project: Project, task: str, plan: str | None) -> tuple[Standing, int]:
+    standing = selection.current(project, plan)
+    index = standing.find(task)
+    return binding.enter(project, standing), index

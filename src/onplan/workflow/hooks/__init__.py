@@ -1,0 +1,1 @@
+"""What onplan does at each moment of a host's session, in terms that no host owns."""

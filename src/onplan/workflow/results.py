@@ -1,0 +1,59 @@
+"""What operations return."""
+
+from __future__ import annotations
+
+from onplan.core.brief import constraints
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.actor import Actor
+    from onplan.core.progress import TaskState
+    from onplan.core.standing import PlanState, Standing
+
+
+class Assignment(Record):
+    """A task as the one who does it needs it. For an approved plan, this is the approved text."""
+
+    id: str
+    title: str
+    state: TaskState
+    text: str
+    checks: Sequence[str]
+    limits: str
+
+
+class Outcome(Record):
+    message: str
+    plan: str
+    state: PlanState
+    done: int
+    total: int
+    next: Assignment | None
+
+
+def assignment(standing: Standing, index: int) -> Assignment:
+    task = standing.rules(index)
+    return Assignment(
+        id=task.id,
+        title=task.title,
+        state=standing.states[index],
+        text=task.text,
+        checks=task.checks if standing.approved else [],
+        limits=constraints(standing, index) if standing.approved else "",
+    )
+
+
+def outcome(standing: Standing, actor: Actor, message: str, index: int | None = None) -> Outcome:
+    """`index` is the task to work on, if that is not simply the next one."""
+    index = standing.next(actor) if index is None else index
+    return Outcome(
+        message=message,
+        plan=standing.id,
+        state=standing.state,
+        done=len(standing.tasks) - standing.remaining,
+        total=len(standing.tasks),
+        next=None if index is None else assignment(standing, index),
+    )

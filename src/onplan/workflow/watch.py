@@ -1,0 +1,61 @@
+"""`.onplan/watch`: what the shell guard must wake Python for. It is data; the guard holds no rules.
+
+Each line is `MOMENT PATTERN [NOT_BEFORE]`: a shell glob that the payload must contain, and a time.
+"""
+
+from __future__ import annotations
+
+import os
+
+from onplan.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.standing import Standing
+    from onplan.workflow.project import Project
+
+SESSION_MOMENTS = ("start *", "prompt *", "stop *", "event *")
+EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
+_OWNERS_KEPT = 200
+
+
+def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
+    """Replaces the lines that `owner` asked for."""
+    path = os.path.join(project.state_folder, "watch")
+    if dict(project.memo("watch") or ()).get(owner, []) == list(lines) and (
+        not lines or os.path.exists(path)
+    ):
+        return
+    with project.ledger as ledger:
+        owners = {**dict(ledger.memo("watch") or ()), owner: list(lines)}
+        passing = [name for name in owners if not name.startswith("plan:")][:-_OWNERS_KEPT]
+        kept = [(name, asked) for name, asked in owners.items() if asked and name not in passing]
+        ledger.set_memo("watch", kept)
+        distinct = dict.fromkeys(line for _, asked in kept for line in asked)
+        files.replace(path, "".join(f"{line}\n" for line in distinct).encode())
+
+
+def watch_plan(project: Project, standing: Standing) -> None:
+    """Call after a plan opens, is approved or ends."""
+    from onplan.core.globs import landmark
+
+    lines = []
+    if standing.is_open:
+        name = in_tool_input(os.path.basename(standing.progress.path))
+        lines = [*SESSION_MOMENTS, f"shell {name}", f"edit {name}"]
+    if standing.is_enforced:
+        globs = {glob for each in standing.contract.protect_lists() for glob in each}
+        lines += sorted({f"edit {in_tool_input(landmark(glob))}" for glob in globs if glob[0] != "!"})
+    set_watch(project, f"plan:{standing.id}", lines)
+
+
+def pattern(text: str) -> str:
+    """A glob that finds `text` in JSON, however that escapes it."""
+    plain = "".join(char if char.isascii() and (char.isalnum() or char in "._-") else " " for char in text)
+    return max(plain.split(), key=len, default="*")
+
+
+def in_tool_input(text: str) -> str:
+    return f'"tool*{pattern(text)}'
