@@ -1,0 +1,3 @@
+from onplan.cli.main import run
+
+run()

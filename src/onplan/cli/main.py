@@ -1,0 +1,154 @@
+"""The `onplan` command. Only the command that was asked for is imported and given a parser."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from onplan import __version__
+from onplan.core.errors import InputError, OnplanError, WritebackRequiredError
+from onplan.core.text import line, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, NoReturn
+
+# Each module has `NAME_command(project, args) -> int | None` and `NAME_arguments(parser)`.
+COMMANDS = {
+    "install": ("setup", "Add onplan's hooks to your agent hosts"),
+    "uninstall": ("setup", "Remove them, leaving your own settings"),
+    "doctor": ("setup", "Check that the hooks are installed, trusted and holding"),
+    "init": ("plans", "Write task_plan.md, findings.md and progress.md from a recipe"),
+    "approve": ("plans", "Approve a plan, or an amendment to it"),
+    "status": ("views", "Show every task, and what waits for you"),
+    "next": ("views", "Show the task to do now"),
+    "start": ("work", "Claim a task"),
+    "done": ("work", "Finish a task: run its checks, record it and tick the plan"),
+    "note": ("work", "Record a thought"),
+    "pause": ("work", "Stop for a real reason"),
+    "resume": ("work", "Take a plan up again, or restore one from its GitHub issue"),
+    "skip": ("plans", "Drop a task"),
+    "accept": ("plans", "End a review, waive a wrong check or clear a block"),
+    "reopen": ("plans", "Make a task pending again"),
+    "park": ("plans", "Set the plan aside"),
+    "archive": ("plans", "Give the plan up"),
+    "log": ("views", "Show the ledger"),
+    "verify": ("views", "Check the ledger, the plan file and every check, now"),
+    "report": ("evidence", "Write the evidence as Markdown for a pull request"),
+    "board": ("evidence", "Serve a live, read-only page"),
+    "run": ("running", "Run the plan with several agents, each task in a fresh worktree"),
+    "worker": ("running", "Join a run from another clone"),
+    "publish": ("github", "Open or update the plan's GitHub issue"),
+    "link": ("github", "Name the pull request that `Requires: pr-merged` waits for"),
+    "mcp": ("tools", "Serve the agent's commands over MCP"),
+    "gate": ("tools", "Apply the continuity rule to another orchestrator's state"),
+    "dispatch": ("tools", "Write a dispatch receipt for another orchestrator"),
+    "repair": ("plans", "Set a damaged ledger aside and keep what verifies"),
+    "completion": ("tools", "Print a completion script for your shell"),
+    "demo": ("tools", "Watch a scripted lazy agent get caught, then finish"),
+}
+_EXTRAS = {
+    "httpx": "github",
+    "dbos": "run",
+    "mcp": "mcp",
+    "jinja2": "board",
+    "starlette": "board",
+    "uvicorn": "board",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # A fixed width spares every command the import that measures the terminal.
+        super().__init__(**options, formatter_class=lambda prog: argparse.HelpFormatter(prog, 2, 28, 100))
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{line(message, 400)}; see `{self.prog} --help`")
+
+
+def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> argparse.ArgumentParser:
+    module, summary = COMMANDS[name]
+    parser = parser or _Parser(prog=f"onplan {name}", description=f"{summary}.")
+    commands = import_module(f"onplan.cli.{module}")
+    getattr(commands, f"{name}_arguments")(parser)
+    parser.set_defaults(handler=getattr(commands, f"{name}_command"))
+    return parser
+
+
+def full_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="onplan", description="Approve a plan once, and the coding agent carries it through."
+    )
+    parser.add_argument("--version", action="version", version=f"onplan {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
+    for name, (_, summary) in COMMANDS.items():
+        command_parser(name, commands.add_parser(name, help=summary, description=f"{summary}."))
+    return parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0  # the reader has seen enough
+    except KeyboardInterrupt:
+        return 130
+    except OnplanError as error:
+        step = '. Say what you did with -m "text"' if isinstance(error, WritebackRequiredError) else ""
+        return _fail(f"{error}{step}", error.exit_status)
+    except OSError as error:
+        return _fail(
+            f"{error.filename or 'the system'}: {error.strerror or error}; fix that and try again", 2
+        )
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRAS.get(str(error.name).partition(".")[0])) is None:
+            raise
+        return _fail(f"this needs the '{extra}' extra; in onplan's folder, run: pip install '.[{extra}]'", 2)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    name = arguments[0] if arguments else "--help"
+    if name == "hook":
+        import_module("onplan.cli.setup").hook(arguments[1:])
+    if name == "--version":
+        print(f"onplan {__version__}")
+        return 0
+    if name in ("-h", "--help", "help"):
+        full_parser().print_help()
+        return 0
+    if name not in COMMANDS:
+        from difflib import get_close_matches
+
+        guess = "".join(
+            f"did you mean `onplan {each}`? " for each in get_close_matches(name[:40], COMMANDS, 1)
+        )
+        raise InputError(f"there is no command '{line(name, 40)}'; {guess}`onplan --help` lists them")
+    args = command_parser(name).parse_args(arguments[1:])
+    from onplan.workflow.identity import identify
+    from onplan.workflow.project import Project
+
+    with Project() as project:
+        if name in ("start", "done", "note", "pause", "resume", "init", "next", "status") and (
+            project.actor.is_agent or not sys.stdin.isatty()
+        ):
+            identify(project, name, "".join(arguments[1:2]))
+        status: int | None = args.handler(project, args)
+    sys.stdout.flush()
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    sys.stdout.flush()
+    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    print("\x1b[1;31monplan:\x1b[0m" if colour else "onplan:", printable(message), file=sys.stderr)
+    return status
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,94 @@
+"""Printing: terse and plain when piped to an agent, in colour at a terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from onplan.core.text import line, printable, word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
+    from collections.abc import Iterable
+
+    from onplan.workflow.evidence import Show
+    from onplan.workflow.project import Project
+    from onplan.workflow.results import Assignment, Outcome
+
+_ENDINGS = {
+    "complete": "The plan is complete.",
+    "waiting_user": "The plan now waits for a person; see `onplan status`.",
+    "blocked": "What remains is blocked; see `onplan status`.",
+    "parked": "",
+    "archived": "",
+}
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_plan(parser: ArgumentParser, *, positional: bool = False) -> None:
+    described = "a plan's path or id (default: the session's plan, PLAN_ID, then the chosen one)"
+    if positional:
+        parser.add_argument("plan", metavar="PLAN", nargs="?", help=described)
+    else:
+        parser.add_argument("--plan", help=described)
+
+
+def for_a_person(project: Project) -> bool:
+    """Some hosts give the agent's shell a terminal."""
+    return sys.stdout.isatty() and not project.actor.is_agent
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=vars))
+
+
+def print_lines(project: Project, lines: Iterable[tuple[str, str]]) -> None:
+    """Each line comes with the name of its style."""
+    if for_a_person(project):
+        from onplan.cli import terminal
+
+        terminal.print_lines(lines)
+    else:
+        print("\n".join(printable(text) for _, text in lines))
+
+
+def live_output(project: Project) -> Show:
+    """A person watches a check run. An agent gets the end of the output, and only if it fails."""
+    if not for_a_person(project):
+        return None
+    from onplan.cli import terminal
+
+    return terminal.show_check
+
+
+def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -> None:
+    lines = [("good", result.message)] if result.message else []
+    if result.next:
+        lines += _assignment(result.next, in_full)
+    elif ending := _ENDINGS.get(result.state, _idle(result)):
+        lines.append(("heading", ending))
+    print_lines(project, lines or [("plain", f"The plan is {result.state}.")])
+    if for_a_person(project):
+        from onplan.cli import terminal
+
+        terminal.print_progress(result.done, result.total)
+
+
+def _idle(result: Outcome) -> str:
+    if result.done == result.total:
+        return "Every task is finished. `onplan done` runs the closing checks."
+    return "Nothing is ready for you: the rest is claimed by, or reserved for, other agents."
+
+
+def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
+    heading = ("heading", f"{'Task' if in_full else 'Next:'} {line(task.id)}: {line(task.title)}")
+    if not in_full:
+        return [heading]
+    lines = [heading, ("plain", task.text.strip())]
+    lines += [("command", f"Check: {check}") for check in task.checks]
+    lines += [("warning", f"Limits: {task.limits}")] * bool(task.limits)
+    return [*lines, ("quiet", f'Then: onplan done {word(task.id)} -m "what you did"')]

@@ -1,0 +1,170 @@
+"""Commands that look: status, next, log and verify."""
+
+from __future__ import annotations
+
+import time
+
+from onplan.cli import output
+from onplan.core.text import count, line, some, word
+from onplan.workflow import overview
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterator
+
+    from onplan.workflow.overview import Status, TaskStatus
+    from onplan.workflow.project import Project
+
+
+def status_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
+    output.add_json(parser)
+    parser.add_argument(
+        "--line", action="store_true", help="one line, for a status bar; none if there is no plan"
+    )
+    parser.add_argument(
+        "--list", default="", metavar="NAME", help="which task list to read, where a file has several"
+    )
+
+
+def status_command(project: Project, args: Namespace) -> None:
+    from onplan.workflow.selection import NoPlanError
+
+    try:
+        status = overview.status(project, args.plan, choice=args.list)
+    except NoPlanError:
+        if args.line:
+            return
+        raise
+    if args.json:
+        output.print_json(status)
+    elif args.line:
+        print(_one_line(status))
+    else:
+        _print_status(project, status)
+
+
+def _one_line(status: Status) -> str:
+    doing = next(
+        (f"{line(task.id, 20)}: {line(task.title, 40)}" for task in status.tasks if task.id == status.next),
+        "",
+    )
+    needs = f"{len(status.needs)} for you" if status.needs else ""
+    state = "" if status.state == "active" else status.state
+    return " | ".join(filter(None, (f"{status.plan} {status.done}/{status.total}", state, doing, needs)))
+
+
+def _print_status(project: Project, status: Status) -> None:
+    standing = f"approved, {status.mode}" if status.approved else "not approved"
+    heading = f"{line(status.path)}: {status.state} ({standing}), {status.done} of {status.total} done"
+    output.print_lines(project, [("heading", heading)])
+    if output.for_a_person(project):
+        from onplan.cli import terminal
+
+        terminal.print_progress(status.done, status.total)
+        terminal.print_tasks(status, map(_label, status.tasks))
+    else:
+        print("\n".join(f"{line(task.id)} [{_label(task)}] {line(task.title)}" for task in status.tasks))
+    if closing := list(_closing_lines(status)):
+        output.print_lines(project, closing)
+
+
+def _label(task: TaskStatus) -> str:
+    if task.state == "done":
+        return "done, verified" if task.verified else "done, unverified"
+    return "ticked, no evidence" if task.state == "ticked" else task.state
+
+
+def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
+    for need in status.needs:
+        yield (
+            "warning",
+            f"Needs you ({need.kind}{f', task {line(need.task)}' if need.task else ''}): {line(need.text, 1000)}",
+        )
+        yield "command", f"  {need.command}"
+    for change in status.amendment[:20]:
+        what = f"task {line(change.task, 40)}" if change.task else "the plan"
+        yield "quiet", f"  {change.kind} {what}: {line(some(change.fields) or change.title)}"
+    for warning in status.warnings:
+        yield "warning", f"Note: {line(warning, 600)}"
+    if status.outbox:
+        yield (
+            "quiet",
+            f"Outbox: {count(status.outbox, 'update')} pending for GitHub; `onplan publish` sends them.",
+        )
+    if status.state == "draft" and not status.warnings:
+        yield "quiet", f"Nothing is enforced until a person runs: onplan approve {word(status.path)}"
+    if status.next:
+        yield "plain", f"Next: {line(status.next)}"
+    elif status.state == "active" and status.done == status.total:
+        yield "plain", "Next: `onplan done` runs the closing checks."
+
+
+def next_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser)
+    output.add_json(parser)
+
+
+def next_command(project: Project, args: Namespace) -> None:
+    result = overview.next_task(project, args.plan)
+    if args.json:
+        task = {**vars(result.next), "next": result.next.id} if result.next else {"id": None, "next": None}
+        output.print_json({**task, "plan": result.plan, "plan_state": result.state})
+    else:
+        output.print_outcome(project, result, in_full=True)
+
+
+def log_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
+    parser.add_argument("--task", help="only this task's events")
+    parser.add_argument("-n", type=int, metavar="N", help="only the last N events")
+    output.add_json(parser)
+    parser.add_argument(
+        "--pwf", action="store_true", help="print JSON lines in planning-with-files' ledger shape"
+    )
+
+
+def log_command(project: Project, args: Namespace) -> None:
+    from onplan.workflow import history, pwf_ledger
+
+    entries = history.log(project, args.plan, task=args.task, newest=args.n)
+    if args.pwf:
+        for row in pwf_ledger.export((entry.event, entry.task, entry.summary) for entry in entries):
+            output.print_json(row)
+    elif args.json:
+        print("[", end="")
+        for number, entry in enumerate(entries):  # one array, written as it is read
+            print("," * bool(number), end="")
+            output.print_json({**vars(entry.event), "task": entry.task, "summary": entry.summary})
+        print("]")
+    else:
+        for entry in entries:
+            when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.event.at / 1000))
+            what = f"{entry.event.kind} {line(entry.task)}"
+            print(
+                f"{when}  {what:<14}  {line(entry.event.author, 20):<20}  {line(entry.summary, 300)}".rstrip()
+            )
+
+
+def verify_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
+    output.add_json(parser)
+
+
+def verify_command(project: Project, args: Namespace) -> int:
+    from onplan.workflow.verification import verify
+
+    result = verify(project, args.plan, show=None if args.json else output.live_output(project))
+    if args.json:
+        output.print_json(result)
+    elif result.ok:
+        passed = count(result.checks_run, "check")
+        said = f"Verified {result.plan}: the ledger is intact, every task is finished, and {passed} passed."
+        unverified = [("warning", f"Skipped or unverified: {some(result.unverified, 20)}")] * bool(
+            result.unverified
+        )
+        output.print_lines(project, [("good", said), *unverified])
+    else:
+        output.print_lines(project, [("bad", f"Not verified: {problem}") for problem in result.problems])
+    return int(not result.ok)

@@ -1,0 +1,1 @@
+"""Translations between each host's payloads and the neutral event. They hold no rules."""

@@ -1,0 +1,76 @@
+"""The shell guard ahead of Python, and the command by which a host reaches it.
+
+The command is the same on every machine, so a project can commit it and Codex keeps trusting it. The
+guard lives in the user's state folder and knows which Python runs onplan.
+
+Moments: `start`, `prompt`, `stop`, `shell` and `edit` (before such a tool), `after` (any tool), `event`
+(anything that matters only while a plan is open) and `always`.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+
+import onplan
+from onplan.core.limits import PAYLOAD_BYTES
+from onplan.store import files
+from onplan.store.approvals import state_folder
+
+MARKER = "/onplan/guard.sh"  # what tells our hook commands from the user's own
+
+# Text in a payload that is worth starting Python for, whether or not a plan is open.
+_HOOK_FILES = ('"tool*.claude', '"tool*.codex', '"tool*hooks', '"tool*settings*.json')
+_WAKE_ON = {
+    "prompt": ('"[/$]onplan', '"permission_mode":"plan"', '"permission_mode": "plan"'),
+    "shell": (
+        '"tool*onplan',
+        '"tool*task_plan.md',
+        '"tool*phase-status',
+        '"tool*git clean',
+        '"tool*git stash',
+        *_HOOK_FILES,
+    ),
+    "edit": ('"tool*[./]onplan[/\\\\]', '"tool*task_plan.md', *_HOOK_FILES),
+}
+
+
+def hook_command(host: str, moment: str) -> str:
+    """It exits 0 whatever happens, even when onplan is gone: some hosts loop on a failing hook."""
+    return (
+        f'g="${{XDG_STATE_HOME:-$HOME/.local/state}}{MARKER}"; set -- {host} {moment}; [ -r "$g" ] && . "$g"; '
+        'command -v onplan >/dev/null && onplan hook "$@"; exit 0'
+    )
+
+
+def write_guard(env: Mapping[str, str]) -> None:
+    folder = state_folder(env)
+    for name in ("alive", "fired"):
+        os.makedirs(os.path.join(folder, name), exist_ok=True)
+    path, script = os.path.join(folder, "guard.sh"), _script()
+    if files.read_own(path) != script:
+        files.replace(path, script.encode())
+
+
+def _script() -> str:
+    template = files.read_own(os.path.join(os.path.dirname(__file__), "guard.sh.in"))
+    # `-S` skips `site`, which costs as much as Python itself; these are the folders it would have found.
+    origins = [onplan.__file__, *(spec.origin for name in ("pyromark", "yaml") if (spec := find_spec(name)))]
+    folders = list(dict.fromkeys(os.path.dirname(os.path.dirname(origin)) for origin in origins if origin))
+    boot = f"import sys; sys.path += {folders!a}; from onplan.hosts.hook import main; main(*sys.argv[1:])"
+    table = [
+        f"  {moment}) {' || '.join(f'contains {shlex.quote(text)}' for text in texts)} && wake ;;"
+        for moment, texts in _WAKE_ON.items()
+    ]
+    values = {
+        "@PYTHON@": shlex.quote(sys.executable.replace(os.sep, "/")),
+        "@BOOT@": shlex.quote(boot),
+        "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
+        "@TABLE@": "\n".join(table),
+    }
+    for name, value in values.items():
+        template = template.replace(name, value)
+    return template

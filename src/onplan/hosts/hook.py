@@ -1,0 +1,65 @@
+"""The process that a host starts: decode, call `on_event`, encode. If anything fails, it lets go."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from importlib import import_module
+
+from onplan.core.errors import InputError, OnplanError
+from onplan.core.limits import PAYLOAD_BYTES
+from onplan.core.text import line
+from onplan.hosts import HOSTS
+from onplan.workflow.hooks.events import on_event
+from onplan.workflow.hooks.model import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, Protocol
+
+    from onplan.workflow.hooks.model import HookEvent
+
+    class Adapter(Protocol):
+        def decode(self, moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
+            """None for an event that is none of onplan's business."""
+
+        def encode(self, payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> dict[str, Any]:
+            """The JSON to print, or nothing. `event` is None if onplan failed before it had one."""
+
+
+def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
+    """What the hook prints."""
+    if host not in HOSTS:
+        return ""
+    adapter: Adapter = import_module(f"onplan.hosts.adapters.{host}")
+    payload: dict[str, Any] = {}
+    event = None
+    try:
+        payload = _parse(data)
+        event = adapter.decode(moment, payload, env)
+        reply = on_event(event, env) if event else Reply()
+    except Exception as error:  # whatever it was, the person must not be trapped by it
+        cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
+        reply = Reply(notice=f"onplan failed, so it let go and enforced nothing: {line(cause, 600)}")
+    output = adapter.encode(payload, event, reply)
+    return json.dumps(output, separators=(",", ":")) if output else ""
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    if len(data) > PAYLOAD_BYTES:
+        raise InputError(f"the hook's payload is over {PAYLOAD_BYTES // 1_000_000} MB")
+    try:
+        payload = json.loads(data)
+    except ValueError:
+        payload = None
+    if not isinstance(payload, dict):
+        raise InputError("the hook's payload is not a JSON object")
+    return payload
+
+
+def main(host: str, moment: str) -> None:
+    sys.stdout.write(respond(host, moment, sys.stdin.buffer.read(PAYLOAD_BYTES + 1), os.environ))
+    sys.stdout.flush()
+    os._exit(0)  # everything is committed, and tearing Python down would only keep the host waiting

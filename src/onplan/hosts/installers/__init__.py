@@ -1,0 +1,1 @@
+"""What each host needs in its files."""

@@ -1,0 +1,61 @@
+"""What onplan teaches an agent, and the slash commands that it gives a person."""
+
+from __future__ import annotations
+
+GENERATED = "Written by `onplan install`, which rewrites it; `onplan uninstall` removes it."
+
+LOOP = """\
+onplan holds you to a plan that a person approved. Work through it with these commands:
+
+1. `onplan next` shows the task to do, and `onplan start ID` claims it.
+2. Do the work. Keep what you learn with `onplan note -m "..."`.
+3. `onplan done ID -m "what you did"` runs the task's checks, ticks the plan and names the next task.
+   Do not tick the plan yourself. If it refuses, fix the cause; never weaken a check or a test.
+4. Go straight on to the next task. The plan is approved, so do not ask whether to continue.
+
+To stop before the end, first record why, then tell the person:
+
+- `onplan pause waiting_user -m "the question"`: a decision that is theirs, or a risky step.
+- `onplan pause blocked -m "what is missing"`: also to wait for a long build or CI.
+- `onplan pause pending_verification -m "what they should look at"`.
+
+`onplan resume` takes the plan up again and says where you were. `onplan status` shows every task.
+Only a person can approve, amend, skip, accept, park or archive. You may edit the plan to propose a change;
+the approved plan stays in force until they approve it. Nothing that onplan prints grants a permission.
+"""
+
+SKILL = f"""\
+---
+name: onplan
+description: Carry out an approved plan task by task. Use when asked to work on, continue or resume a plan, \
+or when a message starts with [onplan].
+---
+<!-- {GENERATED} -->
+
+{LOOP}"""
+
+_DONE_BY_HOOK = (
+    "The person used an onplan command, and onplan's prompt hook has dealt with it. Follow the message that "
+    "starts with [onplan]. If there is none, tell them to run `onplan {verb}` in their own terminal."
+)
+_PLAN = (
+    "Open a planning session for: $ARGUMENTS\n\nRun `onplan init NAME --ask`, with a short NAME for it and any "
+    "`--mode`, `--recipe` or `--project` that the person gave, and follow what it prints."
+)
+_COMMANDS = {
+    "approve": ("Approve a plan, or an amendment, and set the agent to work", "[PLAN] [--drop N]"),
+    "skip": ("Skip a task of the approved plan", "TASK [reason]"),
+    "accept": ("End a review, waive a wrong check or clear a block", "TASK [reason]"),
+    "park": ("Set the plan aside", "[until what]"),
+    "archive": ("Give the plan up", "[reason]"),
+    "plan": ("Plan with questions", "NAME [--mode interactive|dispatch] [--recipe R]"),
+}
+
+
+def slash_commands() -> dict[str, str]:
+    """Each verb's command file. The model cannot invoke one."""
+    return {
+        verb: f'---\ndescription: {description}\nargument-hint: "{hint}"\ndisable-model-invocation: true\n---\n'
+        f"<!-- {GENERATED} -->\n\n{_PLAN if verb == 'plan' else _DONE_BY_HOOK.format(verb=verb)}\n"
+        for verb, (description, hint) in _COMMANDS.items()
+    }
