@@ -27,9 +27,7 @@ _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?
 class Block:
     """A heading, a list item's own text, a paragraph, a table row, or code."""
 
-    depth = 0  # how many list items enclose it
     level = 0  # of a heading
-    section: Block | None = None  # the heading that it stands under
     role: str | None = None  # of a heading, once it is known
     group = 0  # where its list or table starts
     ordered = False
@@ -37,27 +35,28 @@ class Block:
     key = ""  # what its `Name:` means
     name = ""
     bold = False
+    value = ""
     value_at = 0
     cells: Sequence[Block] = ()
     fenced = True
     _title: Title | None = None
 
-    def __init__(self, kind: str, start: int, text: str) -> None:
+    def __init__(
+        self, kind: str, start: int, text: str, index: int = 0, section: Block | None = None, depth: int = 0
+    ) -> None:
         self.kind = kind
         self.start = start  # of `text`, which leaves out list markers and the box
         self.text = text
         self.end = start + len(text)
-        self.index = 0
+        self.index = index
+        self.section = section  # the heading that it stands under
+        self.depth = depth  # how many list items enclose it
 
     @property
     def title(self) -> Title:
         if self._title is None:
             self._title = Title(self.text, self.start)
         return self._title
-
-    @property
-    def value(self) -> str:
-        return self.text[self.value_at :]
 
 
 class _Reader:
@@ -76,6 +75,7 @@ class _Reader:
 
     def read(self) -> list[Block]:
         start = end = -1
+        offset = self.offset
         events: Any = pyromark.events_with_range(
             skeleton(self.text[self.offset :]), options=pyromark.Options.ENABLE_TABLES
         )
@@ -89,12 +89,12 @@ class _Reader:
                 end = span["end"]
                 continue
             if start >= 0:
-                self._inline(start + self.offset, end + self.offset)
+                self._inline(start + offset, end + offset)
                 start = -1
             if tag == "Item":
                 self.kind = "item" if "Start" in event else "text"
             elif tag != "Paragraph":
-                self._boundary(tag, "Start" in event, span["start"] + self.offset, span["end"] + self.offset)
+                self._boundary(tag, "Start" in event, span["start"] + offset, span["end"] + offset)
         return self.blocks
 
     def _boundary(self, tag: Any, opens: bool, start: int, end: int) -> None:
@@ -154,11 +154,12 @@ class _Reader:
         if kind == "heading" and not self._is_underlined_field(start, text):
             self._heading(start, text)
         elif text.strip("*_ -"):
-            self._leaf("item" if kind == "item" else "text", start, text)
+            read = self._leaf if "\n" in text or text.count("**") > 2 else self._statement
+            read("item" if kind == "item" else "text", start, text)
 
     def _is_underlined_field(self, start: int, text: str) -> bool:
         """`---` right below a paragraph is meant as a rule, though it makes a heading."""
-        underlined = "\n" in self.text[start : self.heading_end].rstrip()
+        underlined = self.text.find("\n", start, self.heading_end - 1) >= 0
         return underlined and ("\n" in text or bool(read_label(text)))
 
     def _heading(self, start: int, text: str) -> None:
@@ -169,10 +170,7 @@ class _Reader:
         block.end = start + len(self.text[start : self.heading_end].rstrip("\r\n"))
 
     def _leaf(self, kind: str, start: int, text: str) -> None:
-        cuts = _cuts(text) if "\n" in text or text.count("**") > 2 else ()
-        if not cuts:
-            self._statement(kind, start, text)
-            return
+        cuts = _cuts(text)
         for begin, end in zip((0, *cuts), (*cuts, len(text)), strict=True):
             self._statement("text" if begin else kind, start + begin, text[begin:end].rstrip())
 
@@ -184,17 +182,17 @@ class _Reader:
             block.box = box
         else:
             block = self._add(kind, start, text)
-            if label := read_label(text):
-                block.key, block.name, block.bold, block.value_at = label
+        # Behind a box, only a bold check with its command is a field. Anything else is a step.
+        label = read_label(block.text)
+        if label and (not box or (label[0] == "check" and label[2] and block.text.startswith("`", label[3]))):
+            block.key, block.name, block.bold, block.value_at = label
+            block.value = block.text[block.value_at :]
         if kind == "item":
             block.depth -= 1
             block.group, block.ordered = self.lists[-1]
 
     def _add(self, kind: str, start: int, text: str) -> Block:
-        block = Block(kind, start, text)
-        block.index = len(self.blocks)
-        block.section = self.section
-        block.depth = len(self.lists)
+        block = Block(kind, start, text, len(self.blocks), self.section, len(self.lists))
         self.blocks.append(block)
         return block
 

@@ -6,7 +6,7 @@ from onplan.core.errors import InputError
 from onplan.formats.document import quote
 from onplan.formats.fields import READERS, Field, RuleReader, script_of
 from onplan.formats.matching import pattern
-from onplan.formats.status import read_value, unknown_value
+from onplan.formats.status import read_box, read_status, read_value, unknown_value
 from onplan.formats.titles import Title, split_tail
 from onplan.formats.wording import code_wording
 
@@ -48,6 +48,8 @@ class Body:
                 continue
             if block.key in READERS or block.key == "depends":
                 following = blocks[position + 1 : position + 200] if len(block.value) < 3 else ()
+                if block.key == "timeout" and not self.reader.has_checks:
+                    self.reader.has_checks = any(other.key == "check" for other in blocks[:500])
                 taken = position + self._field(block, following, not notes)
             elif (block.key == "status" and self._status(block)) or notes:
                 continue
@@ -98,9 +100,10 @@ class Body:
                 if (script := script_of(following[0].text)) and (block.bold or len(block.name) > 6):
                     self.reader.add("checks", [script])
                     return 1
-            else:
-                entries = _entries(block, following)
+            elif entries := _entries(block, following):
                 value, used = ", ".join(entry.text for entry in entries), len(entries)
+            elif block.key == "check" and following and not following[0].key and not following[0].level:
+                value, used = following[0].text, 1
         try:
             field = Field(block.key, block.name, value, block.bold)
             rest = self._depends(field) if block.key == "depends" else self.reader.read(field)
@@ -109,7 +112,7 @@ class Body:
         if rest is None and block.key == "requires" and Title(value, 0).number:
             self.dependencies.append((value, False))
         if worded:
-            self.wording.append(block.text if rest is None else rest)
+            self.wording.append(block.text if rest is None else rest and split_tail(rest, 0, boxed=True)[0])
         return 0 if rest is None else used
 
     def _depends(self, field: Field) -> str | None:
@@ -147,5 +150,5 @@ def _inside(block: Block, notes: Block) -> bool:
 
 
 def _is_status(cell: str) -> bool:
-    status = read_value(cell, 0) if len(cell) < 60 else None
+    status = (read_status(cell, 0, 0) or read_box(cell, 0, 0)) if len(cell) < 60 else None
     return status is not None and not cell[status.end :].strip("*_` ")[:1].isalpha()

@@ -89,7 +89,7 @@ class CursorDocument(Document):
             self._lines.append(self._lines[-1] + len(line))
 
     def _at(self, mark: Any) -> int:
-        return self._lines[mark.line] + int(mark.column)
+        return int(self._lines[mark.line] + mark.column)
 
     def _sayable(self, index: int) -> Sequence[Mark]:
         return MARKS if status_key(self._records[index]) else TICKS

@@ -38,7 +38,7 @@ class Resolver:
             return
         whole = self._titles.get(value.lower())
         names: list[str] = []
-        unknown = []
+        unknown: list[str] = []
         for part in [value] if whole is not None else filter(None, map(str.strip, _BETWEEN.split(bare))):
             found = self._find(part.removeprefix("and "), task.id)
             # Free text that points at itself or ahead is more often a remark than a dependency.

@@ -33,7 +33,8 @@ _UNITS = {
 
 _SPAN = pattern(r"(?s)[\s,;，、+]*(?:(?:and|then|and then|&&)\s+)?(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 _REMARK = pattern(
-    r"(?i)[\s*_.。,;]*(?:$|[(（—–#→✅]|-+>? |only\b|(?:must |should |all )?(?:pass|succeed|exit|return|is green)|通过)"
+    r"(?i)[\s*_.。,;]*(?:$|[(（—–#→✅]|-+>? |only\b"
+    r"|(?:must |should |all )?(?:pass|succeed|exit|return|is green)|通过)"
 )
 _DOCUMENT = pattern(r"[^\s]*\.(?:md|json|ya?ml|toml|txt|html|css|[jt]sx?|rs|go|java|c|h|cpp|csv|log)")
 _PROGRAM = pattern(r"(?:[A-Z_]+=\S* |[\[(!] ?|[\w./~$\\-]+ (?![=<>!]=? ))|\.{0,2}/\S+$")
@@ -66,6 +67,7 @@ class RuleReader:
 
     def __init__(self, warn: Callable[[str], None], whole_plan: bool = False) -> None:
         self.rules: dict[str, Any] = {}
+        self.has_checks = False  # beside a check, even a plain `Timeout:` is a rule
         self._warn = warn
         self._whole_plan = whole_plan
 
@@ -89,10 +91,9 @@ class RuleReader:
         if field.word.lower() in NOTHING | {"manual"} and field.value.strip("` \n"):
             return None
         advice = "Put the command in backticks, with nothing else on the line."
-        words = field.value.split()
         bare = is_shell(field.value)
-        botched = field.value.count("`") % 2 or (bool(words) and not field.value.strip("` \n"))
-        if ours or (field.sure and botched) or (bare and (field.sure or len(words) < 5)):
+        botched = field.value.count("`") % 2 or not field.value.strip("` \n")
+        if ours or (field.sure and botched) or (bare and (field.sure or len(field.value.split()) < 5)):
             raise field.refusal(advice)
         if field.sure or commands:
             self._prose(field, advice)
@@ -114,7 +115,7 @@ class RuleReader:
             if "`" in rest:
                 self._warn(f"{field.name} takes only the globs that open its line, not {quote(rest)}.")
             return rest
-        if field.word.lower() not in NOTHING and (not is_scope or "`" in field.value or "/" in field.value):
+        if field.word.lower() not in NOTHING and (not is_scope or any(sign in field.word for sign in "`*/")):
             self._prose(field, "A rule is a list of globs in backticks.")
         return None
 
@@ -156,11 +157,12 @@ class RuleReader:
 
     def _timeout(self, field: Field) -> str | None:
         seconds = _seconds(field.word.lower())
-        is_rule = field.sure or "checks" in self.rules
+        checked = self.has_checks or "checks" in self.rules
+        is_rule = field.sure or checked
         if seconds and (is_rule or self._whole_plan):
             self.rules["timeout"] = seconds
             return _later_lines(field)
-        if is_rule and ("checks" in self.rules or (" " not in field.word and not field.word.endswith("ms"))):
+        if is_rule and (checked or (" " not in field.word and not field.word.endswith("ms"))):
             raise field.refusal("Write a time such as 90, 30s, 5m or 1h.")
         return None
 

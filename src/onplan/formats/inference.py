@@ -25,14 +25,17 @@ _NO_ERRORS = pattern(
     r"|[无無没].{0,6}?(?:错误|錯誤|error|失败)"
 )
 _DOUBT = pattern(
-    r"(?i)fail|error|\bred\b|\bnot\b|n't|non-?zero|exits? (?:with )?(?:code |status )?[1-9]|\b(?:except|until"
-    r"|unless|may|might|or|some|manual\w*|no (?:output|match\w*|results?))\b|失[败敗]|[报報][错錯]|不通[过過]|未通"
+    r"(?i)fail|error|\bred\b|\bnot\b|n't|non-?zero|exits? (?:with )?(?:code |status )?[1-9]"
+    r"|\b(?:except|until|unless|may|might|or|some|manual\w*|no (?:output|match\w*|results?))\b"
+    r"|失[败敗]|[报報][错錯]|不通[过過]|未通"
 )
 # A pass of these proves nothing, they never end, or they change things.
 _UNFIT = pattern(
-    r"\|\|\s*(?:true|:|echo|exit 0)|;\s*(?:true|echo)|\|\s*(?:head|tail|tee|cat|wc|less|sort)\b|<[a-z][\w -]*>"
-    r"|\.\.\.(?<!/\.\.\.)|&\s*$|--watch\b(?!All=false|=false)|\b(?:run|pnpm|yarn|npm|next|tauri) (?:dev|start|serve)\b"
-    r"|\bgit (?:commit|push|add|reset|checkout|merge|tag)\b|(?:^|[\s;&])(?:rm|sudo) |\b(?:deploy|publish)(?:\s|$)"
+    r"\|\| ?(?:true|:|echo|exit 0)|; ?(?:true|echo)|\| ?(?:head|tail|tee|cat|wc|less|sort)\b"
+    r"|<[a-z][\w -]{0,40}>|\.\.\.(?<!/\.\.\.)|&$|--watch\b(?!=false)"
+    r"|\b(?:run|pnpm|yarn|npm|next|tauri) (?:dev|start|serve)\b"
+    r"|\bgit (?:commit|push|add|reset|checkout|merge|tag)\b|(?:^|[\s;&])(?:rm|sudo) "
+    r"|\s(?:deploy|publish)(?:\s|$)"
 )
 _SEARCH = pattern(r"(?:^|[|&] ?)(?:git )?(?:grep|rg) [^|&]*$")
 

@@ -8,7 +8,7 @@ from onplan.formats.body import Body
 from onplan.formats.dialects import choose
 from onplan.formats.document import Document, check_count
 from onplan.formats.fields import READERS
-from onplan.formats.marking import Marking, Writer
+from onplan.formats.marking import Marking, Writer, read_marking
 from onplan.formats.matching import pattern
 from onplan.formats.outline import Outline
 from onplan.formats.skeleton import even_out, front_matter
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from onplan.formats.blocks import Block
     from onplan.formats.document import Edit
     from onplan.formats.outline import Head, TaskList
-    from onplan.formats.status import Status
 
+_ORNAMENT = " -—–:：|"
 _INLINE_DEPENDENCY = pattern(
     r"(?i)[(_*,]\s*(?:depends on:?|dependencies:|blocked by:?)\s+([^():]{1,300}?)(?:, \w+:|[)_*]|$)"
 )
@@ -66,8 +66,8 @@ class MarkdownDocument(Document):
         self._writer: Writer | None = None
         self._surveyed = False
         heads = found.heads
-        limits = [head.block.index for head in heads[1:]] + [len(outline.blocks)]
-        tasks = [self._task(head, limit) for head, limit in zip(heads, limits, strict=True)]
+        ends = [head.block.index for head in heads[1:]] + [len(outline.blocks)]
+        tasks = [self._task(head, limit) for head, limit in zip(heads, ends, strict=True)]
         _number(tasks)
         self._resolve(tasks)
         plan = Plan(tasks=tasks, dialect=found.dialect, **self._preamble())
@@ -89,27 +89,19 @@ class MarkdownDocument(Document):
     def _task(self, head: Head, limit: int) -> Task:
         block, named, outline = head.block, head.named, self._outline
         blocks = outline.blocks[block.index + 1 : _end(outline.blocks, block, limit)]
-        body = Body(outline, self._warn)
         title, tail = split_tail(named.text[head.position :], named.start + head.position, bool(block.box))
-        body.wording.append(title.strip(" -—–:：|*_"))
-        if block.cells:
-            written = head.cell.pieces[0][1] if head.cell else -1
-            body.wording += [
-                c.text for c in block.cells[1:2] if c is not named and not c.start <= written <= c.end
-            ]
-        body.read(blocks)
-        self._note_dependencies(head, blocks, body)
-        self._markings.append(_marking(head, tail, body, blocks))
+        body = Body(outline, self._warn)
+        body.wording.append(title.strip(_ORNAMENT + "*_"))
+        body.read(head.details or ([block, *blocks] if block.key == "check" else blocks))
+        for value, strict in body.dependencies or (() if block.level else _named_in_passing(block, blocks)):
+            self._dependencies.append((len(self._markings), value, strict))
+        self._markings.append(read_marking(head, tail, body, blocks))
         self._spans.append((block.index, block.index + len(blocks)))
-        start = outline.text.rfind("\n", 0, block.start) + 1
-        text = outline.text[start : (blocks[-1] if blocks else block).end]
         fields = body.reader.rules
-        fields.update(
-            id=head.number,
-            title=plain(title).strip(" -—–:：|") or f"{named.title.noun.capitalize()} {head.number}".strip(),
-            text=text.replace("\r\n", "\n").lstrip("\ufeff").rstrip(),
-            digest=digest(body.wording),
-        )
+        fields["id"] = head.number
+        fields["title"] = plain(title).strip(_ORNAMENT) or named.title.noun.capitalize() or "Task"
+        fields["text"] = _source(outline.text, block, blocks[-1] if blocks else block)
+        fields["digest"] = digest(body.wording)
         if head.parallel:
             fields["parallel"] = True
         if body.has_run and "checks" not in fields:
@@ -118,16 +110,6 @@ class MarkdownDocument(Document):
             if checks := inferred_checks([block, *blocks]):
                 fields.update(checks=checks, inferred=True)
         return Task.from_data(fields)
-
-    def _note_dependencies(self, head: Head, blocks: list[Block], body: Body) -> None:
-        index = len(self._markings)
-        self._dependencies += [(index, value, strict) for value, strict in body.dependencies]
-        if not body.dependencies and not head.block.level:
-            for block in [head.block, *(b for b in blocks if b.depth == head.block.depth + 1 and not b.box)]:
-                if ("epend" in block.text or "locked by" in block.text) and (
-                    found := _INLINE_DEPENDENCY.search(block.text)
-                ):
-                    self._dependencies.append((index, found[1], False))
 
     def _resolve(self, tasks: list[Task]) -> None:
         if self._dependencies:
@@ -144,9 +126,8 @@ class MarkdownDocument(Document):
         if any(block.key in READERS for block in before):
             body.read([block for block in before if block.key != "status"])
         fields = body.reader.rules
-        if (
-            first := next((block for block in before if block.level == 1), outline.title)
-        ) and first in before:
+        first = next((block for block in before if block.level == 1 or block is outline.title), None)
+        if first:
             title = plain(split_tail(first.text, 0, boxed=False)[0])
             fields["title"] = title.removeprefix("Task Plan:").strip(" -—–")
         fields["goal"] = _goal(outline, before)
@@ -181,30 +162,17 @@ def _end(blocks: list[Block], head: Block, limit: int) -> int:
     return limit
 
 
-def _marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]) -> Marking:
-    block = head.block
-    lines = _own_lines(block, body.status_lines, blocks) if body.status_lines else []
-    titled = head.named.title.statuses + tail
-    if block.box:
-        titled = [status for status in titled if status.mark != "pending"]
-    statuses = [status for _, status in lines] + titled
-    if lines and titled and statuses[0].pieces[0][0] == "gap":
-        statuses.reverse()
-    if own := block.box or head.cell:
-        statuses.insert(0, own)
-    return Marking(head, [*statuses, *head.echoes], body.boxes, lines[0][0] if lines else None)
+def _source(text: str, first: Block, last: Block) -> str:
+    start = text.rfind("\n", 0, first.start) + 1
+    return text[start : last.end].replace("\r\n", "\n").lstrip("\ufeff").rstrip()
 
 
-def _own_lines(
-    head: Block, lines: list[tuple[Block, Status]], blocks: list[Block]
-) -> list[tuple[Block, Status]]:
-    """Leaves out the status of a step or sub-section. A lone line at the very end is the task's."""
-    if not head.level:
-        return [line for line in lines if line[0].depth == head.depth + 1 or not head.box][:1]
-    own = [line for line in lines if line[0].section is head and line[0].depth <= (line[0].kind == "text")]
-    if not own and len(lines) == 1 and lines[0][0].section is blocks[-1].section:
-        return lines
-    return own[:1]
+def _named_in_passing(head: Block, blocks: list[Block]) -> list[tuple[str, bool]]:
+    """Dependencies inside a sentence: spec-kit's `(depends on T012)`, Kiro's `Dependencies: ...`."""
+    texts = [head.text, *(block.text for block in blocks if block.depth == head.depth + 1 and not block.box)]
+    texts = [text for text in texts if "epend" in text or "locked" in text]
+    matches = (_INLINE_DEPENDENCY.search(" ".join(text.split())) for text in texts)
+    return [(found[1], False) for found in matches if found]
 
 
 def _number(tasks: list[Task]) -> None:

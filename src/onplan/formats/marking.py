@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from onplan.core.plan import Mark
     from onplan.formats.blocks import Block
+    from onplan.formats.body import Body
     from onplan.formats.document import Edit
     from onplan.formats.outline import Head
     from onplan.formats.status import Status
@@ -38,6 +39,32 @@ class Marking:
             # An empty box cannot say why it is empty.
             return next((s.mark for s in self.statuses if s.mark not in TICKS), "pending")
         return first.mark
+
+
+def read_marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]) -> Marking:
+    block = head.block
+    lines = _own_lines(block, body.status_lines, blocks) if body.status_lines else []
+    titled = head.named.title.statuses + tail
+    if block.box:
+        titled = [status for status in titled if status.mark != "pending"]
+    statuses = [status for _, status in lines] + titled
+    if lines and titled and statuses[0].pieces[0][0] == "gap":
+        statuses.reverse()
+    if own := block.box or head.cell:
+        statuses.insert(0, own)
+    return Marking(head, [*statuses, *head.echoes], body.boxes, lines[0][0] if lines else None)
+
+
+def _own_lines(
+    head: Block, lines: list[tuple[Block, Status]], blocks: list[Block]
+) -> list[tuple[Block, Status]]:
+    """Leaves out the status of a step or sub-section. A lone line at the very end is the task's."""
+    if not head.level:
+        return [line for line in lines if line[0].depth == head.depth + 1 or not head.box][:1]
+    own = [line for line in lines if line[0].section is head and line[0].depth <= (line[0].kind == "text")]
+    if not own and len(lines) == 1 and lines[0][0].section is blocks[-1].section:
+        return lines
+    return own[:1]
 
 
 class Writer:

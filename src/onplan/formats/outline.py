@@ -23,6 +23,7 @@ class Head:
 
     parallel = False
     cell: Status | None = None  # in a table: the status column
+    details: Sequence[Block] = ()  # in a table: the other cells that describe the task
     echoes: Sequence[Status] = ()  # the same task's status in an overview
 
     def __init__(self, block: Block, number: str = "", position: int | None = None) -> None:

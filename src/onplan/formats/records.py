@@ -89,12 +89,16 @@ def _read_rule(reader: RuleReader, key: str, name: str, value: Any) -> None:
             continue
         if key == "check" and text and not text.startswith("`") and (len(name) > 6 or is_shell(text)):
             reader.add("checks", [text])
-        elif key in ("protect", "forbid") and text and "`" not in text and isinstance(value, list):
-            reader.add(key, [text])
-        elif key == "scope" and "/" in text and " " not in text and "`" not in text:
+        elif key in ("protect", "forbid", "scope") and _is_glob(key, text, isinstance(value, list)):
             reader.add(key, [text])
         else:
             reader.read(Field(key, name, text, True))
+
+
+def _is_glob(key: str, text: str, listed: bool) -> bool:
+    if not text or "`" in text or (" " in text and (key == "scope" or not listed)):
+        return False
+    return "/" in text or "*" in text or (listed and key != "scope")
 
 
 def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[str]) -> None:

@@ -33,6 +33,7 @@ _LEXICON = Lexicon(WORDS)
 EMOJI = _by_mark(vocabulary.STATUS_EMOJI)
 _ANY_EMOJI = _by_mark(vocabulary.FIELD_STATUS_EMOJI) | EMOJI
 _BOXES = _by_mark(vocabulary.BOXES)
+_PLAIN_BOXES = {f"[{inside}] ": mark for inside, mark in _BOXES.items()}
 _PADDING = " \t\r\n*_`~\ufe0f\\"
 
 
@@ -58,6 +59,8 @@ class Status:
 
 def read_box(text: str, position: int, offset: int) -> Status | None:
     """`[x]`, also as `[]`, `[ x]` or a formatter's `\\[x\\]`. `offset` is where `text` starts in the file."""
+    if mark := _PLAIN_BOXES.get(text[position : position + 4]):
+        return Status(mark, [("box", offset + position + 1, text[position + 1])], position + 3)
     start = position + 1 + text.startswith("\\", position)
     if text[start - 1 : start] != "[" or (close := text.find("]", start, start + 5)) < 0:
         return None
@@ -88,6 +91,8 @@ def read_status(text: str, position: int, offset: int, in_field: bool = False) -
 
 def read_value(text: str, offset: int) -> Status | None:
     """The value of a status field or cell."""
+    if mark := WORDS.get(text.replace("_", " ")):
+        return Status(mark, [("word", offset, text)], len(text))
     status = read_status(text, 0, offset, in_field=True)
     if status is None and text[:1] > "\u2000" and not text[0].isalnum():
         return read_status(text, 1, offset, in_field=True)  # after an emoji that says nothing
@@ -121,10 +126,11 @@ class Style:
         self.progress_box = progress_box
         self._words: dict[tuple[str, Mark], str] = {}
         for status in statuses:
-            if status.is_box and status.mark == "in_progress":
-                self.progress_box = status.pieces[0][2]
-            elif _plain(status.word) in _COMMON:
-                self._words.setdefault(("en", status.mark), status.word.lower())
+            kind, _, text = status.pieces[-1]
+            if kind == "box" and status.mark == "in_progress":
+                self.progress_box = text
+            elif kind == "word" and text.lower() in _COMMON:
+                self._words.setdefault(("en", status.mark), text.lower())
 
     def edits(self, status: Status, mark: Mark) -> list[Edit]:
         return [
@@ -149,4 +155,4 @@ class Style:
 
 
 # English words that are interchangeable with the default, so a plan's own choice among them is kept.
-_COMMON = {"complete", "completed", "done", "in progress", "pending", "todo", "not started"}
+_COMMON = {"complete", "completed", "done", "in progress", "in-progress", "pending", "not started"}

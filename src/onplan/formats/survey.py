@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from onplan.formats.blocks import Block
     from onplan.formats.outline import Outline
 
-_RIVALS = ("phases", "tasks", "steps", "ids", "numbered", "list", "table", "progress", "checklist")
+_RIVALS = ("phases", "tasks", "steps", "ids", "numbered", "step-list", "table", "progress", "checklist")
 _TASK_LINE = pattern(r"(?m)^[ \t]{0,40}(?:[-*+] \[[ xX]\] |#{1,6} ?(?:Phase|Task) \d)")
+# What a dialect always has beside its tasks.
+_PARTS_OF = {"ids": ("phases", "steps", "step-list"), "numbered": ("phases",), "progress": ("step-list",)}
 _SHOWN = 20
 
 
@@ -54,7 +56,7 @@ def _rivals(outline: Outline, name: str, spans: list[tuple[int, int]], inside: s
             found = find(outline, other) if other != name else None
         except InputError:
             continue
-        if not found or len(found.heads) < 2 or (name in ("ids", "numbered") and other == "phases"):
+        if not found or len(found.heads) < 2 or other in _PARTS_OF.get(name, ()):
             continue
         indexes = {head.block.index for head in found.heads}
         paired = {name, other} == {"phases", "tasks"} and found.heads[0].block.level

@@ -19,7 +19,8 @@ _NUMBER = pattern(
     r" ?[#-]?(\d{1,9}(?:[A-Za-z]\d?(?![a-zA-Z]))?(?:[.-](?:\d{1,9}[A-Za-z]?|[A-Z]\d?)(?![a-zA-Z])){0,4}\+?)"
 )
 _OTHER_NUMBER = pattern(
-    r" ?([零一二三四五六七八九十]{1,3}|(?:[IVX]{1,5}|[A-Z]{1,3}-?\d{1,4}[a-z]?|[A-Z])(?:[.-]\d{1,4})*(?![A-Za-z])"
+    r" ?([零一二三四五六七八九十]{1,3}"
+    r"|(?:[IVX]{1,5}|[A-Z]{1,3}-?\d{1,4}[a-z]?|[A-Z])(?:[.-]\d{1,4})*(?![A-Za-z])"
     r"|(?<= )[A-Za-z]{3,6}\b)"
 )
 _NUMBER_FIRST = pattern(r"(?:第 ?([\d.]{1,6}|[零一二三四五六七八九十]{1,3}) ?|(\d{1,3})(?=단))")
@@ -35,14 +36,27 @@ _TRAILING_DATE = pattern(rf"(?:[(\[（]{_DATE}\\?[)\]）]|[—–-] {_DATE})[*_\
 class Title:
     """`noun` and `number` are empty unless the text opens with a label."""
 
-    __slots__ = ("noun", "number", "position", "separated", "statuses")
+    __slots__ = ("label_at", "noun", "number", "position", "separated", "statuses")
 
     def __init__(self, text: str, offset: int) -> None:
         self.statuses: list[Status] = []
         self.noun = self.number = ""
         self.separated = False
+        self.label_at = 0
+        label, _, rest = text[:24].partition(": ")
+        noun, _, number = label.lower().partition(" ")
+        if (
+            noun in NOUNS
+            and number.isascii()
+            and number.isdigit()
+            and rest[:2].istitle()
+            and rest[0].isalpha()
+        ):
+            # The usual spelling needs none of the work below.
+            self.noun, self.number, self.separated, self.position = noun, number, True, len(label) + 2
+            return
         self.position = 0 if text[:1].isalpha() and text[1:2].islower() else self._lead(text, 0, offset)
-        start = self.position
+        start = self.label_at = self.position
         if not text[start : start + 1].isalpha():
             start = _past_decoration(text, start)
         if not self._label(text, start) and (outline := _OUTLINE_NUMBER.match(text, start)):
@@ -182,6 +196,8 @@ def _trailing(text: str, opener: str, start: int, offset: int, boxed: bool) -> S
         return box if box and box.end == len(text) and box.pieces[0][2] else None
     if boxed and opener in ":：`":
         return None
+    if opener == "`" and text.endswith("]`") and (bracketed := _bracketed(text, start + 1, offset)):
+        return bracketed[0]
     is_symbol = len(opener) == 1 and opener > "\u2200" and opener not in "：，；"
     status = _read_labelled(text, start + (0 if is_symbol else len(opener)), offset)
     if status is None:

@@ -9,10 +9,10 @@ try:  # `hashlib` would load OpenSSL, which takes longer than reading most plans
 except ImportError:
     from hashlib import blake2b
 
-_MARKUP = pattern(r"[*_`\\\[<~&]")
 _INLINE = pattern(
     r"(`+)([^`]{1,2000})\1|\\([!-/:-@\[-`{-~])|!?\[([^\[\]]{0,500})\]\([^()]{0,2000}\)|<(https?://[^<>\s]*)>"
-    r"|\*\*|~~|(?<![\w*/.])\*(?![\s./])|(?<=[^\s/.])\*(?![\w.])|(?<!\w)_{1,2}(?=\S)|(?<=\S)_{1,2}(?!\w)"
+    r"|(?<!/)\*\*(?!/)|~~|(?<![\w*/])\*(?![\s/])([^*]+)(?<![\s/])\*(?!\*(?!\*))"
+    r"|(?<!\w)_{1,2}(?=\S)((?:[^_]|(?<=[^\W_])_(?=[^\W_]))++)(?<=\S)_{1,2}(?!\w)"
 )
 _ENTITY = pattern(r"&#?\w{1,8};")
 _WRAPPED_HAN = pattern(r"(?<=[^\x00-\u2e7f])\s+(?=[^\x00-\u2e7f])")
@@ -23,9 +23,16 @@ _CODE_PUNCTUATION = pattern(r"[,;()]")
 
 def plain(text: str) -> str:
     """Markdown as one line of plain text."""
-    if _MARKUP.search(text):
-        text = _INLINE.sub(lambda found: found[2] or found[3] or found[4] or found[5] or "", text)
-    return one_line(text)
+    return one_line(_unmarked(text))
+
+
+def _unmarked(text: str) -> str:
+    if not any(map(text.__contains__, "*_`\\[<~")):
+        return text
+    return _INLINE.sub(
+        lambda found: found[2] or found[3] or found[5] or _unmarked(found[4] or found[6] or found[7] or ""),
+        text,
+    )
 
 
 def one_line(text: str) -> str:

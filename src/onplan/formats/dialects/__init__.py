@@ -19,7 +19,7 @@ FINDERS = {
     "ids": ("numbered", "ids"),
     "numbered": ("numbered", "numbers"),
     "sections": ("plain", "status_headings"),
-    "list": ("plain", "step_list"),
+    "step-list": ("plain", "step_list"),
     "parts": ("labelled", "parts"),
     "table": ("tables", "status_table"),
     "checklist": ("plain", "checklist"),
@@ -53,7 +53,7 @@ def _precedence(outline: Outline) -> Iterator[str]:
     if "task_plan" in outline.file_name.replace("-", "_"):
         yield "phases"
         if any(roles(heading) == "steps" for heading in outline.headings):
-            yield "list"
+            yield "step-list"
     elif _has_checks(outline):
         yield from (name for name in ("tasks", "phases", "steps") if _holds_the_checks(outline, name))
     else:

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.formats.blocks import Block
     from onplan.formats.outline import Outline
+    from onplan.formats.status import Status
 
 _MENTIONS = set(phrases(vocabulary.MENTIONS))
 
@@ -38,19 +39,22 @@ def _find(outline: Outline, kind: str) -> list[Head]:
     overview = _overview(outline, kind, headings)
     if not headings:
         return distinct(outline, overview)
-    by_number = {head.number: head for head in reversed(overview)}
+    by_number = {head.number.removeprefix("P"): head for head in reversed(overview)}
     if len(by_number) > len(headings) and (
         any(head.block.box or head.cell for head in overview) or len(headings) == 1
     ):
         return distinct(outline, overview)
     for head in headings if overview else ():
-        if mention := by_number.get(head.number):
-            own = mention.cell or mention.block.box
-            block = mention.block
-            head.echoes = (
-                [own] if own else block.title.statuses + split_tail(block.text, block.start, True)[1]
-            )
+        if mention := by_number.get(head.number.removeprefix("P")):
+            head.echoes = _statuses(mention)
     return headings
+
+
+def _statuses(mention: Head) -> list[Status]:
+    block = mention.block
+    if own := mention.cell or block.box:
+        return [own] if own.pieces[0][0] != "gap" else []
+    return block.title.statuses + split_tail(block.text, block.start, boxed=True)[1]
 
 
 def _headings(outline: Outline, kind: str) -> list[Head]:

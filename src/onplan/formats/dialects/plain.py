@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _NUMBER = pattern(
     r"[*_]*(\d{1,4}(?:\.\d{1,3})*[a-z]?|[A-Z]\d{1,3}|[A-Z](?=\\?[.)]))(?:\\?[.):：、]|\s)[*_\s—–-]*"
 )
+_ITEM_NUMBER = pattern(r"\d{1,4}\\?[.)] ")
 _NOT_WORK = ("notes", "aside", "closing", "goal")
 
 
@@ -98,7 +99,10 @@ def _boxes(outline: Outline) -> list[Block]:
 def _past_marks(block: Block) -> int:
     """A label here is part of the title, since several entries may share it."""
     title = block.title
-    return max(block.text.lower().find(title.noun), 0) if title.number else title.position
+    if title.number:
+        return title.label_at
+    found = _ITEM_NUMBER.match(block.text, title.position) if block.box else None
+    return found.end() if found else title.position
 
 
 def _items(dialect: str, blocks: list[Block]) -> TaskList:

@@ -69,8 +69,22 @@ def _heads(header: Block, rows: list[Block]) -> list[Head]:
         # A row that is too short has no cell to write in.
         if column is not None and (cell := row.cells[column]).start < row.end:
             head.cell = read_value(cell.text, cell.start) or unknown_value(cell.text, cell.start)
+        head.details = _details(header, row, head.named, column)
         heads.append(head)
     return heads
+
+
+def _details(header: Block, row: Block, named: Block, status_column: int | None) -> list[Block]:
+    """The cells after the first, less working notes. A column may be a field, such as `Check`."""
+    details = []
+    for column, (name, cell) in enumerate(zip(header.cells, row.cells, strict=False)):
+        is_note = any(word in name.text.lower() for word in vocabulary.NOTE_COLUMNS.split())
+        if column and column != status_column and cell is not named and cell.text and not is_note:
+            if (key := key_of(name.text)) in ("check", "depends", "protect", "scope", "forbid"):
+                cell.key, cell.name, cell.value = key, name.text.strip("*_"), cell.text.replace("\\|", "|")
+            cell.index = row.index
+            details.append(cell)
+    return details
 
 
 def _head(row: Block, cells: list[Block]) -> Head:

@@ -1,0 +1,184 @@
+import json
+
+import pytest
+
+from onplan.core.errors import InputError
+from tests.formats.samples import SAMPLES, read
+
+EARLIER = "### Phase 1: Read\n### Phase 2: Parse and check\n### Phase 3: Store\n### Phase 4: Report\n"
+
+
+def rules(lines):
+    """The fields of a fourth phase that holds these lines."""
+    data = read(EARLIER + lines + "\n").plan.tasks[3].to_data()
+    return {name: value for name, value in data.items() if name not in ("id", "title", "text", "digest")}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "- **AcceptanceCheck:** `make test`",
+        "**Check**: `make test`",
+        "check: `make test`",
+        "* __Acceptance check:__ ``make test`` (must pass)",
+        "**Check：**`make test`",
+        "**Check:** `make\ntest`",
+        "**Check:**\n```sh\n$ make test\nok\n```",
+        "- **Checks:**\n  - `make test`",
+        "**Status:** pending **Check:** `make test`",
+        "- [ ] a step\n**Check:** `make test`",
+        "- [ ] **Check:** `make test`",
+    ],
+)
+def test_spellings_of_a_check(lines):
+    assert rules(lines) == {"checks": ["make test"]}
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("**Check:** `a b`\n**Check:** `c`, `d`", {"checks": ["a b", "c", "d"]}),
+        ("**Check:**\n```\ncd app\n# then\nmake\n```", {"checks": ["cd app && make"]}),
+        ("**Check:** `` echo `date` ``", {"checks": ["echo `date`"]}),
+        ("**Protect:** `tests/**`, `Makefile`", {"protect": ["tests/**", "Makefile"]}),
+        ("Protect: tests/**, *.lock", {"protect": ["tests/**", "*.lock"]}),
+        (
+            "**Scope:** `src/**` and `docs/`\n**Forbid:** `.env`",
+            {"scope": ["src/**", "docs/"], "forbid": [".env"]},
+        ),
+        ("**Owner:** importer", {"owner": "importer"}),
+        ("**Requires:** `PR merged`", {"requires_merge": True}),
+        ("Review: Required", {"review": True}),
+        ("**Timeout:** 90", {"timeout": 90}),
+        ("**Timeout:** 1h 30m", {"timeout": 5400}),
+        ("Timeout: 2 minutes\nCheck: `make`", {"timeout": 120, "checks": ["make"]}),
+    ],
+)
+def test_fields(lines, expected):
+    assert rules(lines) == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "**Scope:** the login page only",
+        "**Scope:** UI/UX",
+        "**Scope:** `src/login.ts` and whatever calls it",
+        "**Scope:** `LoginForm`",
+        "Owner: TBD",
+        "**Owner:** Backend team",
+        "Check: that the page loads",
+        "Check: make sure that it loads",
+        "**Check:** `config.json` has the new key",
+        "- Check: `user.active == true`",
+        "**Requires:** Python 3.11",
+        "**Review:** look at the diff with the team",
+        "**Review:** approved",
+        "- Timeout: 30s",
+        "**Dependencies:** react, lodash",
+        "Write `**Check:** x` in the docs.",
+    ],
+)
+def test_prose_is_no_rule(lines):
+    assert rules(lines) == {}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "**AcceptanceCheck:** it all works",
+        "**AcceptanceCheck:**",
+        "**Check:**",
+        "**Check:** make test",
+        "**Check:** `make test",
+        "**Requires:** pr-approved",
+        "**Requires:** pr-merge-soon",
+        "**Review:** requierd",
+        "**Timeout:** soon",
+        "**Timeout:** 0",
+        "**Timeout:** 5 fortnights\n**Check:** `make`",
+    ],
+)
+def test_a_field_that_would_be_lost_is_refused(lines):
+    with pytest.raises(InputError, match="line 5: cannot understand"):
+        rules(lines)
+
+
+def test_fields_above_the_first_task_are_the_plans():
+    plan = read("**Owner:** Alex\n**Check:** `make lint`\n**Timeout:** 5m\n\n" + EARLIER).plan
+    assert (plan.checks, plan.timeout, plan.owner, plan.tasks[0].checks) == (["make lint"], 300, "", ())
+
+
+def test_fields_under_a_box_and_in_a_table():
+    boxes = read("- [ ] Read\n  - **Check:** `make a`\n- [ ] Report\n\n**Check:** `make b`\n")
+    table = read("| Phase | Check | Status |\n|-|-|-|\n| Read | `make a` | |\n| Report | `make b` | |\n")
+    for document in (boxes, table):
+        assert [task.checks for task in document.plan.tasks] == [["make a"], ["make b"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("**DependsOn:** Phase 1", ["1"]),
+        ("**DependsOn:** 1, 2", ["1", "2"]),
+        ("**DependsOn:** Phases 1-3", ["1", "2", "3"]),
+        ("**DependsOn:** Phase 1 (the reader) and `Phase 3`", ["1", "3"]),
+        ("**DependsOn:** Parse and check", ["2"]),
+        ("**DependsOn:** none", []),
+        ("**DependsOn:** Phase 9, Deploy", ["Phase 9", "Deploy"]),
+        ("**Depends on:** Phase 9", ["Phase 9"]),
+        ("**Depends on:** Phase 2 being merged, a database", ["2"]),
+        ("**依赖**: 阶段1、阶段2", ["1", "2"]),
+    ],
+)
+def test_dependencies(line, expected):
+    assert rules(line) == {"depends_on": expected}
+
+
+def test_free_text_dependencies_only_warn():
+    document = read("- [ ] T001 a\n- [ ] T002 b (depends on T001, the API)\n", "tasks.md")
+    assert document.plan.tasks[1].depends_on == ["T001"]
+    assert "'the API'" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "checks"),
+    [
+        ("Run: `make test`\nExpected: PASS", ["make test"]),
+        ("Run: `make test` Expected: all 12 tests pass", ["make test"]),
+        ("Run:\n```bash\nmake\nmake test\n```\n\nExpected: no errors", ["make && make test"]),
+        ("- Run: `test -f a && echo OK`\n- Expected: `OK`", ["test -f a && echo OK"]),
+        ("Run: `make a`\nExpected: FAIL\n\nRun: `make b`\nExpected: 全部通过", ["make b"]),
+        ("运行：`make test`\n预期：全部通过", ["make test"]),
+        ("Run: `make a`\nExpected: PASS\n\nRun: `make b`\nExpected: FAIL", None),
+        ("Run: `make test`\nExpected: old tests pass, but new ones fail", None),
+        ("Run: `grep old src`\nExpected: no output", None),
+        ("Run: `grep -r error log`\nExpected: no errors", None),
+        ("Run: `make test || true`\nExpected: PASS", None),
+        ("Run: `make test | tail`\nExpected: PASS", None),
+        ("Run: `npm run dev`\nExpected: starts successfully", None),
+        ("Run: `make test` and open the page\nExpected: PASS", None),
+        ("Run: `make test`", None),
+    ],
+)
+def test_inferred_checks(lines, checks):
+    assert rules(lines) == ({"checks": checks, "inferred": True} if checks else {})
+
+
+def test_an_explicit_check_replaces_an_inferred_one():
+    assert rules("Run: `make a`\nExpected: PASS\n\n**Check:** `make b`") == {"checks": ["make b"]}
+
+
+def test_json_acceptance_is_prose():
+    task = read(SAMPLES["planner/plan.json"], "plan.json").plan.tasks[1]
+    assert (task.checks, task.depends_on, "make test" in task.text) == ((), ["S1"], True)
+
+
+def test_json_fields():
+    step = {"checks": ["./run it"], "scope": ["src/**"], "review": True, "timeout": 30, "depends_on": ["S9"]}
+    plan = read(
+        json.dumps({"protect": ["tests"], "steps": [step, {"scope": "the login page"}]}), "p.json"
+    ).plan
+    task = plan.tasks[0]
+    assert (task.checks, task.scope, task.review, task.timeout) == (["./run it"], ["src/**"], True, 30)
+    assert (task.depends_on, plan.protect, plan.tasks[1].scope) == (["S9"], ["tests"], ())

@@ -1,0 +1,109 @@
+import json
+import random
+
+import pytest
+
+from onplan.formats.status import MARKS
+from tests.formats.samples import SAMPLES, assert_round_trip, contract, read
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_any_run_of_writes_changes_only_the_marks(name):
+    chance = random.Random(name)
+    document = read(SAMPLES[name], name)
+    for _ in range(60):
+        changes = {index: chance.choice(MARKS) for index in chance.sample(range(3), chance.randint(1, 3))}
+        document = assert_round_trip(document, name, changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "mark", "before", "after"),
+    [
+        ("phases/task_plan.md", 1, "done", "in_progress", "complete"),
+        ("phases/task_plan.md", 2, "skipped", "pending", "skipped"),
+        ("chinese/task_plan.md", 1, "done", "进行中", "已完成"),
+        ("chinese/task_plan.md", 2, "done", "：报告\n", "：报告\n- **状态：** 已完成\n\n"),
+        ("titled/task_plan.md", 0, "pending", "✅ Fertig", "⬜ Offen"),
+        ("titled/task_plan.md", 2, "done", "⬜ NOT STARTED", "✅ COMPLETE"),
+        ("words/task_plan.md", 2, "done", "[pending]", "[completed]"),
+        ("superpowers/plan.md", 1, "done", "[ ]", "[x]"),
+        ("superpowers/plan.md", 2, "done", "Report\n", "Report\n**Status:** complete\n\n"),
+        ("spec-kit/tasks.md", 1, "in_progress", "", ""),
+        ("spec-kit/tasks.md", 0, "skipped", "[X]", "[ ]"),
+        ("kiro/tasks.md", 2, "in_progress", "[ ] 3", "[-] 3"),
+        ("plan-mode/plan.md", 2, "done", "3. Report", "3. [x] Report"),
+        ("plan-mode/plan.md", 2, "in_progress", "", ""),
+        ("cursor/invoices.plan.md", 1, "done", '"pending"', '"completed"'),
+        ("planner/plan.json", 2, "done", '\\u00e9",\n', '\\u00e9",\n      "status": "done",\n'),
+        ("taskmaster/tasks.json", 1, "skipped", "in-progress", "cancelled"),
+        ("ralph/prd.json", 1, "done", "false", "true"),
+    ],
+)
+def test_a_write_is_the_smallest_change_in_the_plans_style(name, index, mark, before, after):
+    written = read(SAMPLES[name], name).with_marks({index: mark})
+    assert written.decode() == SAMPLES[name].replace(before, after)
+
+
+def test_an_unknown_status_stays_as_a_remark():
+    assert read("### Phase 1: A\n**Status:** 20%\n").with_marks({0: "done"}).endswith(b"complete - 20%\n")
+
+
+PLAN = SAMPLES["phases/task_plan.md"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- [ ] refuse the year 0", "- [x] refuse the year 0 ✅ (2026-01-05)"),
+        ("- [ ] refuse the year 0", "- [x] ~~refuse the year 0~~ — done in review"),
+        ("- [ ] refuse the year 0", "- [ ] refuse the\n  year 0 <!-- see the standard -->"),
+        ("in_progress", "complete (2026-01-05, with one caveat)"),
+        ("dates\n", "dates ✅ COMPLETE\n\n"),
+        ("*bad*", "_bad_"),
+        ("\n- ", "\n* "),
+        ("**", "__"),
+        ("Import the invoices.", "Import the\ninvoices\\."),
+        ("- **Status:** in_progress", "- **Notes:** slow\n  - very\n- **Status:** in_progress"),
+        ("### Phase 3", "#### Decisions\nUse ISO dates.\n\n---\n\n### Phase 3"),
+        ("## Key Questions", "## Errors Encountered\n| a | b |\n|-|-|\n| c | d |\n\n## Key Questions"),
+        ("## Phases", "## Current Phase\nPhase 2\n\n## Phases"),
+    ],
+)
+def test_ticks_formatting_and_notes_are_no_amendment(before, after):
+    edited = PLAN.replace(before, after).replace("tests/__", "tests/**")
+    assert edited != PLAN
+    assert contract(read(edited)) == contract(read(PLAN))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- [ ] refuse the year 0\n", ""),
+        ("refuse the year 0", "accept the year 0"),
+        ("month 13", "month 14"),
+        ("- [ ] refuse the year 0", "<!-- - [ ] refuse the year 0 -->"),
+        ("- [ ] refuse the year 0", "- **Note:** refuse the year 0"),
+        ("*bad* dates", "some dates"),
+        ("`make test`", "`make test`\n\nOnly on weekdays."),
+    ],
+)
+def test_rewording_changes_only_that_digest(before, after):
+    old, new = (read(text).plan.tasks for text in (PLAN, PLAN.replace(before, after)))
+    assert [a.digest == b.digest for a, b in zip(old, new, strict=True)] == [True, False, True]
+
+
+def test_renumbering_and_fields_leave_the_digest():
+    old = read("- [ ] 1. Check\n  - [ ] 1.1 Dates\n", "tasks.md")
+    new = read("- [ ] 4. Check\n  - [ ] 4.1 Dates\n  - **Check:** `make`\n", "tasks.md")
+    assert old.plan.tasks[0].digest == new.plan.tasks[0].digest
+
+
+def test_json_layout_and_working_notes_are_no_amendment():
+    text = SAMPLES["taskmaster/tasks.json"]
+    data = json.loads(text)
+    task = data["master"]["tasks"][1]
+    task.update(notes="slow", updatedAt="2026-01-05")
+    task["subtasks"][0]["status"] = "pending"
+    assert contract(read(json.dumps(data, indent=4, sort_keys=True))) == contract(read(text))
+    task["subtasks"].clear()
+    assert contract(read(json.dumps(data))) != contract(read(text))
