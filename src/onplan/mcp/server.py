@@ -1,0 +1,102 @@
+"""`onplan mcp`. Its caller is always an agent, so it offers no person-only action."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+import onplan
+from onplan import library
+from onplan.hosts.texts import LOOP
+from onplan.mcp.results import Outcome, Status
+from onplan.workflow.identity import identify
+
+Task = Annotated[str | int | None, Field(description="The task's id; by default, the one under way or next")]
+Plan = Annotated[str | None, Field(description="A plan's path or id; by default, the current one")]
+_READ_ONLY = ToolAnnotations(read_only_hint=True)
+
+
+def build(folder: str) -> MCPServer:
+    instructions = f"Each command below is also a tool of this server, under the same name.\n\n{LOOP}"
+    server = MCPServer("onplan", instructions=instructions, version=onplan.__version__, log_level="WARNING")
+
+    @contextmanager
+    def calling(
+        verb: str, task: Task = None, failure: type[Exception] = ToolError
+    ) -> Iterator[library.Project]:
+        try:
+            with library.Project(folder) as project:
+                project.actor = project.actor.replace(is_agent=True)
+                identify(project, verb, _id(task) or "", route="mcp")
+                yield project
+        except (library.OnplanError, OSError) as error:
+            raise failure(str(error)) from error
+
+    @server.tool(annotations=_READ_ONLY)
+    def status(plan: Plan = None) -> Status:
+        """Every task of the plan with its state, and what waits for a person."""
+        with calling("status") as project:
+            return Status.model_validate(library.status(project, plan))
+
+    @server.tool(name="next", annotations=_READ_ONLY)
+    def next_task() -> Outcome:
+        """The task to do now, with its approved text and checks."""
+        with calling("next") as project:
+            return Outcome.model_validate(library.next_task(project))
+
+    @server.tool()
+    def start(task: Task = None) -> Outcome:
+        """Claim a task."""
+        with calling("start", task) as project:
+            return Outcome.model_validate(library.start(project, _id(task)))
+
+    @server.tool()
+    def done(task: Task = None, message: Annotated[str, Field(description="What you did")] = "") -> Outcome:
+        """Finish a task. onplan runs its checks, and refuses if one fails."""
+        with calling("done", task) as project:
+            return Outcome.model_validate(library.done(project, _id(task), message))
+
+    @server.tool()
+    def note(
+        message: str,
+        type: Literal["plan", "analysis", "decision", "reflection"] = "analysis",
+        task: Task = None,
+    ) -> Outcome:
+        """Record something that you learned or decided."""
+        with calling("note", task) as project:
+            return Outcome.model_validate(library.note(project, message, type=type, task=_id(task)))
+
+    @server.tool()
+    def pause(
+        state: Literal["waiting_user", "blocked", "pending_verification"],
+        message: Annotated[str, Field(description="The reason, which the person will see")],
+    ) -> Outcome:
+        """Stop before the plan is finished, for a real reason."""
+        with calling("pause") as project:
+            return Outcome.model_validate(library.pause(project, state, message))
+
+    @server.tool()
+    def resume(plan: Plan = None) -> Outcome:
+        """Take the plan up again. The message says where you were."""
+        with calling("resume") as project:
+            return Outcome.model_validate(library.resume(project, plan))
+
+    @server.resource("onplan://brief", mime_type="text/plain")
+    def brief() -> str:
+        """The goal, where the plan stands, and what has been learned."""
+        with calling("brief", failure=ResourceError) as project:
+            return library.brief(project)
+
+    return server
+
+
+def _id(task: Task) -> str | None:
+    return None if task is None else str(task)
+
+
+def serve(folder: str) -> None:
+    build(folder).run("stdio")
