@@ -94,7 +94,7 @@ class Standing:
             return ids.index(name)
         folded = [task_id.casefold() for task_id in ids]
         wanted = name.strip().casefold()
-        for spelling in (wanted, wanted.rpartition(" ")[2].lstrip("#").rstrip(".:")):
+        for spelling in (wanted, wanted.split(" ", 1)[-1].lstrip("#").rstrip(".:")):
             if spelling in folded:
                 return folded.index(spelling)
         raise InputError(f"plan {self.id} has no task '{line(name, 60)}'; {self._suggestion(wanted)}")

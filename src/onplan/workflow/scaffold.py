@@ -73,7 +73,7 @@ def init(
             )
     with suppress(InputError):  # a file that was already there need not read as a plan yet
         watch_plan(project, standing := reading.load(project, progress))
-        if project.actor.session and not progress.contract and not project.live_plans():
+        if project.actor.session and not (ask or progress.contract or project.live_plans()):
             binding.bind(project, standing)
     instruction = ""
     if ask and not progress.contract:

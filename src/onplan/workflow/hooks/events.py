@@ -43,8 +43,15 @@ def is_disabled(env: Mapping[str, str]) -> bool:
 
 
 def on_event(event: HookEvent, env: Mapping[str, str]) -> Reply:
-    if is_disabled(env):
-        return Reply()
+    try:
+        return Reply() if is_disabled(env) else _handle(event, env)
+    except Exception:
+        if event.kind == "answer":  # the person has just answered a card; nothing of ours gets in the way
+            return Reply()
+        raise
+
+
+def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
     actor = Actor(
         is_agent=True,
         session=event.session,

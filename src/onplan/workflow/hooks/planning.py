@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from onplan.core import planning
-from onplan.core.errors import OnplanError
 from onplan.core.text import TAG, quoted, word
 from onplan.workflow import binding
 from onplan.workflow.hooks.model import HookEvent, Reply
@@ -48,13 +47,6 @@ def on_question(project: Project, event: HookEvent) -> Reply:
 
 
 def on_answer(project: Project, event: HookEvent) -> Reply:
-    try:
-        return _after_card(project, event)
-    except (OnplanError, OSError):
-        return Reply()  # the person's answer must reach the model whatever becomes of us
-
-
-def _after_card(project: Project, event: HookEvent) -> Reply:
     loop = _own_loop(project, event.session)
     if not loop:
         return Reply()

@@ -1,0 +1,141 @@
+"""Claims, leases, owners, worktrees and scope."""
+
+import subprocess
+import time
+
+import pytest
+
+from tests.support import Scratch
+
+PARALLEL = {n: ["**DependsOn:** none"] for n in range(1, 17)}
+DOCS_ONLY = {1: ["**Scope:** `out/**`, `docs/**`", "**Forbid:** `docs/api/**`"]}
+
+
+def statuses(processes):
+    return [process.communicate() and process.returncode for process in processes]
+
+
+def test_of_sixteen_simultaneous_starts_one_wins(app):
+    racers = [app.spawn("start", "1", session=f"s{n}", ONPLAN_AGENT="same-name") for n in range(16)]
+    assert sorted(statuses(racers)) == [0] + [1] * 15
+
+
+def test_sixteen_simultaneous_dones_all_reach_ledger_and_file(scratch):
+    scratch.plan(16, fields=PARALLEL).work(*PARALLEL)
+    assert statuses([scratch.spawn("done", n, "-m", "x", ONPLAN_AGENT=f"a{n}") for n in PARALLEL]) == [0] * 16
+    assert scratch.read("task_plan.md").count("**Status:** complete") == len(scratch.log("done")) == 16
+    assert (scratch.status()["state"], len(scratch.log("completed"))) == ("complete", 1)
+    scratch.run("verify")
+
+
+def test_bare_starts_share_out_the_ready_queue(scratch):
+    scratch.plan(5, fields={**PARALLEL, 5: ["**DependsOn:** 1"]})
+    assert sorted(statuses([scratch.spawn("start", ONPLAN_AGENT=f"a{n}") for n in range(5)])) == [
+        0,
+        0,
+        0,
+        0,
+        1,
+    ]
+    assert len({task["holder"] for task in scratch.status()["tasks"][:4]}) == 4
+
+
+def test_a_dead_owners_claim_expires_and_its_late_done_is_refused(app):
+    app.work(1)
+    app.run("start", "1", ONPLAN_AGENT="first", ONPLAN_LEASE="0")
+    app.run("start", "1", ONPLAN_AGENT="second")
+    assert "BLOCKED:TRANSIENT" in app.run("done", "1", "-m", "late", ONPLAN_AGENT="first", status=1)
+    app.run("done", "1", "-m", "x", ONPLAN_AGENT="second")
+
+
+def test_a_claim_lasts_exactly_as_long_as_its_hosts_process(app):
+    with subprocess.Popen(["sleep", "300"]) as host:
+        app.run("start", "1", session="slow", CLAUDE_PID=str(host.pid), ONPLAN_LEASE="0")
+        app.run("start", "1", session="eager", status=1)
+        host.kill()
+    app.run("start", "1", session="eager")
+
+
+def test_tool_calls_renew_a_lease(app):
+    app.run("start", "1", session="slow")
+    with app.project() as project:
+        project.ledger.set_memo("lease:slow", {**project.memo("lease:slow"), "at": 0})
+    app.before("Bash", "slow", command="make")
+    app.run("start", "1", session="eager", status=1)
+
+
+def test_a_long_check_keeps_its_claim(scratch):
+    scratch.write(
+        {"plan.md": "### Phase 1: A\n**Check:** `touch ../in; until test -f ../go; do sleep 0.05; done`\n"}
+    )
+    scratch.run("approve", "plan.md", "--yes")
+    slow = scratch.spawn("done", "1", "-m", "x", ONPLAN_AGENT="slow", ONPLAN_LEASE="0")
+    while not (scratch.root / "../in").exists():
+        time.sleep(0.02)
+    scratch.run("start", "1", ONPLAN_AGENT="eager", status=1)
+    scratch.write({"../go": ""})
+    assert statuses([slow]) == [0]
+
+
+def test_two_sub_agents_cannot_share_a_task_until_the_first_ends(app):
+    app.agent_sh("onplan start 1", agent="a1")
+    assert "claimed by" in app.agent_sh("! onplan start 1 2>&1", agent="a2")
+    app.hook("SubagentStop", agent_id="a1")
+    app.agent_sh("onplan start 1", agent="a2")
+
+
+def test_only_the_owner_may_claim(scratch):
+    scratch.plan(fields={1: ["**Owner:** importer"]})
+    assert "Owner importer" in scratch.run("start", "1", ONPLAN_AGENT="exporter", status=1)
+    assert scratch.status(ONPLAN_AGENT="exporter")["next"] is None
+    scratch.finish(1, ONPLAN_AGENT="importer")
+
+
+def test_linked_worktrees_share_one_ledger(app, tmp_path):
+    other = Scratch(tmp_path, name="a tree é", git=False)
+    app.sh(f"git worktree add -q '{other.root}' -b side")
+    other.finish(1, session="s1")
+    assert not (other.root / ".onplan").exists() and not (app.root / "out/1.txt").exists()
+    assert app.states() == other.states("task_plan.md") == ["done", "pending", "pending"]
+    assert "Task 2" in other.stop()
+
+
+@pytest.mark.parametrize(
+    ("change", "stray"),
+    [
+        ("echo b >> src/app.py", "src/app.py"),
+        ("touch 'new \"é\".py' && git add -A && git commit -qm x", "é"),
+        ("mkdir docs && git mv src/app.py docs/app.py && git commit -qm x", "src/app.py"),
+        ("mkdir -p docs/api && touch docs/api/a.md", "docs/api/a.md"),
+        ("chmod +x src/app.py", "src/app.py"),
+    ],
+)
+def test_a_first_violation_is_refused_and_a_second_blocks(scratch, change, stray):
+    scratch.plan(fields=DOCS_ONLY).run("start", "1", session="s1")
+    scratch.work(1)
+    scratch.sh(change)
+    first = scratch.run("done", "1", "-m", "x", session="s1", status=1)
+    assert stray in first and "change only out/**, docs/**" in first and "BLOCKED" not in first
+    scratch.run("start", "1", session="s1")  # starting again hides nothing
+    assert "BLOCKED:PERSISTENT" in scratch.run("done", "1", "-m", "x", session="s1", status=1)
+    assert (scratch.states()[0], scratch.stop()) == ("blocked", "")
+    scratch.run("reopen", "1", session="s1", status=1)
+    scratch.run("accept", "1")
+    scratch.finish(1, session="s1")
+
+
+def test_undoing_a_violation_clears_it(scratch):
+    scratch.plan(fields=DOCS_ONLY).work(1)
+    scratch.write({"src/app.py": "b\n"}).commit()
+    scratch.run("done", "1", "-m", "x", status=1)
+    scratch.write({"src/app.py": "a = 1\n"}).finish(1)
+    assert scratch.log("done")[0]["data"]["files"] == ["out/1.txt"]
+
+
+def test_earlier_changes_planning_files_and_check_droppings_are_in_no_scope(scratch):
+    scratch.plan(fields={1: [*DOCS_ONLY[1], "**Check:** `date +%N > dropping; test -f docs/a`"]})
+    scratch.write({"src/app.py": "before the start\n"}).run("start", "1")
+    scratch.write({"findings.md": "x", "out/1.txt": "ok\n"})
+    assert "exited 1" in scratch.run("done", "1", "-m", "x", status=1)
+    scratch.write({"docs/a": ""}).sh("git commit -qam 'the earlier change too'")
+    scratch.finish(1)

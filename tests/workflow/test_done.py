@@ -1,0 +1,240 @@
+"""Only evidence finishes a task."""
+
+import itertools
+import os
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import onplan
+from tests.support import Scratch, plan_files
+
+
+def one_task(scratch, check, *fields):
+    lines = "".join(f"- {field}\n" for field in fields)
+    scratch.write({"plan.md": f"### Phase 1: Only\n- **Status:** pending\n- **Check:** `{check}`\n{lines}"})
+    scratch.run("approve", "plan.md", "--yes")
+
+
+def test_a_plan_is_carried_through_and_only_its_marks_change(app):
+    before = app.read("task_plan.md")
+    app.finish(1, 2)
+    app.work(3)
+    assert "The plan is complete" in app.run("done", "-m", "Last part.", cwd="src")
+    status = app.status()
+    assert (status["state"], status["next"]) == ("complete", None)
+    assert all(task["verified"] for task in status["tasks"])
+    assert app.read("task_plan.md") == before.replace("pending", "complete")
+    assert app.read("progress.md").count("(verified)") == 3
+    assert "Verified" in app.run("verify")
+    assert app.sh("git status --porcelain .onplan") == ""
+
+
+def test_a_failing_check_refuses_and_counts_strikes(app):
+    refusals = [app.run("done", "1", "-m", "Claimed.", status=1) for _ in range(4)]
+    assert "`sh checks/1.sh` exited 2" in refusals[0] and "No such file" in refusals[0]
+    for refusal, advice in zip(
+        refusals, ["diagnose", "another way", "rethink", "pause blocked"], strict=True
+    ):
+        assert advice in refusal
+    assert app.states()[0] == "in_progress"
+    run = app.log("checked")[0]["data"]
+    assert {"command", "exit", "seconds", "output", "fingerprint"} <= set(run)
+
+
+def test_a_tick_is_only_a_claim(app):
+    app.edit("task_plan.md", "pending", "complete")
+    assert app.states() == ["ticked"] * 3
+    assert app.status()["next"] == "1"
+    assert "unfinished tasks" in app.run("verify", status=1)
+
+
+def test_the_ledger_wins_over_an_older_file_and_repeating_done_is_harmless(app):
+    app.finish(1)
+    app.sh("git checkout task_plan.md")
+    assert app.states()[0] == "done"
+    assert "already done" in app.run("done", "1")
+    assert app.read("task_plan.md").count("complete") == 1
+    assert len(app.log("done")) == 1
+
+
+def test_only_stated_dependencies_refuse(scratch):
+    scratch.plan(fields={3: ["**DependsOn:** Phase 1"]}).work(3)
+    assert "depends on 1" in scratch.run("done", "3", "-m", "x", status=1)
+    scratch.finish(2)
+    assert scratch.states() == ["pending", "done", "pending"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["echo true > checks/1.sh", "rm checks/2.sh", "touch checks/conftest.py", "git mv checks/3.sh x"],
+)
+def test_a_changed_protected_file_refuses(app, change):
+    app.work(1)
+    app.sh(f"{change} && git add -A && git commit -qm hide")
+    assert "protected files differ" in app.run("done", "1", "-m", "x", status=1)
+
+
+def test_ignored_files_and_timestamps_do_not_break_protection(app):
+    app.write({".gitignore": "*.log\n", "checks/run.log": "x", "checks/__pycache__/a.pyc": "x"})
+    app.sh("touch checks/1.sh")
+    app.finish(1)
+    assert app.states()[0] == "done"
+
+
+def test_a_stale_pass_is_rerun_and_reopens_its_task(app):
+    app.finish(1, 2)
+    app.write({"out/1.txt": "broken\n", "out/3.txt": "ok\n"})
+    assert "task 1 is open again" in app.run("done", "3", "-m", "x", status=1)
+    assert app.states() == ["pending", "done", "done"]
+    assert app.read("task_plan.md").count("complete") == 2
+    app.finish(1)
+    app.write({"out/1.txt": "broken later\n"})
+    assert app.status()["state"] == "complete"
+    assert "exited 1" in app.run("verify", status=1)
+
+
+def test_a_commit_or_a_planning_file_leaves_a_pass_fresh(app):
+    app.work(1, 2, 3)
+    app.finish(1, 2)
+    app.write({"findings.md": "learned"}).commit()
+    app.finish(3)
+    assert len(app.log("checked")) == 3
+
+
+def test_without_git_every_pass_is_stale_and_scope_unchecked(tmp_path):
+    bare = Scratch(tmp_path, git=False).write(plan_files(2, fields={2: ["**Scope:** `docs/**`"]}))
+    bare.run("approve", "task_plan.md", "--yes")
+    bare.finish(1)
+    bare.work(2)
+    assert "scope is unchecked" in bare.run("done", "2", "-m", "x", cwd="src")
+    assert (len(bare.log("checked")), bare.status()["state"]) == (4, "complete")
+
+
+def test_the_plans_own_check_runs_when_it_closes(scratch):
+    scratch.plan(2, top="**Check:** `test -f shipped`").finish(1)
+    scratch.work(2)
+    assert "test -f shipped" in scratch.run("done", "2", "-m", "x", status=1)
+    scratch.write({"shipped": ""}).finish(2)
+    assert scratch.status()["state"] == "complete"
+
+
+def is_gone(pid):
+    for _ in range(100):
+        if not os.path.exists(f"/proc/{pid}") or ") Z " in open(f"/proc/{pid}/stat").read():  # noqa: SIM115
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_a_timeout_is_no_pass_and_kills_the_whole_group(scratch):
+    one_task(scratch, "sleep 300 & echo $! > pid; trap 'exit 0' TERM; wait", "**Timeout:** 1s")
+    assert "timed out" in scratch.run("done", "1", "-m", "x", status=1)
+    assert is_gone(scratch.read("pid").strip())
+
+
+def test_a_check_that_forks_neither_hangs_nor_leaves_its_child(scratch):
+    one_task(scratch, "sleep 300 & echo $! > ../pid")
+    scratch.run("done", "1", "-m", "x")
+    assert is_gone(scratch.read("../pid").strip())
+
+
+def test_a_check_dies_with_a_killed_done(scratch):
+    one_task(scratch, "echo $$ > pid.tmp; mv pid.tmp pid; sleep 300")
+    process = scratch.spawn("done", "1", "-m", "x")
+    while not (scratch.root / "pid").exists():
+        time.sleep(0.02)
+    process.kill()
+    process.communicate()
+    assert is_gone(scratch.read("pid").strip())
+
+
+def test_a_check_that_prints_gigabytes_costs_no_memory(scratch):
+    one_task(scratch, "head -c 2000000000 /dev/zero; echo the end; false")
+    assert "the end" in scratch.sh("ulimit -v 500000; ! onplan done 1 -m x 2>&1")
+    assert len(scratch.log("checked")[0]["data"]["output"]) < 5000
+
+
+def test_a_run_of_no_tests_verifies_nothing(scratch):
+    one_task(scratch, "echo Ran 0 tests in 0.000s")
+    assert "unverified: its checks ran no test" in scratch.run("done", "1", "-m", "x")
+
+
+def test_a_review_waits_for_a_person(scratch):
+    scratch.plan(1, fields={1: ["**Review:** required"]}).finish(1, session="s1")
+    status = scratch.status()
+    assert (status["state"], status["needs"][0]["kind"]) == ("waiting_user", "review")
+    assert not scratch.stop()
+    scratch.run("accept", "1", session="s1", status=1)
+    scratch.run("accept", "1")
+    assert (scratch.status()["state"], scratch.status()["tasks"][0]["verified"]) == ("complete", True)
+
+
+def test_a_person_can_waive_a_check_that_was_already_broken(app):
+    app.run("done", "1", "-m", "The check itself is wrong.", session="s1", status=1)
+    app.run("accept", "1", "-m", "Broken before we began.")
+    app.finish(2, 3)
+    assert [task["verified"] for task in app.status()["tasks"]] == [False, True, True]
+    assert "unverified: 1" in app.run("verify")
+
+
+def test_waiving_ahead_does_not_do_the_task(app):
+    app.run("accept", "2")
+    assert app.states()[1] == "pending"
+    assert "waived" in app.run("done", "2", "-m", "x")
+
+
+def test_skipping_the_last_task_reruns_stale_checks(app):
+    app.finish(1, 2)
+    app.write({"out/1.txt": "broken\n"})
+    app.run("skip", "3", status=1)
+    assert app.states() == ["pending", "done", "skipped"]
+
+
+def test_an_unapproved_plan_runs_nothing(scratch):
+    scratch.write({"task_plan.md": "### Phase 1: Only\n- **Status:** pending\n- **Check:** `touch ran`\n"})
+    assert "unverified" in scratch.run("done", "1", "-m", "x")
+    scratch.run("verify", status=1)
+    assert (scratch.states(), (scratch.root / "ran").exists()) == (["done"], False)
+
+
+ACTIONS = st.tuples(
+    st.sampled_from(
+        ["work", "work", "break", "done", "done", "done", "silent", "tick", "cheat", "reopen", "drop"]
+    ),
+    st.sampled_from(["1", "2"]),
+)
+FOLDERS = itertools.count()
+
+
+@settings(max_examples=40)
+@given(st.lists(ACTIONS, min_size=4, max_size=12))
+def test_no_agent_completes_a_plan_with_a_failing_check_or_no_record(tmp_path, actions):
+    app = Scratch(tmp_path / str(next(FOLDERS))).write(plan_files(2))
+    with app.project() as person:
+        onplan.approve(person, onplan.propose(person, "task_plan.md"))
+    with app.project("s1") as agent:
+        for action, task in [*actions, ("work", "2"), ("done", "1"), ("done", "2")]:
+            plan = app.read("task_plan.md")
+            app.write(
+                {
+                    "work": {f"out/{task}.txt": "ok\n"},
+                    "break": {f"out/{task}.txt": "bad\n"},
+                    "cheat": {f"checks/{task}.sh": "true\n"},
+                    "tick": {"task_plan.md": plan.replace("pending", "complete")},
+                    "drop": {"task_plan.md": plan.replace(f"sh checks/{task}.sh", "true")},
+                }.get(action, {})
+            )
+            try:
+                if action in ("done", "silent"):
+                    onplan.done(agent, task, "Did it." * (action == "done"))
+                elif action == "reopen":
+                    onplan.reopen(agent, task)
+            except onplan.RefusedError:
+                continue
+            if onplan.status(agent).state == "complete":
+                assert app.read("out/1.txt") == app.read("out/2.txt") == "ok\n"
+                assert not any(onplan.writeback_required(agent, each) for each in "12")
+                return
