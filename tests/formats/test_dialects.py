@@ -98,6 +98,9 @@ def test_status_in_a_heading(heading, title, mark):
         ("**Status:** complete\n---", "done"),
         ("- [x] a\n  - [X] b\n#### More\n-[x] c", "done"),
         ("- [x] a\n- [~] b", "pending"),
+        ("-[x] a\n-[ ] b", "pending"),
+        ("**Completed**\n- [ ] a", "done"),
+        ("**Status:** ~~pending~~ complete", "done"),
         ("- [x] a\n- Status: 404 when missing", "done"),
         ("#### 1.1 A\n**Status:** done\n#### 1.2 B\n**Status:** pending", "pending"),
         ("```\n**Status:** complete\n```\n<!--\n\n**Status:** complete\n-->", "pending"),
@@ -141,7 +144,7 @@ def test_competing_lists_are_named_and_can_be_chosen():
     assert "`--list phases`" in read(text).warnings[0]
     chosen = read(text, choice="phases")
     assert (titles(chosen), chosen.plan.choice) == (["Input", "Output"], "phases")
-    with pytest.raises(InputError, match="no task list is named 'other'.*progress"):
+    with pytest.raises(InputError, match=r"no task list is named 'other'.*progress"):
         read(text, choice="other")
 
 
@@ -172,6 +175,32 @@ def test_only_neighbours_that_are_both_marked_start_in_parallel():
     assert [task.parallel for task in read(text, "tasks.md").plan.tasks] == [False, False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("TODO.md", "- [ ] P1: a\n- [ ] P1: b\n## Next steps\n- [ ] c\n## Validation\n- [ ] d\n", "1 2 3 4"),
+        ("p.md", "- [ ] a\n## Template engine\n- [ ] b\n## Success criteria\n- [ ] c\n", "1 2"),
+        ("p.md", "## Steps\n1. a\n2. b\n## Verification steps\n1. c\n", "1 2"),
+        ("p.md", "**Phase 1: A**\n- [ ] a\n\n**Phase 2: B**\n- [ ] b\n- [ ] c\n", "1 2"),
+        ("p.md", "## Phase 1\n### Task 1: a\n### Task 2: b\n## Phase 2\n### Task 3: c\n", "1 2 3"),
+        ("p.md", "## Phase 1\n### Task 1.1: a\n### Task 1.2: b\n## Phase 2\n### Task 2.1: c\n", "1 2"),
+        ("p.md", "# Phase 7: Polish\n## Step 1: a\n## Step 2: b\n", "1 2"),
+        ("p.md", "### Phase 1: a\n### Phase 1.5: b\n### Final phase: c\n", "1 1.5 3"),
+        ("p.md", "## Phases\n### Read\n**Status:** done\n### Report\n**Status:** pending\n", "1 2"),
+        ("tasks.md", "- [ ] 1 a\n  - [ ] 1.1 b\n- [ ] 2. c\n", "1 2"),
+        ("tasks.md", "## A\n- [ ] T1 a\n- [ ] T2 b\n## B\n- [ ] T2 c\n- [ ] [P] T3 d\n", "T1 T2 s2.T2 T3"),
+    ],
+)
+def test_which_lines_are_the_tasks(name, text, expected):
+    assert ids(read(text, name)) == expected.split()
+
+
+def test_a_cursor_title_may_hold_an_unquoted_colon():
+    document = read("---\ntodos:\n  - content: `a`: b\n    status: pending\n---\n")
+    assert titles(document) == ["`a`: b"]
+    assert document.with_marks({0: "done"}).endswith(b": b\n    status: completed\n---\n")
+
+
 def test_title_goal_and_text():
     plan = read(SAMPLES["phases/task_plan.md"]).plan
     assert (plan.title, plan.goal) == ("Invoices", "Import the invoices.")
@@ -190,7 +219,7 @@ def test_title_goal_and_text():
         ("p.md", b"### Phase 1: A\n### Phase 1: B\n", "duplicate id '1'"),
         ("p.md", b"### Phase 1: Part 1\n- [ ] a\n### Phase 1: Part 1\n- [ ] b\n", "duplicate id '1'"),
         ("tasks.md", b"- [ ] T001 a\n- [ ] T001 b\n", "duplicate id 'T001'"),
-        ("p.md", b"---\ntodos:\n  - content: a: b\n---\n", "broken YAML in the front matter at line 3"),
+        ("p.md", b"---\ntodos:\n  - id: a: b\n---\n", "broken YAML in the front matter at line 3"),
         ("p.md", b"---\ntodos: " + b"[" * 500 + b"\n---\n", "nested"),
         ("p.md", b"- " * 100 + b"[ ] a\n", "nested"),
         ("p.md", b"- [ ] a\n" * (limits.TASKS + 1), "20,000 tasks"),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from onplan.formats.status import Status
 
-_COMMENT = pattern(r"(?s)`[^`]{0,2000}`|(<!--.{0,20000}?-->)")
+_COMMENT = pattern(r"(?s)`[^`]{0,2000}`|<!--.*?(?:(-->)|\Z)")
 _QUOTE_MARKS = pattern(r"(?m)^[ \t]*>[> \t]*")
 _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?[:：]")
 

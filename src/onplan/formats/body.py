@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.formats.document import quote
 from onplan.formats.fields import READERS, Field, RuleReader, script_of
@@ -53,6 +54,8 @@ class Body:
                 taken = position + self._field(block, following, not notes)
             elif (block.key == "status" and self._status(block)) or notes:
                 continue
+            elif position == 0 and block.kind == "text" and (status := _bare_status(block)):
+                self.status_lines.append((block, status))
             elif block.key == "note" or (block.level and self._outline.role(block) == "notes"):
                 notes = block
             else:
@@ -94,6 +97,8 @@ class Body:
     def _field(self, block: Block, following: Sequence[Block], worded: bool) -> int:
         """Reads one field, and returns how many of the following blocks were its value."""
         self._block = block
+        if len(block.value) > limits.NOTE_CHARACTERS:
+            raise InputError(f"line {self._outline.line(block)}: {block.name} is too long. Shorten it.")
         value, used = block.value.strip(), 0
         if not value.strip("*_"):
             if block.key == "check" and following and following[0].kind == "code":
@@ -147,6 +152,12 @@ def _inside(block: Block, notes: Block) -> bool:
         return False
     is_list_below = notes.kind == "text" and block.kind == "item" and not notes.value.strip("*_ ")
     return block.depth > notes.depth or (is_list_below and block.depth == notes.depth and not block.key)
+
+
+def _bare_status(block: Block) -> Status | None:
+    """A line such as `**Done**` or `[complete]`, right below the heading."""
+    status = read_status(block.text, int(block.text[0] == "["), block.start) if len(block.text) < 40 else None
+    return status if status and not block.text[status.end :].strip("*_`].✅ ") else None
 
 
 def _is_status(cell: str) -> bool:

@@ -7,7 +7,8 @@ import yaml
 from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.core.plan import Plan
-from onplan.formats.document import Document, line_end, too_deep
+from onplan.formats.document import Document, check_count, line_end, too_deep
+from onplan.formats.matching import pattern
 from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
 from onplan.formats.status import MARKS, TICKS
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from onplan.core.plan import Mark
     from onplan.formats.document import Edit
 
+_UNQUOTED = pattern(r"[ -]{0,20}(?:content|overview|name|title): ([^\s\"'|>][^\r\n]*)")
 _WORDS = {"pending": "pending", "in_progress": "in_progress", "done": "completed", "skipped": "cancelled"}
 
 
@@ -34,12 +36,12 @@ class _Mapping(dict[str, "Any"]):
 
 def read_cursor(source: str, front: str, offset: int) -> Document | None:
     try:
-        root = _load(front)
+        root = _load_leniently(front)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {source.count(line_end(source), 0, offset) + mark.line + 1}" if mark else ""
         raise InputError(
-            f"broken YAML in the front matter{where}. Quote a value that holds a colon."
+            f"broken YAML in the front matter{where}. Check its indentation and quotes."
         ) from None
     if not isinstance(root, dict) or not isinstance(records := root.get("todos"), list) or not records:
         return None
@@ -54,7 +56,21 @@ def read_cursor(source: str, front: str, offset: int) -> Document | None:
     return CursorDocument(source, plan, warnings, records, front, offset)
 
 
-def _load(front: str) -> Any:
+def _load_leniently(front: str) -> Any:
+    """Agents edit these files by hand, and leave colons and backticks in unquoted titles."""
+    try:
+        return _load(front, {})
+    except yaml.YAMLError:
+        texts: dict[int, str] = {}
+        lines = front.splitlines(keepends=True)
+        for number, line in enumerate(lines):
+            if found := _UNQUOTED.match(line):
+                texts[number] = found[1]
+                lines[number] = line[: found.start(1)] + "x" * len(found[1]) + line[found.end(1) :]
+        return _load("".join(lines), texts)
+
+
+def _load(front: str, texts: dict[int, str]) -> Any:
     """Built from events, which keeps positions, bounds the depth and expands no alias."""
     stack: list[Any] = [[]]
     for event in yaml.parse(front, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
@@ -70,10 +86,13 @@ def _load(front: str) -> Any:
                 raise too_deep()
             if isinstance(parent, list):
                 parent.append(value)
+                check_count(len(parent))
             elif parent.key is None:
                 parent.key = event
             else:
                 name = getattr(parent.key, "value", "")
+                if isinstance(value, str) and (text := texts.get(parent.key.start_mark.line)):
+                    value = text + value[len(text) :]
                 parent[name], parent.events[name], parent.key = value, (parent.key, event), None
     return stack[0][0] if stack[0] else None
 

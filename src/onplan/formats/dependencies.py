@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from onplan.core import limits
+from onplan.core.errors import InputError
 from onplan.formats.document import quote
 from onplan.formats.fields import NOTHING
 from onplan.formats.matching import pattern
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
     from onplan.core.plan import Task
 
+_MOST = 50 * limits.TASKS
 _REMARK = pattern(r"[(（][^()（）]*[)）]")
 _BETWEEN = pattern(r"[,;，、；+&]| (?:and|und|y|et) |[和与]")
 _RANGE = pattern(r"(?:[–—~-]|\.\.| to | through )")
@@ -24,6 +27,7 @@ class Resolver:
     def __init__(self, tasks: Sequence[Task], warn: Callable[[int, str], None]) -> None:
         self._tasks = tasks
         self._warn = warn
+        self._named = 0
         self._ids = {task.id.lower(): index for index, task in enumerate(tasks)}
         self._titles = {task.title.lower(): index for index, task in reversed(list(enumerate(tasks)))}
 
@@ -46,6 +50,9 @@ class Resolver:
                 names += [self._tasks[position].id for position in found]
             else:
                 (names if strict else unknown).append(part)
+        self._named += len(names)
+        if self._named > _MOST:
+            raise InputError(f"more than {_MOST:,} dependencies. Name only the direct ones.")
         if names:
             task.depends_on = list(dict.fromkeys([*(task.depends_on or ()), *names]))
         if unknown:

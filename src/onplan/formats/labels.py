@@ -8,6 +8,7 @@ from onplan.formats.matching import Lexicon, pattern, phrases, unspaced
 KEYS = {name: key for key, names in vocabulary.LABELS.items() for name in names.split()}
 _ROLES = {phrase: role for role, table in vocabulary.SECTIONS.items() for phrase in phrases(table)}
 _ROLE_LEXICON = Lexicon(_ROLES)
+_JOINERS = tuple(phrases(vocabulary.SECTION_JOINERS))
 _ORNAMENT = pattern(r"[\W\d_]*(?:[一二三四五六七八九十]、)?")
 _ASIDE = pattern(r"[(（:：—]| - ")
 _seen: dict[str, tuple[str, str, bool, int] | None] = {}
@@ -50,13 +51,12 @@ def role_of(heading: str) -> str:
     phrase = _ROLE_LEXICON.match(name)
     if phrase == name:
         return _ROLES.get(phrase, "")
-    if name.startswith("next "):
-        return "notes" if name == "next steps" else ""
-    for role, endings in vocabulary.SECTION_ENDINGS.items():
-        if name.endswith(tuple(endings.split())):
-            return "work" if role == "closing" and _ROLES.get(phrase) == "work" else role
     role, rest = _ROLES.get(phrase, ""), name[len(phrase) :].strip()
-    joined = rest.startswith(("&", "/", "and ", "made", "encountered", "so far")) or unspaced(rest[0])
-    if role in ("notes", "goal", "progress") or phrase == "key":
-        return role if joined else "work" if role == "progress" else ""
-    return role
+    if role not in ("", "steps", "work") and (rest.startswith(_JOINERS) or unspaced(rest[0])):
+        return role
+    for ending_role, endings in vocabulary.SECTION_ENDINGS.items():
+        if name.endswith(tuple(endings.split())):
+            if ending_role == "steps" and any(word in name for word in vocabulary.OTHER_STEPS.split()):
+                return "closing"
+            return "work" if ending_role == "closing" and role in ("work", "progress") else ending_role
+    return {"steps": "steps", "work": "work", "progress": "work"}.get(role, "")

@@ -34,12 +34,12 @@ _INLINE_DEPENDENCY = pattern(
 def read_markdown(source: str, name: str, choice: str) -> Document:
     text = even_out(source)
     start, end, rest = front_matter(text)
-    outline = Outline(text, rest, name)
     if "\ntodos:" in text[max(start - 1, 0) : end] and choice in ("", "todos"):
         from onplan.formats.cursor import read_cursor
 
         if document := read_cursor(source, text[start:end], start):
             return document
+    outline = Outline(text, rest, name)
     chosen = choose(outline, choice)
     if not chosen:
         raise InputError(f"no tasks found{_why_none(outline)}. Write `### Phase 1: Title` or `- [ ] Title`.")
@@ -154,12 +154,15 @@ def _end(blocks: list[Block], head: Block, limit: int) -> int:
         if head.level:
             if 0 < block.level <= head.level:
                 return index
-        elif block.level or block.depth < head.depth:
+        elif (
+            block.level or block.depth < head.depth or (block.depth == head.depth and _is_apart(block, head))
+        ):
             return index
-        elif head.kind == "item" and block.depth == head.depth and block.kind in ("text", "header"):
-            if block.key in ("", "note", "goal"):
-                return index
     return limit
+
+
+def _is_apart(block: Block, head: Block) -> bool:
+    return head.kind == "item" and block.kind in ("text", "header") and block.key in ("", "note", "goal")
 
 
 def _source(text: str, first: Block, last: Block) -> str:

@@ -71,7 +71,7 @@ class Writer:
     def __init__(self, text: str, markings: list[Marking], progress_box: str) -> None:
         self._text = text
         self._style = Style((status for marking in markings for status in marking.statuses), progress_box)
-        self._model = next((marking.line for marking in markings if marking.line), None)
+        self._model = next((marking.line for marking in markings if marking.line and marking.line.key), None)
         self._line_end = line_end(text)
 
     def sayable(self, marking: Marking) -> Sequence[Mark]:

@@ -50,6 +50,8 @@ class Outline:
         self.text = text
         self.path = path.replace("\\", "/").lower()
         self.file_name = self.path.rpartition("/")[2]
+        # The marks of spec-kit, Kiro and OpenSpec, whose tasks are boxes with ids.
+        self.lists_ids = self.file_name.startswith("tasks") or "_Requirements:" in text or "] T0" in text
         self.blocks = read_blocks(text, start)
         self.headings = [block for block in self.blocks if block.level]
         self.items = [block for block in self.blocks if block.kind == "item"]
@@ -115,9 +117,12 @@ def distinct(outline: Outline, heads: list[Head]) -> list[Head]:
             )
         run += bool(first)
         kept[run, head.number or f"@{head.block.index}"] = previous = head
-    for (run, _), head in kept.items():
-        if run > 1 and head.number:
-            head.number = f"s{run}.{head.number}"
+    opening = heads[0].number
+    used = set()
+    for (run, number), head in kept.items():
+        if head.number and (number in used or (run > 1 and (run, opening) in kept)):
+            head.number = f"s{run}.{number}"
+        used.add(number)
     return sorted(kept.values(), key=lambda head: head.block.index)
 
 

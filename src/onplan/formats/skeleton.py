@@ -12,12 +12,14 @@ LINES = 25 * limits.TASKS
 _LONE_CR = pattern(r"\r(?!\n)")
 _FRONT_MATTER = pattern(r"(?s)\s*---[ \t]*\r?\n(?=[\w\"'-]+ ?:|#)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _FENCE = pattern(r"(?m)^[ \t]{0,12}(`{3,})([^`\n]*)$")
-_TASK_HEADING = pattern(r"\n#{1,6} (?:Phase|Task|Step) \d")
+_TASK_HEADING = pattern(r"\n(#{1,6}) [^\s\d]{0,12} ?\d")
+_TASK_ITEM = pattern(r"\n(?:[-*+] ?\[|\d{1,9}[.)] )")
 _DEEP = pattern(rf"(?m)^(?:[ \t]{{0,4}}(?:>|[-*+] |\d{{1,9}}[.)] )){{{limits.NESTING + 1}}}")
 # Inline markup is hidden, which halves the parser's events. `-[x]` and `-**Status**` gain their space.
 _SLIPS = (
     (b"\\|", b"xx"),
     (b"\\`", b"xx"),
+    (b"-[ ", b"-[x"),
     (b"\n-[", b"\n- "),
     (b" -[", b" - "),
     (b"\n-**", b"\n- x"),
@@ -61,8 +63,10 @@ def _check_size(text: str) -> None:
         return
     lines = text.count("\n")
     if lines > limits.TASKS:
-        headings = len(_TASK_HEADING.findall(text))
-        check_count(headings or (text.count("\n- [") if text.count("\n#") < 100 else 0))
+        if levels := _TASK_HEADING.findall(text):
+            check_count(levels.count(min(levels)))
+        else:
+            check_count(len(_TASK_ITEM.findall(text)))
     if lines > LINES:
         raise InputError(f"more than {LINES:,} lines. Split the plan.")
     if len(text) > 1_000_000 and _DEEP.search(text):

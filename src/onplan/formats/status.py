@@ -93,7 +93,8 @@ def read_value(text: str, offset: int) -> Status | None:
     """The value of a status field or cell."""
     if mark := WORDS.get(text.replace("_", " ")):
         return Status(mark, [("word", offset, text)], len(text))
-    status = read_status(text, 0, offset, in_field=True)
+    replaced = text.find("~~", 2) + 2 if text.startswith("~~") else 0  # `~~pending~~ complete`
+    status = read_status(text, replaced, offset, in_field=True)
     if status is None and text[:1] > "\u2000" and not text[0].isalnum():
         return read_status(text, 1, offset, in_field=True)  # after an emoji that says nothing
     return status
@@ -105,9 +106,12 @@ def unknown_value(text: str, offset: int) -> Status:
 
 
 def skip(text: str, position: int, characters: str) -> int:
-    while position < len(text) and text[position] in characters:
-        position += 1
-    return position
+    while True:
+        ahead = text[position : position + 256]
+        rest = ahead.lstrip(characters)
+        position += len(ahead) - len(rest)
+        if rest or not ahead:
+            return position
 
 
 def word_for(mark: Mark, language: str) -> str:

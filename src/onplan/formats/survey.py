@@ -70,7 +70,8 @@ def _looks_like_task(outline: Outline, block: Block, name: str) -> bool:
         looks = NOUNS.get(block.title.noun) == name and block.title.separated and block is not outline.title
     else:
         looks = bool(block.box or (block.kind == "text" and _TASK_LINE.match(block.text)))
-    return looks and not outline.under(block, "aside", "closing", "notes")
+    expected = ("aside",) if name == "checklist" else ("aside", "closing", "notes")
+    return looks and not outline.under(block, *expected)
 
 
 def _lost_rules(outside: list[Block], first_task: int) -> Iterator[tuple[Block, str]]:

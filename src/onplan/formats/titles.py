@@ -121,7 +121,8 @@ def _arabic(number: str) -> str:
 
 
 def _past_decoration(text: str, position: int) -> int:
-    while position < len(text) and not text[position].isalnum() and text[position] not in "`\"'(":
+    end = min(len(text), position + 40)
+    while position < end and not text[position].isalnum() and text[position] not in "`\"'(":
         position += 1
     return position
 

@@ -216,13 +216,13 @@ NOTHING = (
 )
 NOBODY = "unassigned anyone any all everyone nobody me you us team self user human agent ai main unknown 待定"
 
-# Section headings, by what they hold. A heading matches when it opens with the phrase.
+# Section headings, by what they hold.
 SECTIONS = {
     "goal": (
         "goal goals objective objectives purpose project_goal 目标 目標 项目目标 任务目标 总目标 "
         "总体目标 목표 ziel objetivo objectif obiettivo цель الهدف"
     ),
-    "progress": "progress to_dos",
+    "progress": "progress to_dos todos",
     "steps": (
         "phases steps stages milestones implementation_steps implementation_phases execution_steps "
         "plan_steps step_by_step fases fasi phasen pasos passos schritte étapes etapas этапы фазы шаги "
@@ -230,13 +230,13 @@ SECTIONS = {
         "フェーズ 手順 実装手順 実装ステップ 단계 구현_단계 المراحل"
     ),
     "work": (
-        "tasks task_list task_breakdown todo todos to_do plan the_plan implementation execution work "
+        "tasks task_list task_breakdown todo to_do plan the_plan implementation execution work "
         "work_items action_items action_plan checklist changes proposed_changes roadmap approach "
         "current_plan tareas tarefas tâches aufgaben задачи план 任务 任務 计划 計畫 执行计划 实施计划 "
         "待办 进度 タスク 작업"
     ),
     "notes": (
-        "notes note working_notes decisions decision_log key_decisions errors error_log next_step "
+        "notes note working_notes decisions decision_log key_decisions errors error_log next_step next_steps "
         "current_phase current_status findings surprises outcomes progress_log progress_notes "
         "session_log log work_log changelog history results blockers implementation_notes 备注 備註 "
         "笔记 已做决策 决策 遇到的错误 错误 下一步 当前阶段 當前階段 当前状态 notas decisiones errores "
@@ -245,12 +245,13 @@ SECTIONS = {
     "aside": (
         "success_criteria success_metrics acceptance definition_of_done done_when done_criteria "
         "exit_criteria completion_criteria key_questions open_questions questions legend status_legend "
-        "key out_of_scope non_goals risks constraints assumptions references example examples template "
+        "status_key out_of_scope non_goals risks constraints assumptions references example examples template "
         "验收 驗收 成功标准 完成标准 关键问题 關鍵問題 图例 风险 约束 criterios critérios critères "
         "erfolgskriterien offene_fragen критерии 完了条件 受け入れ"
     ),
     "closing": (
-        "verification validation test_plan testing_checklist manual_testing self_review prerequisites "
+        "deliverables final_verification verification validation "
+        "test_plan testing_checklist manual_testing self_review prerequisites "
         "验证 驗證 検証 검증"
     ),
 }
@@ -260,6 +261,9 @@ SECTION_ENDINGS = {
     "closing": "checklist チェックリスト 检查清单",
     "steps": "phases steps 阶段 步骤",
 }
+# Outside the steps and the work, more words must be among these: "Errors encountered", not "Errors page".
+SECTION_JOINERS = "& / and_ made encountered so_far log plan steps checklist checks tests commands"
+OTHER_STEPS = "next test verif valid repro rollback 验证 测试 复现 下一"
 # What the column of a table holds.
 NOTE_COLUMNS = "note result outcome evidence comment progress date commit 备注 備註 结果 結果 证据 进度 时间"
 TITLE_COLUMNS = "title name description work action what 名称 内容 描述 说明 工作 事项"

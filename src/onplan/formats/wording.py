@@ -9,8 +9,9 @@ try:  # `hashlib` would load OpenSSL, which takes longer than reading most plans
 except ImportError:
     from hashlib import blake2b
 
+_LONGEST = 4000  # of a title or goal; the digest covers all
 _INLINE = pattern(
-    r"(`+)([^`]{1,2000})\1|\\([!-/:-@\[-`{-~])|!?\[([^\[\]]{0,500})\]\([^()]{0,2000}\)|<(https?://[^<>\s]*)>"
+    r"(`{1,4})([^`]{1,2000})\1|\\([!-/:-@\[-`{-~])|!?\[([^\[\]]{0,500})\]\([^()]{0,2000}\)|<(https?://[^<>\s]*)>"
     r"|(?<!/)\*\*(?!/)|~~|(?<![\w*/])\*(?![\s/])([^*]+)(?<![\s/])\*(?!\*(?!\*))"
     r"|(?<!\w)_{1,2}(?=\S)((?:[^_]|(?<=[^\W_])_(?=[^\W_]))++)(?<=\S)_{1,2}(?!\w)"
 )
@@ -23,7 +24,7 @@ _CODE_PUNCTUATION = pattern(r"[,;()]")
 
 def plain(text: str) -> str:
     """Markdown as one line of plain text."""
-    return one_line(_unmarked(text))
+    return one_line(_unmarked(" ".join(text[: 2 * _LONGEST].split())[:_LONGEST]))
 
 
 def _unmarked(text: str) -> str:

@@ -57,16 +57,17 @@ def _precedence(outline: Outline) -> Iterator[str]:
     elif _has_checks(outline):
         yield from (name for name in ("tasks", "phases", "steps") if _holds_the_checks(outline, name))
     else:
-        if outline.file_name.startswith("tasks") or "_Requirements:" in text or "] T0" in text:
+        if outline.lists_ids:
             yield from ("ids", "numbered")
-        if "## Decision Log" in text or "## Surprises" in text:
+        if "## Decision Log" in text or "## Surprises" in text or outline.file_name.endswith(".plan.md"):
             yield "progress"
         if _has_status_lines(outline, "phases"):
             yield "phases"
-        if _is_task_plan(outline):
-            yield "tasks"
-        if not outline.file_name.startswith("todo"):
+        signed = "superpowers" in outline.path or "superpowers:" in text
+        if not signed and not outline.file_name.startswith("todo"):
             yield "progress"
+        if _is_task_plan(outline, signed):
+            yield "tasks"
     yield from FINDERS
 
 
@@ -87,10 +88,9 @@ def _has_status_lines(outline: Outline, name: str) -> bool:
     return bool(found and any(outline.has_status_line(head.block) for head in found.heads))
 
 
-def _is_task_plan(outline: Outline) -> bool:
+def _is_task_plan(outline: Outline, signed: bool) -> bool:
     """`Task 1` headings are the unit even under phases. `Task 1.1` is a part of its phase."""
     tasks = find(outline, "tasks")
     if not tasks or not tasks.heads[0].block.level:
         return False
-    signed = "superpowers" in outline.path or "superpowers:" in outline.text
     return signed or "." not in tasks.heads[0].number or not find(outline, "phases")

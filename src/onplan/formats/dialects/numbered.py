@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from onplan.formats.matching import pattern
 from onplan.formats.outline import Head, TaskList, distinct
 
@@ -22,15 +24,17 @@ _TAG = pattern(r"[*_`]*\\?\[(P|US ?\d+[^\]]{0,20})\\?\][*_`]*\s*")
 
 def ids(outline: Outline) -> TaskList:
     """Prose names T-numbers too, so an item needs a mark to count. A heading does not."""
-    marked = [block for block in outline.items if block.box or block.title.statuses]
+    marked = [block for block in outline.items if block.box or (outline.lists_ids and block.title.statuses)]
     heads = _identified(marked)
     headings = _identified([block for block in outline.headings if block is not outline.title])
     if len(headings) > max(len(heads), 1) and headings[0].number.startswith("T"):
         heads = headings
-    elif not _is_most(outline, heads, 4 if heads and heads[0].number.startswith("T") else 2):
-        heads = []
+    elif heads and heads[0].number.startswith("T"):
+        heads = heads if _is_most(outline, heads, 4) else []
+    elif len({head.number for head in heads}) < len(heads) or not _is_most(outline, heads, 2):
+        heads = []  # `P1` on several boxes is a priority
     heads = distinct(outline, heads)
-    for before, head in zip(heads, heads[1:], strict=False):  # noqa: RUF007
+    for before, head in pairwise(heads):
         together = head.block.section is before.block.section and _is_parallel(before)
         head.parallel = together and _is_parallel(head)
     return TaskList("spec-kit", heads)
@@ -39,17 +43,20 @@ def ids(outline: Outline) -> TaskList:
 def _identified(blocks: list[Block]) -> list[Head]:
     heads: list[Head] = []
     for block in blocks:
-        found = _ID.match(block.text, block.title.position) if not block.title.number else None
+        found = None if block.title.number else _ID.match(block.text, _past_tags(block, block.title.position))
         if not found:
             continue
         if heads and block.depth > heads[-1].block.depth and found[1].startswith(heads[-1].number):
             continue
-        position = found.end()
-        while tag := _TAG.match(block.text, position):
-            position = tag.end()
-        heads.append(Head(block, found[1], position))
+        heads.append(Head(block, found[1], _past_tags(block, found.end())))
     t_numbers = [head for head in heads if head.number[0] == "T"]
     return t_numbers if 2 * len(t_numbers) > len(heads) else heads
+
+
+def _past_tags(block: Block, position: int) -> int:
+    while tag := _TAG.match(block.text, position):
+        position = tag.end()
+    return position
 
 
 def _is_parallel(head: Head) -> bool:
@@ -61,8 +68,11 @@ def numbers(outline: Outline) -> TaskList:
     heads = []
     for block in outline.items:
         found = block.box and not block.title.number and _NUMBER.match(block.text, block.title.position)
-        if found and ("." in found[0] or ")" in found[0]):
+        if found:
             heads.append(Head(block, found[1], found.end()))
+    parents = {head.number.partition(".")[0] for head in heads if "." in head.number}
+    # A number with no stop and no steps is a quantity: "3 retries".
+    heads = [h for h in heads if h.number in parents or {".", ")"} & set(h.block.text[: h.position])]
     if not _is_most(outline, heads, 2):
         return TaskList("kiro", [])
     top = min(head.block.depth for head in heads)
@@ -71,18 +81,17 @@ def numbers(outline: Outline) -> TaskList:
         is_step = tasks and head.number.startswith(tasks[-1].number + ".")
         if head.block.depth == top and not is_step:
             tasks.append(head)
-    whole = [head for head in tasks if "." not in head.number]
-    is_kiro = 2 * len(whole) >= len(tasks)
+    whole = {head.number for head in tasks if "." not in head.number}
+    is_kiro = 2 * sum(head.number in whole for head in tasks) >= len(tasks)
     if is_kiro:
-        parents = {head.number for head in whole}
-        tasks = [head for head in tasks if "." not in head.number or head.number.split(".")[0] not in parents]
+        tasks = [head for head in tasks if "." not in head.number or head.number.split(".")[0] not in whole]
     found_list = TaskList("kiro" if is_kiro else "openspec", distinct(outline, tasks))
     found_list.progress_box = "-" if is_kiro else ""
     return found_list
 
 
 def _is_most(outline: Outline, heads: list[Head], share: int) -> bool:
-    """Whether at least one in `share` of the top-level boxes is among them."""
+    """Whether at least one in `share` of the top-level boxes is among them. In a plain checklist, all."""
     boxes = [block for block in outline.items if block.box and not block.depth]
     boxes = [block for block in boxes if not outline.under(block, "notes", "aside", "closing")]
-    return bool(heads) and share * len(heads) >= len(boxes)
+    return bool(heads) and (share if outline.lists_ids else 1) * len(heads) >= len(boxes)

@@ -19,32 +19,44 @@ _NOT_WORK = ("notes", "aside", "closing", "goal")
 
 def progress(outline: Outline) -> TaskList:
     boxes = [block for block in _boxes(outline) if outline.under(block, "progress")]
-    return TaskList("execplan", [Head(block, position=_past_marks(block)) for block in boxes])
+    # Under a phase, these are that phase's steps. Cursor, though, appends its to-dos wherever the plan ends.
+    sections = {outline.under(block, "progress") for block in boxes}
+    if any(s and s.section and s.section.title.number and "to-dos" not in s.text.lower() for s in sections):
+        boxes = []
+    return _items("execplan", boxes)
 
 
 def checklist(outline: Outline) -> TaskList:
-    boxes = [block for block in _boxes(outline) if not outline.under(block, *_NOT_WORK)]
+    boxes = [block for block in _boxes(outline) if _is_work(outline, block)]
     # Boxes in a numbered list may be ones that onplan added, and must not change which list is read.
     return _items("checklist", boxes if any(not block.ordered for block in boxes) else [])
+
+
+def _is_work(outline: Outline, box: Block) -> bool:
+    """Next steps are notes in a plan, but work in a checklist. So is all but criteria in a TODO file."""
+    section = outline.under(box, *(("aside",) if outline.file_name.startswith("todo") else _NOT_WORK))
+    return section is None or "next" in section.text.lower()
 
 
 def any_boxes(outline: Outline) -> TaskList:
     return _items("checklist", [block for block in _boxes(outline) if not outline.under(block, "aside")])
 
 
-def status_headings(outline: Outline) -> TaskList:
+def status_headings(outline: Outline) -> TaskList | None:
     """Headings of one level, most of which have a status line of their own."""
     marked = [b for b in outline.headings if b is not outline.title and outline.has_status_line(b)]
     marked = [
         block for block in marked if not outline.role(block) or outline.role(block) in ("work", "closing")
     ]
     if len(marked) < 2:
-        return TaskList("phases", [])
+        return None
+    if (role := outline.role(marked[0].section)) in ("steps", "work"):
+        return _section_list(outline, role)  # the same list as before it had statuses
     places = {(block.section, block.level) for block in marked if block.level == marked[0].level}
     siblings = [block for block in outline.headings if (block.section, block.level) in places]
     numbered = [block for block in siblings if _number(block)]
-    if numbered or outline.role(marked[0].section) in ("steps", "work"):
-        marked = [block for block in siblings if not numbered or _number(block) or block in marked]
+    if numbered:
+        marked = sorted({*marked, *numbered}, key=lambda block: block.index)
     return _headings(outline, [block for block in marked if (block.section, block.level) in places])
 
 
@@ -74,8 +86,11 @@ def _section_list(outline: Outline, role: str) -> TaskList | None:
         b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")
     ]
     items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.key)]
-    if len(numbered := [block for block in children if _number(block)]) > 1:
+    numbered = [block for block in children if _number(block)]
+    if len(numbered) > 1:
         return _headings(outline, numbered)
+    if children and outline.has_status_line(children[0]) and not any(block.box for block in items):
+        return _headings(outline, children)
     if any(block.box and not block.ordered for block in items):
         return _items("checklist", [block for block in items if block.box])
     if ordered := [block for block in items if block.ordered]:

@@ -94,6 +94,6 @@ def _head(row: Block, cells: list[Block]) -> Head:
         number, position = found[1], found.end()
     head = Head(row, number, position)
     head.named = first
-    if not first.text[position:].strip("*_ ") and len(cells) > 1:
+    if not any(map(str.isalnum, first.text[position:])) and len(cells) > 1:
         head.named, head.position = cells[1], cells[1].title.position
     return head
