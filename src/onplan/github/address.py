@@ -1,0 +1,84 @@
+"""Where GitHub is, and the token for it. Both come from the environment, never from the repository."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from onplan.core.errors import InputError
+
+_PUBLIC = "github.com"
+_LOOPBACK = r"localhost|::1|127(\.\d{1,3}){3}"
+_GH_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Address:
+    rest: str
+    hostname: str
+
+    @property
+    def graphql(self) -> str:
+        return f"{self.rest.removesuffix('/v3')}/graphql"
+
+    @property
+    def is_loopback(self) -> bool:
+        return bool(re.fullmatch(_LOOPBACK, self.hostname))
+
+    @property
+    def site(self) -> str:
+        """The host as `gh` and people name it."""
+        return self.hostname.removeprefix("api.") if _is_hosted(self.hostname) else self.hostname
+
+
+def address_from(env: Mapping[str, str]) -> Address:
+    variable = "GITHUB_API_URL" if env.get("GITHUB_API_URL") else "GH_HOST"
+    given = (env.get(variable) or _PUBLIC).strip().rstrip("/")
+    try:
+        parts = urlsplit(given if "://" in given else f"https://{given}")
+        port = f":{parts.port}" if parts.port else ""
+    except ValueError:
+        raise InputError(f"{variable} is not an address; correct or unset it") from None
+    hostname = parts.hostname or ""
+    if not re.fullmatch(r"[a-z0-9_.:-]+", hostname) or "@" in parts.netloc or parts.query or parts.fragment:
+        raise InputError(f"{variable} must be a plain address, with no user or query; correct or unset it")
+    is_loopback = re.fullmatch(_LOOPBACK, hostname)
+    if parts.scheme != "https" and not (parts.scheme == "http" and is_loopback):
+        raise InputError(f"{variable} must use https; plain http is for loopback only")
+    if variable == "GH_HOST" and _is_hosted(hostname):
+        hostname = f"api.{hostname.removeprefix('api.')}"
+        return Address(f"https://{hostname}{port}", hostname)
+    scheme = "http" if is_loopback and "://" not in given else parts.scheme
+    return Address(f"{scheme}://{parts.netloc}{'/api/v3' if variable == 'GH_HOST' else parts.path}", hostname)
+
+
+def find_token(env: Mapping[str, str], address: Address) -> str:
+    """Nothing if there is none."""
+    own_server = () if _is_hosted(address.hostname) else ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+    given = next(filter(None, map(env.get, (*own_server, "GH_TOKEN", "GITHUB_TOKEN"))), "")
+    token = (given or _ask_gh(env, address)).strip()
+    if not re.fullmatch(r"[!-~]*", token):
+        raise InputError("the GitHub token holds a space or an unusual character; set GH_TOKEN again")
+    return token
+
+
+def _is_hosted(hostname: str) -> bool:
+    return hostname in (_PUBLIC, f"api.{_PUBLIC}") or hostname.endswith(".ghe.com")
+
+
+def _ask_gh(env: Mapping[str, str], address: Address) -> str:
+    command = ["gh", "auth", "token", "--hostname", address.site]
+    try:
+        return subprocess.check_output(
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            timeout=_GH_SECONDS,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
