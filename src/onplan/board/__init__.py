@@ -1,0 +1,1 @@
+"""The board: a live, read-only web page on loopback."""

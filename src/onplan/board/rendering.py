@@ -1,0 +1,104 @@
+"""The templates, and the small helpers they share. Every value is escaped unless a template made it."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len, chop_cells
+
+from onplan.board import layout, timeline
+from onplan.core.text import count, line, printable, word
+from onplan.workflow.dossier import GRADES, most_telling
+from onplan.workflow.project import Project
+
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def render(template: str, project: Project, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(project=os.path.basename(project.root), **values)
+
+
+def ago(at: int) -> str:
+    seconds = time.time() - at / 1000
+    return next(
+        (f"{count(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now"
+    )
+
+
+def moment(at: int) -> datetime:
+    return datetime.fromtimestamp(at // 1000, UTC).astimezone()
+
+
+def clock(at: int) -> str:
+    then = moment(at)
+    return then.strftime("%H:%M:%S" if then.date() == datetime.now().date() else "%b %d %H:%M")
+
+
+def who(author: str) -> str:
+    """An agent's name, with a host's session id cut short."""
+    return line(re.sub(r"(?<=[0-9a-f]{8})(-[0-9a-f]{4,12}){4}", "", author.removeprefix("agent:")), 40)
+
+
+def two_lines(title: str, letters: int) -> list[str]:
+    """SVG does not wrap text."""
+    text = line(title, 300)
+    if cell_len(text) <= letters:
+        return [text]
+    head = chop_cells(text, letters + 1)[0]
+    first = head.rpartition(" ")[0] if " " in head[letters // 3 :] else chop_cells(text, letters)[0]
+    rest = text[len(first) :].strip()
+    return [first, rest if cell_len(rest) <= letters else f"{chop_cells(rest, letters - 1)[0]}…"]
+
+
+def segments(counts: Mapping[str, int]) -> Iterator[tuple[str, float, float]]:
+    """Each grade's start and width in a bar, in percent. One task in thousands still shows."""
+    weights = {grade: max(number, sum(counts.values()) / 100) for grade, number in counts.items()}
+    start = 0.0
+    for grade, weight in weights.items():
+        width = 100 * weight / sum(weights.values())
+        yield grade, round(start, 2), round(width, 2)
+        start += width
+
+
+def task_url(plan_id: str, task_id: str) -> str:
+    return f"/plans/{quote(plan_id)}/task?id={quote(task_id, safe='', errors='replace')}"
+
+
+def _visible(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("onplan.board"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_visible,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(
+    ago=ago,
+    moment=moment,
+    clock=clock,
+    who=who,
+    line=line,
+    word=word,
+    mark=timeline.mark_of,
+    ending=timeline.ending_of,
+)
+_TEMPLATES.globals.update(
+    GRADES=GRADES,
+    BOX_HEIGHT=layout.HEIGHT,
+    count=count,
+    most_telling=most_telling,
+    segments=segments,
+    task_url=task_url,
+    two_lines=two_lines,
+)

@@ -1,0 +1,75 @@
+"""The timeline: a row for each task worked on lately, a bar for each attempt, a mark for each setback."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from onplan.core.event import Event
+from onplan.core.standing import Standing
+
+LISTED = 60
+_ROWS = 10
+_ENDINGS = {
+    "submitted": "pending_verification",
+    "blocked": "blocked",
+    "skipped": "skipped",
+    "reopened": "pending",
+}
+_MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "failure"}
+
+
+@dataclass
+class Row:
+    index: int
+    bars: list[tuple[float, float, str]] = field(default_factory=list)  # from and to, in percent, and a grade
+    marks: dict[tuple[int, str], Event] = field(default_factory=dict)  # one of a kind in each percent
+
+
+@dataclass(frozen=True)
+class Chart:
+    rows: list[Row]
+    began: int
+    ended: int
+
+
+def chart(standing: Standing, events: Sequence[Event]) -> Chart | None:
+    position = {key: index for index, key in enumerate(standing.keys)}
+    told = [event for event in events if event.task in position and event.data.get("stage") != "verify"]
+    keys = list(dict.fromkeys(event.task for event in reversed(told)))[:_ROWS]
+    told = [event for event in told if event.task in keys]
+    if not told:
+        return None
+    under_way = standing.is_open and any(standing.states[position[key]] == "in_progress" for key in keys)
+    began = min(event.at for event in told)
+    ended = max(*(event.at for event in told), began + 1, int(time.time() * 1000) * under_way)
+    rows = {key: Row(position[key]) for key in dict.fromkeys(event.task for event in told)}
+    opened: dict[str, float] = {}
+    for event in told:
+        row, at = rows[event.task], 100 * (event.at - began) / (ended - began)
+        if mark := mark_of(event):
+            row.marks[round(at), mark] = event
+        if event.kind == "started" and event.task in opened:
+            row.bars.append((opened.pop(event.task), at, "pending"))
+        if grade := ending_of(event):
+            row.bars.append((opened.pop(event.task, at), at, grade))
+        elif event.kind == "started" or not row.bars:  # its start may be older than these events
+            opened.setdefault(event.task, at)
+    for key, since in opened.items():
+        if standing.states[position[key]] == "in_progress":
+            rows[key].bars.append((since, 100, "in_progress"))
+    return Chart(list(rows.values()), began, ended)
+
+
+def mark_of(event: Event) -> str:
+    """The sign for a setback, or nothing."""
+    failed = event.kind == "checked" and not event.data["passed"]
+    return "failure" if failed else _MARKS.get(event.kind, "")
+
+
+def ending_of(event: Event) -> str:
+    """The grade in which the event leaves a task, if it ends an attempt."""
+    if event.kind == "done":
+        return "verified" if event.data.get("verified") else "unverified"
+    return _ENDINGS.get(event.kind, "")
