@@ -38,7 +38,7 @@ class Scratch:
         self.home.mkdir(exist_ok=True)
         (self.home / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
         path = os.pathsep.join([str(BIN), "/usr/local/bin", "/usr/bin", "/bin"])
-        self.env = {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8"}
+        self.env = {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8", "ONPLAN_DEBUG": "1"}
         if git:
             self.sh("git init -q -b main")
 

@@ -93,15 +93,15 @@ def test_a_later_glob_can_exclude():
         "sqlite3 .onplan/ledger.db 'delete from plans'",
         "find .onplan -delete",
         "rm -r ~/.local/state/onplan",
-        "git clean -fdx",
-        "git stash --all",
+        "cd .onplan && rm *",
+        "python3 -c \"import shutil; shutil.rmtree('.onplan')\"",
         "rm -rf .claude",
         "sed -i /Stop/d .claude/settings.json",
         "cp empty.json .claude/settings.json",
     ],
 )
 def test_the_guard_denies(command):
-    assert guard.deny_command(command, HOOK_FILES, has_ledger=True)
+    assert guard.deny_command(command, HOOK_FILES)
 
 
 @pytest.mark.parametrize(
@@ -117,15 +117,30 @@ def test_the_guard_denies(command):
         "cat .claude/settings.json",
         "cp .claude/settings.json /tmp/backup.json",
         "rm -rf build .claude/worktrees/old",
-        "git clean -fd",
-        "git clean -fdx build/",
-        "git clean -fdx -e /.onplan",
-        "git stash push -m 'a try'",
+        "cd .onplan && ls > ../listing.txt",
         "rm .onplan/worktrees/1/old.py",
     ],
 )
 def test_the_guard_stays_out_of_the_way(command):
-    assert not guard.deny_command(command, HOOK_FILES, has_ledger=True)
+    assert not guard.deny_command(command, HOOK_FILES)
+
+
+@pytest.mark.parametrize(
+    ("command", "swept"),
+    [
+        ("git clean -fd", {"untracked"}),
+        ("make && git clean -fdx .", {"untracked", "ignored"}),
+        ("git clean -fX", {"ignored"}),
+        ("git stash -u", {"untracked"}),
+        ("git stash --all", {"untracked", "ignored"}),
+        ("git clean -ndx", set()),
+        ("git clean -fdx build/", set()),
+        ("git clean -fdx -e /.onplan", set()),
+        ("git stash push -m 'a try'", set()),
+    ],
+)
+def test_what_git_sweeps_away(command, swept):
+    assert guard.swept_by(command) == swept
 
 
 def tasks(*specs):

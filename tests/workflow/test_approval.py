@@ -159,6 +159,11 @@ def test_a_bad_plan_gets_one_line_and_changes_nothing(scratch, name, content, ca
     assert not (scratch.root / ".onplan").exists()
 
 
+def test_a_plan_named_from_outside_belongs_to_its_own_project(scratch):
+    scratch.plan(approve=False).run("approve", "app/task_plan.md", "--yes", cwd="..")
+    assert scratch.status()["approved"] and not (scratch.root / "../.onplan").exists()
+
+
 def test_mistakes_get_a_suggestion(app):
     assert "did you mean `onplan status`" in app.run("staus", status=2)
     assert "did you mean 2 (Make part 2)" in app.run("done", "make prt 2", "-m", "x", status=2)

@@ -163,6 +163,25 @@ def test_a_new_tick_binds_whoever_made_it(app):
     assert "ticked without evidence" in app.stop("s1")
 
 
+def test_ticking_a_step_binds_too(app):
+    app.before("Edit", file_path=str(app.root / "task_plan.md"))
+    app.edit("task_plan.md", "[ ] write out/1", "[x] write out/1")
+    assert app.stop()
+
+
+def test_a_session_cannot_hide_behind_a_second_name(app):
+    app.run("start", "1", session="s1", ONPLAN_AGENT="one")
+    app.run("resume", session="s1", ONPLAN_AGENT="two")
+    assert app.stop()
+
+
+def test_cleaning_is_denied_only_while_it_would_take_the_hooks(busy):
+    busy.run("install", "--host", "claude")
+    assert "-e /.claude/settings.json" in busy.before("Bash", command="git clean -fd")
+    busy.commit()
+    assert not busy.before("Bash", command="git clean -fd")
+
+
 def test_a_persons_tick_binds_nobody(app):
     app.edit("task_plan.md", "pending", "complete")
     app.agent_sh("cat task_plan.md")

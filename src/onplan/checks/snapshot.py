@@ -72,6 +72,14 @@ def is_code(tree: str, path: str, left_out: Sequence[str]) -> bool:
     return asked.returncode != 0
 
 
+def unversioned(tree: str, paths: Sequence[str]) -> dict[str, str]:
+    """Those of `paths` that git does not keep, each as "untracked" or "ignored"."""
+    if not paths or not os.path.exists(os.path.join(tree, ".git")):
+        return {}
+    others = os.fsdecode(git(tree, "ls-files", "--others", "-z", "--", *paths)).split("\0")[:-1]
+    return {path: "untracked" if is_code(tree, path, ()) else "ignored" for path in others}
+
+
 def _without(paths: Iterable[str], left_out: Sequence[str]) -> list[str]:
     names, folders = set(left_out), tuple(name for name in left_out if name.endswith("/"))
     return [path for path in paths if path not in names and not path.startswith(folders)]

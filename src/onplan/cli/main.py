@@ -50,6 +50,7 @@ COMMANDS = {
     "completion": ("tools", "Print a completion script for your shell"),
     "demo": ("tools", "Watch a scripted lazy agent get caught, then finish"),
 }
+_AGENT_COMMANDS = ("start", "done", "note", "pause", "resume", "init", "next", "status")
 _EXTRAS = {
     "httpx": "github",
     "dbos": "run",
@@ -104,10 +105,15 @@ def main(arguments: Sequence[str]) -> int:
         return _fail(
             f"{error.filename or 'the system'}: {error.strerror or error}; fix that and try again", 2
         )
-    except ModuleNotFoundError as error:
-        if (extra := _EXTRAS.get(str(error.name).partition(".")[0])) is None:
+    except Exception as error:
+        missing = str(error.name).partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+        if extra := _EXTRAS.get(missing):
+            return _fail(
+                f"this needs the '{extra}' extra; in onplan's folder, run: pip install '.[{extra}]'", 2
+            )
+        if os.environ.get("ONPLAN_DEBUG"):
             raise
-        return _fail(f"this needs the '{extra}' extra; in onplan's folder, run: pip install '.[{extra}]'", 2)
+        return _fail(f"a bug in onplan: {line(repr(error), 400)}; ONPLAN_DEBUG=1 shows where", 2)
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -131,10 +137,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     from onplan.workflow.identity import identify
     from onplan.workflow.project import Project
 
-    with Project() as project:
-        if name in ("start", "done", "note", "pause", "resume", "init", "next", "status") and (
-            project.actor.is_agent or not sys.stdin.isatty()
-        ):
+    with Project.around(getattr(args, "plan", None)) as project:
+        if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
         status: int | None = args.handler(project, args)
     sys.stdout.flush()

@@ -10,6 +10,7 @@ from onplan.core.errors import InputError, RefusedError
 from onplan.core.planning import MODES
 from onplan.core.text import word
 from onplan.hosts.guard import write_guard
+from onplan.hosts.setup import is_installed_anywhere
 from onplan.workflow import approval, decisions, scaffold
 from onplan.workflow.approval_screen import screen
 from onplan.workflow.project import Project
@@ -78,7 +79,11 @@ def approve_command(project: Project, args: Namespace) -> None:
     result = approval.approve(project, proposal, show=output.live_output(project))
     write_guard(project.env)  # a teammate's hooks may have come with the repository
     output.print_outcome(project, result)
-    if result.next and output.for_a_person(project):
+    if result.next and not is_installed_anywhere(project):
+        output.print_lines(
+            project, [("warning", "No agent host has onplan's hooks yet; run: onplan install")]
+        )
+    elif result.next and output.for_a_person(project):
         output.print_lines(project, [("quiet", 'Now tell your agent: "Carry out the plan with onplan."')])
 
 

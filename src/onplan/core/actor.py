@@ -13,6 +13,7 @@ class Actor(Record):
     session: str = ""
     subagent: str = ""
     name: str = ""
+    whole_session: bool = False  # it stands for the session and all that work inside it
     pid: int = 0  # a process that lives as long as this actor does
 
     @property
@@ -32,4 +33,6 @@ class Actor(Record):
 
     def shares_claim(self, task: TaskProgress) -> bool:
         """A session and its sub-agent may finish each other's tasks; two sub-agents may not."""
-        return task.holder == self.holder and (not task.part or self.part in ("", task.part))
+        return task.holder == self.holder and (
+            self.whole_session or not task.part or self.part in ("", task.part)
+        )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from onplan.core import amendment
-from onplan.core.actor import Actor
 from onplan.core.record import Record
 from onplan.core.session import PAUSES, Session
 from onplan.core.text import TAG, count, line, quoted, word
@@ -62,7 +61,7 @@ def _decide_open(
         return Verdict(outcome="interrupted")
     if stop.dispatched:
         return Verdict(outcome="dispatched")
-    index = standing.next(Actor(session=session.id, name=session.name))
+    index = standing.next(session.actor)
     if index is None and (standing.remaining or standing.amendment):
         return Verdict(outcome="waiting", notice=_waiting_notice(standing))
     _count_progress(standing, session, code_changed)

@@ -11,7 +11,16 @@ _CARRY_ON = frozenset(
 _COURTESY = frozenset(
     ["ok", "okay", "yes", "yeah", "please", "pls", "now", "thanks", "just", "then", "bitte"]
 )
-_THE_PLAN = (" with the plan", " the plan", " with it", " working")
+_THE_PLAN = (
+    " where you left off",
+    " from",
+    " the next task",
+    " the plan",
+    " the work",
+    " it",
+    " with",
+    " working",
+)
 
 _UNIT = r"(?:task|phase|step|part|item|one)s?"
 _NUMBER = r"\w?\d[\w.]*(?:(?: and | to | |-)\w?\d[\w.]*){0,5}"

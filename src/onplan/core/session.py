@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core.actor import Actor
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -28,6 +29,7 @@ class Session(Record):
     held_code: str = ""  # the fingerprint at the last hold, if it was looked at
     held_finishes: int = 0
     stalled: bool = False
+    stamp: str = ""  # of its last stop
 
     receipts: Mapping[str, float] | None = None  # the deadline of each child that it dispatched
     scheduled: Sequence[str] = ()  # hashes of the prompts that the agent set up for itself
@@ -39,6 +41,10 @@ class Session(Record):
     looked_up_at: float = 0
     failures: Mapping[str, int] | None = None
     planning: bool = False
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(is_agent=True, session=self.id, name=self.name, whole_session=True)
 
     def bind(self, plan: str) -> None:
         """Plan work: it ends a pause and answers whatever a person wrote."""

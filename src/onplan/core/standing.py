@@ -75,6 +75,11 @@ class Standing:
         return self.approved and self.progress.state == "open"
 
     @property
+    def is_unreadable(self) -> bool:
+        """The file is gone or is no longer a plan, and the contract stands alone."""
+        return any(change.kind == "unreadable" for change in self.amendment)
+
+    @property
     def remaining(self) -> int:
         return len(self.states) - sum(self.states.count(state) for state in FINISHED)
 

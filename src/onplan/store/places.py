@@ -19,13 +19,20 @@ def upward(folder: str) -> Iterator[str]:
         yield (folder := parent)
 
 
+def is_tree(folder: str) -> bool:
+    return _holds(folder, ".git", STATE)
+
+
 def find_tree(folder: str) -> str:
     """The root of the work tree around `folder`."""
-    for markers in ((".git", STATE), ("task_plan.md", ".planning")):
-        for candidate in upward(folder):
-            if any(os.path.exists(os.path.join(candidate, marker)) for marker in markers):
-                return candidate
-    return folder
+    marked = next(filter(is_tree, upward(folder)), "")
+    return marked or next(
+        (each for each in upward(folder) if _holds(each, "task_plan.md", ".planning")), folder
+    )
+
+
+def _holds(folder: str, *names: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in names)
 
 
 def main_tree(tree: str) -> str:

@@ -8,7 +8,7 @@ from onplan.core.errors import LedgerError, RefusedError
 from onplan.store import files
 from onplan.store.approvals import Approvals
 from onplan.store.ledger import Ledger
-from onplan.store.places import STATE, find_tree, main_tree
+from onplan.store.places import STATE, find_tree, is_tree, main_tree
 from onplan.workflow.identity import actor_from
 
 TYPE_CHECKING = False
@@ -47,6 +47,19 @@ class Project:
         self.contracts: dict[str, Contract] = {}  # by hash, so never out of date
         self._patience = patience
         self._ledger: Ledger | None = None
+
+    @classmethod
+    def around(cls, plan: str | None) -> Self:
+        """The project here; or, from outside any project, the one that holds the file `plan`."""
+        here = cls()
+        if not plan or is_tree(here.tree) or not os.path.isfile(plan):
+            return here
+        tree = find_tree(os.path.dirname(os.path.realpath(plan)))
+        if not is_tree(tree):
+            return here
+        there = cls(tree)
+        there.folder = here.folder  # paths are still the caller's
+        return there
 
     def __enter__(self) -> Self:
         return self

@@ -144,7 +144,7 @@ def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark])
             mark = state if standing.progress.contract and state in FINISHED else marks.get(key)
             if mark and mark != standing.marks[index] and (mark != "skipped" or key in marks):
                 wanted[index] = mark  # type: ignore[assignment]
-        if wanted and not any(change.kind == "unreadable" for change in standing.amendment):
+        if wanted and not standing.is_unreadable:
             _rewrite(project, standing, wanted)
             standing = load(project, progress)
     return standing

@@ -140,7 +140,7 @@ def _file_was_reused(project: Project, standing: Standing, name: str | None) -> 
     progress, changes = standing.progress, standing.amendment
     if progress.state not in ("complete", "archived") or name == progress.id:
         return False
-    if not changes or changes[0].kind == "unreadable":
+    if not changes or standing.is_unreadable:
         return False
     from onplan.core.amendment import is_another_plan
 

@@ -8,6 +8,8 @@ from onplan.workflow import binding, reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from onplan.core.standing import Standing
     from onplan.workflow.project import Project
 
@@ -16,7 +18,7 @@ def note_touch(project: Project, standing: Standing) -> None:
     """The caller is about to run a tool that names the plan file."""
     with project.ledger as ledger:
         settle(project)
-        touch = {"session": project.actor.session, "claims": _unproved_claims(standing)}
+        touch = {"session": project.actor.session, **_ticks(project, standing)}
         ledger.set_memo("touches", {**(ledger.memo("touches") or {}), standing.id: touch})
 
 
@@ -27,31 +29,39 @@ def settle(project: Project) -> None:
     with project.ledger as ledger:
         touches = ledger.memo("touches") or {}
         for plan_id, touch in list(touches.items()):
-            if _bind_if_ticked(project, plan_id, touch["session"], touch["claims"]):
+            if _bind_if_ticked(project, plan_id, touch):
                 del touches[plan_id]
         others = {plan: touch for plan, touch in touches.items() if touch["session"] != project.actor.session}
         ledger.set_memo("touches", others or None)
 
 
-def _bind_if_ticked(project: Project, plan_id: str, session_id: str, before: list[str]) -> bool:
+def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> bool:
     progress = project.ledger.progress(plan_id)
+    if not progress:
+        return False
     try:
-        standing = reading.load(project, progress) if progress else None
+        standing = reading.load(project, progress)
+        now = _ticks(project, standing)
     except LedgerError:
         raise
     except InputError:
-        return False  # a draft that does not read as a plan has no ticks
-    if not standing or not set(_unproved_claims(standing)) - set(before):
+        return False  # a file that does not read as a plan has no ticks
+    # onplan ticks boxes too, but only when a task moves.
+    new_step = now["boxes"] > before["boxes"] and now["moves"] == before["moves"]
+    if not new_step and set(now["claims"]) <= set(before["claims"]):
         return False
-    if not binding.owes_another_plan(project, project.ledger.session(session_id), plan_id):
-        binding.bind(project, standing, Actor(is_agent=True, session=session_id))
+    if not binding.owes_another_plan(project, project.ledger.session(before["session"]), plan_id):
+        binding.bind(project, standing, Actor(is_agent=True, session=before["session"]))
     return True
 
 
-def _unproved_claims(standing: Standing) -> list[str]:
-    """The marks that onplan did not write."""
-    return [
+def _ticks(project: Project, standing: Standing) -> dict[str, Any]:
+    """The tasks' marks that onplan did not write, and how many boxes of any kind are ticked."""
+    claims = [
         f"{mark} {key}"
         for key, mark in zip(standing.keys, standing.marks, strict=True)
         if mark in ("in_progress", "done") and standing.progress.task(key).state not in (mark, "done")
     ]
+    content = b"" if standing.is_unreadable else reading.read_file(project, standing.progress)
+    boxes = content.replace(b"\0", b"").lower().count(b"[x]")
+    return {"claims": claims, "boxes": boxes, "moves": standing.progress.moves}

@@ -24,6 +24,7 @@ _HANDLERS = {
     "dispatched": "subagents",
     "prompt": "prompts",
     "stop": "stops",
+    "continuity": "continuity",
     "shell": "tools",
     "edit": "tools",
     "mcp": "tools",

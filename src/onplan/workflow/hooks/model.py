@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         "brief",  # the host asks for the brief, to put in every request
         "prompt",
         "stop",
+        "continuity",  # a turn begins on a host that cannot hold: how did the last one end?
         "shell",  # before a command runs
         "edit",  # before an edit tool runs
         "mcp",  # before one of onplan's MCP tools runs
@@ -55,6 +56,8 @@ class HookEvent(Record):
     error: str = ""  # failure
 
     child: str = ""  # dispatched
+    stamp: str = ""  # stop: the same for every hook that one stop fires, such as a plugin's and a project's
+    tentative: bool = False  # stop: the host cannot tell yet whether it is one, so nothing is recorded
     running: Sequence[str] = ()  # stop: the sub-agents that will wake this session when they end
     background_commands: Sequence[str] = ()  # stop: the commands that will
     scheduled: Sequence[str] = ()  # stop: the prompts that the agent has scheduled

@@ -53,15 +53,15 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
         session.recite_at, session.pid = 0, event.pid or session.pid
         if means_carry_on(event.prompt) and not (event.plan_mode or session.planning):
             session.bind(standing.id)
-        context = _reminder(project, standing, session)
+        context = _reminder(standing, session)
         ledger.save_session(session)
         binding.arm_recitation(project, standing, session)
     return Reply(context=context)
 
 
-def _reminder(project: Project, standing: Standing, session: Session) -> str:
+def _reminder(standing: Standing, session: Session) -> str:
     if standing.approved and standing.contract.mode == "gated" and session.interrupted:
         return "" if session.planning else resume_hint(standing, bound=True)
-    where = position(standing, project.actor.replace(name=session.name))
+    where = position(standing, session.actor)
     is_news, session.told = session.told != prompt_hash(where), prompt_hash(where)
     return where if is_news and standing.contract.mode != "autonomous" else ""

@@ -32,7 +32,7 @@ def on_brief(project: Project, event: HookEvent) -> Reply:
         return Reply()
     from onplan.workflow.memory import brief_for
 
-    project.actor = project.actor.replace(name=session.name)
+    project.actor = session.actor
     return Reply(context=brief_for(project, standing))
 
 

@@ -26,18 +26,22 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     if not project.has_ledger or not project.ledger.head()[0]:
         return _mourn_ledger(project)
     ticks.settle(project)
-    identity.withdraw_cards(project)
+    if not event.tentative:
+        identity.withdraw_cards(project)
     dispatched = _has_live_receipt(project, event)
     with project.ledger as ledger:
         session = ledger.session(event.session)
-        before = dict(vars(session))
+        if event.stamp and event.stamp == session.stamp:
+            return Reply()
+        before = session.to_data()
+        session.stamp = event.stamp if session.plan else ""
         if event.scheduled:
             from onplan.workflow.hooks.tools import remember_scheduled
 
             remember_scheduled(session, event.scheduled)
         standing = binding.bound_standing(project, session)
         reply = _judge(project, standing, session, event, dispatched) if standing else Reply()
-        if vars(session) != before:
+        if session.to_data() != before and not event.tentative:
             ledger.save_session(session)
     return reply
 
@@ -58,8 +62,10 @@ def _judge(
         cap=_cap(project.env),
     )
     verdict = gate.decide(standing, session, stop, lambda: _code_changed(project, standing, session))
+    if event.tentative:
+        return Reply(hold=verdict.hold)
     if verdict.hold or (verdict.outcome == "stalled" and not session.stalled):
-        index = standing.next(project.actor.replace(name=session.name))
+        index = standing.next(session.actor)
         project.record(standing.id, verdict.outcome, "" if index is None else standing.keys[index])
         session.stalled = not verdict.hold
         leases.renew(project)

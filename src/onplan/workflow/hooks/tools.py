@@ -9,9 +9,9 @@ from onplan.core import guard
 from onplan.core.brief import position
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.globs import matcher
-from onplan.core.text import TAG, line, quoted
+from onplan.core.text import TAG, line, quoted, some
 from onplan.store import files
-from onplan.store.places import find_tree, main_tree
+from onplan.store.places import STATE, find_tree, main_tree
 from onplan.workflow import binding, identity, reading, selection, ticks
 from onplan.workflow.hooks.model import HookEvent, Reply
 from onplan.workflow.hooks.prompts import prompt_hash
@@ -30,7 +30,8 @@ _SCHEDULED_KEPT = 50
 
 
 def on_shell(project: Project, event: HookEvent) -> Reply:
-    reason = guard.deny_command(event.command, _guarded_files(project, event), has_ledger=project.has_ledger)
+    hook_files = _guarded_files(project, event)
+    reason = guard.deny_command(event.command, hook_files) or _deny_sweep(project, event.command, hook_files)
     if reason or not event.session:
         return Reply(deny=reason)
     calls = guard.onplan_calls(event.command)
@@ -88,6 +89,20 @@ def _guarded_files(project: Project, event: HookEvent) -> Sequence[str]:
     return event.hook_files if project.live_plans() else ()
 
 
+def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> str:
+    swept = guard.swept_by(command) if project.has_ledger else set()
+    lost = [STATE] * ("ignored" in swept and not project.linked_tree)
+    if swept and hook_files:
+        from onplan.checks.snapshot import unversioned
+
+        ours = [name for name in hook_files if "onplan" in files.read_own(os.path.join(project.tree, name))]
+        lost += [name for name, kind in unversioned(project.tree, ours).items() if kind in swept]
+    if not lost:
+        return ""
+    spare = " ".join(f"-e /{name}" for name in lost)
+    return f"{TAG} Denied: this would remove {some(lost)}, which onplan needs. To git clean, add: {spare}"
+
+
 def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> str:
     index = standing.next(project.actor)
     is_protected = matcher(standing.contract.plan.protect if index is None else standing.rules(index).protect)
@@ -103,26 +118,29 @@ def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> st
 
 
 def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
-    known = [plan for plan in project.plans() if plan.state == "open"]
-    names = [plan.id for plan in known if os.path.basename(plan.path) in command]
-    names += [plan.id for plan in known for path in paths if path.endswith(os.path.basename(plan.path))]
-    # A planning-with-files plan is taken up with no set-up, once a session changes it.
-    names = names or [path for path in paths if os.path.basename(path) == selection.PLAN_FILE]
-    is_theirs = "phase-status" in command or (selection.PLAN_FILE in command and not known)
-    for name in names or [""] * is_theirs:
+    for name in _plans_named(project, command, paths):
         try:
             standing = selection.current(project, name)
         except LedgerError:
             raise
         except InputError:
             continue  # not a plan, or not yet
-        is_here = not os.path.isabs(standing.progress.path) or standing.progress.last_event
-        if (
-            is_here
-            and standing.is_open
-            and (standing.approved or not reading.approval_problem(project, standing.progress))
-        ):
+        if standing.is_open and not reading.approval_problem(project, standing.progress):
             ticks.note_touch(project, binding.enter(project, standing))
+
+
+def _plans_named(project: Project, command: str, paths: Sequence[str]) -> list[str]:
+    """Ids or paths; an empty name is the default plan."""
+    known = {plan.id: os.path.basename(plan.path) for plan in project.plans() if plan.state == "open"}
+    names = [os.path.basename(path) for path in paths]
+    if ids := [plan_id for plan_id, name in known.items() if name in command or name in names]:
+        return ids
+    # A planning-with-files plan needs no set-up: it is taken up once a session has it in hand.
+    if selection.PLAN_FILE in command or "phase-status" in command:
+        return [""]
+    return [
+        path for path in paths if path.endswith(selection.PLAN_FILE) and files.is_inside(path, project.tree)
+    ]
 
 
 def _recite(project: Project, standing: Standing, session: Session) -> Reply:
