@@ -17,15 +17,23 @@ from importlib.util import find_spec
 
 import onplan
 from onplan.core.limits import PAYLOAD_BYTES
+from onplan.hosts.adapters import gemini
 from onplan.store import files
 from onplan.store.approvals import state_folder
 
-MARKER = "/onplan/guard.sh"  # what tells our hook commands from the user's own
+_SCRIPT = "/onplan/guard.sh"
+_IF_INSTALLED = "if (Get-Command onplan -ErrorAction Ignore)"
 
 # Text in a payload that is worth starting Python for, whether or not a plan is open.
-_HOOK_FILES = ('"tool*.claude', '"tool*.codex', '"tool*hooks', '"tool*settings*.json')
+_HOOK_FILES = ('"tool*hooks', '"tool*settings*.json', '"tool*rm -*.github')
 _WAKE_ON = {
-    "prompt": ('"[/$]onplan', '"permission_mode":"plan"', '"permission_mode": "plan"'),
+    "prompt": (
+        '"[/$]onplan',
+        '"permission_mode":"plan"',
+        '"permission_mode": "plan"',
+        '"plan_mode":true',
+        "approved-plan.md",
+    ),
     "shell": (
         '"tool*onplan',
         '"tool*task_plan.md',
@@ -41,9 +49,24 @@ _WAKE_ON = {
 def hook_command(host: str, moment: str) -> str:
     """It exits 0 whatever happens, even when onplan is gone: some hosts loop on a failing hook."""
     return (
-        f'g="${{XDG_STATE_HOME:-$HOME/.local/state}}{MARKER}"; set -- {host} {moment}; [ -r "$g" ] && . "$g"; '
+        f'g="${{XDG_STATE_HOME:-$HOME/.local/state}}{_SCRIPT}"; set -- {host} {moment}; [ -r "$g" ] && . "$g"; '
         'command -v onplan >/dev/null && onplan hook "$@"; exit 0'
     )
+
+
+def powershell_command(host: str, moment: str) -> str:
+    """For a host that runs its hooks without a POSIX shell. Nothing stands ahead of Python there."""
+    return f"{_IF_INSTALLED} {{ onplan hook {host} {moment} }}; exit 0"
+
+
+def native_command(host: str, moment: str) -> str:
+    """For a host whose settings take one command for every system."""
+    return powershell_command(host, moment) if os.name == "nt" else hook_command(host, moment)
+
+
+def is_hook_command(command: object) -> bool:
+    """Tells our commands, whichever release wrote them, from the user's own."""
+    return isinstance(command, str) and (_SCRIPT in command or _IF_INSTALLED in command)
 
 
 def write_guard(env: Mapping[str, str]) -> None:
@@ -69,6 +92,8 @@ def _script() -> str:
         "@PYTHON@": shlex.quote(sys.executable.replace(os.sep, "/")),
         "@BOOT@": shlex.quote(boot),
         "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
+        "@COMPACTED@": shlex.quote(gemini.COMPACTED),
+        "@BRIEFED@": shlex.quote(gemini.BRIEFED),
         "@TABLE@": "\n".join(table),
     }
     for name, value in values.items():

@@ -10,7 +10,7 @@ from importlib import import_module
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.core.text import line
-from onplan.hosts import HOSTS
+from onplan.hosts import HOOKED_HOSTS
 from onplan.workflow.hooks.events import on_event
 from onplan.workflow.hooks.model import Reply
 
@@ -25,13 +25,15 @@ if TYPE_CHECKING:
         def decode(self, moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
             """None for an event that is none of onplan's business."""
 
-        def encode(self, payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> dict[str, Any]:
-            """The JSON to print, or nothing. `event` is None if onplan failed before it had one."""
+        def encode(
+            self, payload: dict[str, Any], event: HookEvent | None, reply: Reply
+        ) -> dict[str, Any] | str:
+            """The JSON or text to print, or nothing. `event` is None if onplan failed before it had one."""
 
 
 def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     """What the hook prints."""
-    if host not in HOSTS:
+    if host not in HOOKED_HOSTS:
         return ""
     adapter: Adapter = import_module(f"onplan.hosts.adapters.{host}")
     payload: dict[str, Any] = {}
@@ -44,6 +46,8 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
         cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
         reply = Reply(notice=f"onplan failed, so it let go and enforced nothing: {line(cause, 600)}")
     output = adapter.encode(payload, event, reply)
+    if isinstance(output, str):
+        return output
     return json.dumps(output, separators=(",", ":")) if output else ""
 
 
@@ -52,7 +56,7 @@ def _parse(data: bytes) -> dict[str, Any]:
         raise InputError(f"the hook's payload is over {PAYLOAD_BYTES // 1_000_000} MB")
     try:
         payload = json.loads(data)
-    except ValueError:
+    except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
         raise InputError("the hook's payload is not a JSON object")
@@ -60,6 +64,7 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 
 def main(host: str, moment: str) -> None:
-    sys.stdout.write(respond(host, moment, sys.stdin.buffer.read(PAYLOAD_BYTES + 1), os.environ))
+    answer = respond(host, moment, sys.stdin.buffer.read(PAYLOAD_BYTES + 1), os.environ)
+    sys.stdout.buffer.write(answer.encode(errors="replace"))
     sys.stdout.flush()
     os._exit(0)  # everything is committed, and tearing Python down would only keep the host waiting

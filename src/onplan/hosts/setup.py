@@ -1,135 +1,125 @@
-"""Installing into a host's files, and leaving them as they were."""
+"""Installing into the hosts' files, and leaving them as they were."""
 
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from onplan.core.errors import InputError
-from onplan.hosts import HOSTS
-from onplan.hosts.guard import MARKER, write_guard
+from onplan.hosts import HOSTS, settings
+from onplan.hosts.guard import write_guard
+from onplan.hosts.host import Host, Places, Setup, load_host
 from onplan.hosts.texts import GENERATED
 from onplan.store import files
 from onplan.workflow.project import Project
 
-
-@dataclass(frozen=True)
-class Setup:
-    """Paths are relative to the project, or to the home folder for a user-wide install."""
-
-    merged: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # JSON to add to the user's files
-    owned: Mapping[str, str] = field(default_factory=dict)  # files that are ours alone
+Changes = dict[Path, bytes]  # each file's new content; empty to delete it
 
 
-def install(project: Project, hosts: list[str], *, user: bool = False) -> list[str]:
-    """Returns a line for each file changed."""
-    changes: dict[Path, bytes | None] = {}
-    for host in hosts or HOSTS:
-        changes |= _changes(_base(project, user), _setup(host, user), remove=False)
+def places_of(project: Project) -> Places:
+    return Places(Path(project.tree), project.env)
+
+
+def hosts_in_use(project: Project) -> list[str]:
+    return [name for name in HOSTS if load_host(name).is_in_use(places_of(project))]
+
+
+def install(project: Project, names: Iterable[str], *, user: bool = False) -> list[str]:
+    """Returns a line for each file changed. Nothing is written until every file has been read."""
+    places = places_of(project)
+    changes: Changes = {}
+    for host in map(load_host, names):
+        changes |= additions(places, host, host.setup(user))
     write_guard(project.env)
-    return _apply(changes, _base(project, user))
+    return _apply(places, changes)
 
 
-def uninstall(project: Project, hosts: list[str], *, user: bool = False) -> list[str]:
+def uninstall(project: Project, names: list[str], *, user: bool = False) -> list[str]:
+    """With no host named, it covers every host, both in the project and for the user."""
     project.require_person("uninstall")
-    changes: dict[Path, bytes | None] = {}
-    for host in hosts or HOSTS:
-        changes |= _changes(_base(project, user), _setup(host, user), remove=True)
-    return _apply(changes, _base(project, user))
+    places = places_of(project)
+    scopes = [user] if names or user else [False, True]
+    changes: Changes = {}
+    for setup in (load_host(name).setup(scope) for name in names or HOSTS for scope in scopes):
+        changes |= _removals(places, setup)
+    for other in (load_host(name).setup(user) for name in HOSTS if names and name not in names):
+        if has_hooks(places, other):  # hosts share one skill
+            changes = {
+                path: new for path, new in changes.items() if path not in map(places.path, other.owned)
+            }
+    return _apply(places, changes)
 
 
-def _base(project: Project, user: bool) -> Path:
-    return Path(project.env.get("HOME") or Path.home()) if user else Path(project.tree)
+def is_installed_anywhere(project: Project) -> bool:
+    places = places_of(project)
+    for host in map(load_host, HOSTS):
+        with suppress(InputError, OSError):  # a host that cannot read its settings runs no hooks
+            if any(has_hooks(places, host.setup(user)) for user in (False, True)) or host.has_plugin(places):
+                return True
+    return False
 
 
-def _setup(host: str, user: bool) -> Setup:
-    setup: Setup = import_module(f"onplan.hosts.installers.{host}").setup(user)
-    return setup
+def has_hooks(places: Places, setup: Setup) -> bool:
+    name = next(iter({**setup.merged, **setup.owned}))
+    return places.path(name) in _removals(places, setup)
 
 
-def _changes(base: Path, setup: Setup, *, remove: bool) -> dict[Path, bytes | None]:
-    """New contents, None for a file to delete. Nothing is written until every file has been read."""
-    wanted: dict[Path, bytes | None] = {}
+def additions(places: Places, host: Host, setup: Setup) -> Changes:
+    """What an install would change."""
+    wanted = {}
+    for name, ours in setup.merged.items():
+        try:
+            if not host.allows_comments:
+                json.loads(places.text(name).strip() or "{}")
+            wanted[name] = _encoded_alike(settings.with_ours(places.text(name), ours), places.data(name))
+        except (ValueError, RecursionError) as error:
+            raise places.unreadable(name, error) from None
     for name, text in setup.owned.items():
-        if not (base / name).exists() or GENERATED.encode() in (base / name).read_bytes():
-            wanted[base / name] = None if remove else text.encode()
-    for name, addition in setup.merged.items():
-        wanted[base / name] = _merged_file(base / name, {} if remove else addition)
-    return {
-        path: new for path, new in wanted.items() if new != (path.read_bytes() if path.exists() else None)
-    }
+        if GENERATED in (places.text(name) or GENERATED):
+            # Git may have changed its line ends, which is no reason to write it again.
+            wanted[name] = places.data(name) if places.text(name).replace("\r", "") == text else text.encode()
+        elif not name.endswith(".md"):  # a skill or command that the user has made their own is theirs
+            raise InputError(f"{places.shown(places.path(name))} is not onplan's; move it, then try again")
+    return _differing(places, wanted)
 
 
-def _merged_file(path: Path, addition: dict[str, Any]) -> bytes | None:
-    original = path.read_bytes() if path.exists() else None
-    try:
-        theirs = json.loads(original) if original and original.strip() else {}
-        merged = _merge(_without_ours(theirs), addition)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is not valid settings JSON ({error}); fix it, then try again") from None
-    if merged == theirs:
-        return original
-    if not merged:
-        return None
-    text = (original or b"").decode(errors="replace")
-    indent = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
-    rewritten = json.dumps(merged, indent=indent, ensure_ascii=False) + "\n"
-    return rewritten.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
+def _removals(places: Places, setup: Setup) -> Changes:
+    wanted = {name: b"" for name in setup.owned if GENERATED in places.text(name)}
+    for name, ours in setup.merged.items():
+        try:
+            if (text := settings.without_ours(places.text(name), ours)) != places.text(name):
+                wanted[name] = _encoded_alike(text, places.data(name))
+        except ValueError as error:
+            raise places.unreadable(name, error) from None
+    return _differing(places, wanted)
 
 
-def _merge(theirs: Any, ours: Any) -> Any:
-    if type(theirs) is not type(ours):
-        raise TypeError(f"it has a {type(theirs).__name__} where a {type(ours).__name__} belongs")
-    if isinstance(ours, dict):
-        return {
-            **theirs,
-            **{key: _merge(theirs[key], each) if key in theirs else each for key, each in ours.items()},
-        }
-    return theirs + ours if isinstance(ours, list) else theirs
+def _encoded_alike(text: str, original: bytes) -> bytes:
+    return text.encode(json.detect_encoding(original), errors="surrogateescape") if text else b""
 
 
-def _without_ours(value: Any) -> Any:
-    """Drops our handlers, and the containers that held nothing else."""
-    if isinstance(value, list):
-        return [_without_ours(each) for each in value if not _is_ours(each)]
-    if isinstance(value, dict):
-        return {key: _without_ours(each) for key, each in value.items() if not _is_ours(each)}
-    return value
+def _differing(places: Places, wanted: Mapping[str, bytes]) -> Changes:
+    return {places.path(name): new for name, new in wanted.items() if new != places.data(name)}
 
 
-def _is_ours(value: Any) -> bool:
-    if isinstance(value, dict) and MARKER in str(value.get("command")):
-        return True
-    inner = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-    containers = [each for each in inner if isinstance(each, dict | list)]
-    return (
-        bool(containers)
-        and all(map(_is_ours, containers))
-        and (len(containers) == len(inner) or "matcher" in value)
-    )
-
-
-def _apply(changes: Mapping[Path, bytes | None], base: Path) -> list[str]:
+def _apply(places: Places, changes: Changes) -> list[str]:
     done = []
     for path, content in changes.items():
-        verb = "removed" if content is None else "updated" if path.exists() else "created"
-        if content is None:
-            _delete(path, base)
-        else:
+        verb = "removed" if not content else "updated" if path.exists() else "created"
+        if content:
             path.parent.mkdir(parents=True, exist_ok=True)
             files.replace(str(path.resolve()), content)  # settings are often links into a dotfiles folder
-        done.append(f"{verb} {path.relative_to(base).as_posix()}")
+        else:
+            _delete(path, places)
+        done.append(f"{verb} {places.shown(path)}")
     return done
 
 
-def _delete(path: Path, base: Path) -> None:
-    path.unlink()
+def _delete(path: Path, places: Places) -> None:
+    path.unlink(missing_ok=True)
     for folder in path.parents:
-        if folder == base or any(folder.iterdir()):
+        if folder in (places.tree, places.home) or folder.is_symlink() or any(folder.iterdir()):
             return
         folder.rmdir()

@@ -42,7 +42,7 @@ _PLAN = (
     "Open a planning session for: $ARGUMENTS\n\nRun `onplan init NAME --ask`, with a short NAME for it and any "
     "`--mode`, `--recipe` or `--project` that the person gave, and follow what it prints."
 )
-_COMMANDS = {
+COMMANDS = {
     "approve": ("Approve a plan, or an amendment, and set the agent to work", "[PLAN] [--drop N]"),
     "skip": ("Skip a task of the approved plan", "TASK [reason]"),
     "accept": ("End a review, waive a wrong check or clear a block", "TASK [reason]"),
@@ -57,5 +57,14 @@ def slash_commands() -> dict[str, str]:
     return {
         verb: f'---\ndescription: {description}\nargument-hint: "{hint}"\ndisable-model-invocation: true\n---\n'
         f"<!-- {GENERATED} -->\n\n{_PLAN if verb == 'plan' else _DONE_BY_HOOK.format(verb=verb)}\n"
-        for verb, (description, hint) in _COMMANDS.items()
+        for verb, (description, hint) in COMMANDS.items()
     }
+
+
+def standing_rule(front_matter: str) -> str:
+    """For a host that puts a file in every request."""
+    return (
+        f"---\n{front_matter}\n---\n<!-- {GENERATED} -->\n\n"
+        "This applies only when you are asked to carry out a plan. If you have lost your place in it, run "
+        f"`onplan resume`.\n\n{LOOP}"
+    )

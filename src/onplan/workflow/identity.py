@@ -77,12 +77,15 @@ def withdraw_cards(project: Project) -> None:
 
 def identify(project: Project, verb: str, argument: str = "", route: Route = "shell") -> None:
     """Completes `project.actor` from the card that fits this call best."""
-    actor = project.actor
+    actor, cards = project.actor, project.memo("cards") or ()
+    # Copilot gives a sub-agent's shell an id that no hook has seen.
+    is_stranger = project.env.get("COPILOT_CLI") and all(card["session"] != actor.session for card in cards)
+    is_nameless = route == "mcp" or not actor.session or is_stranger
     fitting = [
         (card["argument"] == argument, not card.get("used"), card["at"], index, card)
-        for index, card in enumerate(project.memo("cards") or ())
+        for index, card in enumerate(cards)
         if (card["verb"], card["route"]) == (verb, route)
-        and (card["needed"] if route == "mcp" or not actor.session else card["session"] == actor.session)
+        and (card["needed"] if is_nameless else card["session"] == actor.session)
         and abs(time.time() - card["at"]) < _CARD_SECONDS
     ]
     if not fitting:

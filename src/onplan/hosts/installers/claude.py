@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from onplan.hosts import texts
 from onplan.hosts.adapters.claude import EDIT_TOOLS, LOOKUP_TOOLS, MCP_TOOLS, SCHEDULING_TOOLS
 from onplan.hosts.guard import hook_command
-from onplan.hosts.setup import Setup
+from onplan.hosts.host import Host, Places, Setup
+from onplan.hosts.installers.common import TIMEOUT_SECONDS, Hooks, by_event, named_stop
 
 # Event, matcher and moment. The matchers are narrow: a Read or a Grep starts nothing at all.
 HOOKS = (
@@ -25,22 +27,50 @@ HOOKS = (
     ("SubagentStop", "", "event"),
     ("Stop", "", "stop"),
 )
-_TIMEOUT = 30
+_SETTINGS = (
+    ".claude/settings.local.json",
+    ".claude/settings.json",
+    "~/.claude/settings.json",
+)  # the first wins
 
 
-def hooks() -> dict[str, list[dict[str, Any]]]:
-    events: dict[str, list[dict[str, Any]]] = {}
-    for event, matcher, moment in HOOKS:
-        handler = {"type": "command", "command": hook_command("claude", moment), "timeout": _TIMEOUT}
-        if matcher == "AskUserQuestion":
-            handler["onFailure"] = "block"  # a card that could not be checked is asked again
-        events.setdefault(event, []).append({**({"matcher": matcher} if matcher else {}), "hooks": [handler]})
-    return events
+def hooks() -> Hooks:
+    return by_event(HOOKS, _group)
 
 
-def setup(user: bool) -> Setup:
-    commands = {f".claude/commands/onplan/{verb}.md": text for verb, text in texts.slash_commands().items()}
+def _group(matcher: str, moment: str) -> dict[str, Any]:
+    handler = {"type": "command", "command": hook_command("claude", moment), "timeout": TIMEOUT_SECONDS}
+    if matcher == "AskUserQuestion":
+        handler["onFailure"] = "block"  # a card that could not be checked is asked again
+    return {"hooks": [handler]}
+
+
+def _setup(user: bool) -> Setup:
+    root = "~/.claude" if user else ".claude"
+    commands = {f"{root}/commands/onplan/{verb}.md": text for verb, text in texts.slash_commands().items()}
     return Setup(
-        merged={".claude/settings.json": {"hooks": hooks()}},
-        owned={".claude/skills/onplan/SKILL.md": texts.SKILL, **commands},
+        merged={f"{root}/settings.json": {"hooks": hooks()}},
+        owned={f"{root}/skills/onplan/SKILL.md": texts.SKILL, **commands},
     )
+
+
+def _file_that_enables(places: Places, *keys: str) -> str:
+    deciding = next((name for name in _SETTINGS if places.setting(name, *keys) is not None), "")
+    return deciding if deciding and places.setting(deciding, *keys) else ""
+
+
+def _obstacles(places: Places, project_only: bool) -> Iterator[str]:
+    if name := _file_that_enables(places, "disableAllHooks"):
+        yield f"every hook is switched off; remove disableAllHooks from {name}"
+
+
+HOST = Host(
+    title="Claude Code",
+    tier="hard block",
+    program="claude",
+    signs=(".claude", "CLAUDE.md", "~/.claude"),
+    setup=_setup,
+    has_plugin=lambda places: bool(_file_that_enables(places, "enabledPlugins", "onplan@onplan")),
+    obstacles=_obstacles,
+    stop_payload=named_stop("Stop"),
+)

@@ -1,0 +1,54 @@
+"""Pieces that several installers share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from importlib.resources import files
+from typing import Any
+
+from onplan.hosts import texts
+from onplan.hosts.guard import hook_command
+
+TIMEOUT_SECONDS = 30
+Hooks = dict[str, list[dict[str, Any]]]
+
+
+def by_event(table: Iterable[tuple[str, str, str]], entry: Callable[[str, str], dict[str, Any]]) -> Hooks:
+    """A table of event, matcher and moment as a host's hooks. `entry` takes the matcher and the moment."""
+    events: Hooks = {}
+    for event, matcher, moment in table:
+        events.setdefault(event, []).append(
+            {**({"matcher": matcher} if matcher else {}), **entry(matcher, moment)}
+        )
+    return events
+
+
+def shared_skill(user: bool) -> dict[str, str]:
+    """In the folder that most hosts read."""
+    return {f"{'~/' * user}.agents/skills/onplan/SKILL.md": texts.SKILL}
+
+
+def json_file(content: Mapping[str, Any]) -> str:
+    return json.dumps(content, indent=2) + "\n"
+
+
+def shim(host: str, tools: Mapping[str, str]) -> str:
+    """One self-contained file: what the bridge needs to know, the bridge, and the host's translation."""
+    constants = {
+        "HOST": host,
+        "COMMAND": hook_command(host, '"$1"'),
+        "TIMEOUT_SECONDS": TIMEOUT_SECONDS,
+        "TOOLS": tools,
+    }
+    head = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in constants.items())
+    sources = [(files("onplan.hosts") / "shims" / f"{name}.js").read_text() for name in ("bridge", host)]
+    return "\n".join([f"// {texts.GENERATED}\n{head}", *sources])
+
+
+def shim_stop(session: str, folder: str) -> dict[str, Any]:
+    return {"kind": "stop", "session": session, "folder": folder}
+
+
+def named_stop(event: str) -> Callable[[str, str], dict[str, Any]]:
+    return lambda session, folder: {"hook_event_name": event, "session_id": session, "cwd": folder}

@@ -1,0 +1,57 @@
+"""Cursor: hooks and a skill."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from onplan.hosts.adapters.cursor import TOOLS
+from onplan.hosts.adapters.tools import matcher
+from onplan.hosts.guard import native_command
+from onplan.hosts.host import Host, Setup
+from onplan.hosts.installers.common import TIMEOUT_SECONDS, by_event, shared_skill
+
+# One event name that Cursor does not know voids the whole file.
+HOOKS = (
+    ("sessionStart", "", "start"),
+    ("beforeSubmitPrompt", "", "prompt"),
+    ("preToolUse", matcher(TOOLS, "shell"), "shell"),
+    ("preToolUse", matcher(TOOLS, "edit"), "edit"),
+    ("preToolUse", "MCP:(start|done|note|pause|resume)", "event"),
+    ("postToolUse", matcher(TOOLS, "shell", "edit"), "after"),
+    ("preCompact", "", "event"),
+    ("stop", "", "stop"),
+)
+
+
+def _command(host: str, moment: str) -> str:
+    """It always prints JSON: anything else from a permission hook blocks the tool."""
+    command = native_command(host, moment)
+    return command if os.name == "nt" else f"said=$({command}); said=${{said:-'{{}}'}}; printf %s \"$said\""
+
+
+def _handler(matcher: str, moment: str) -> dict[str, Any]:
+    # onplan keeps its own count of holds; Cursor's would end a long plan after five.
+    uncapped = {"loop_limit": None} if moment == "stop" else {}
+    return {"command": _command("cursor", moment), "timeout": TIMEOUT_SECONDS, **uncapped}
+
+
+def _setup(user: bool) -> Setup:
+    content = {"version": 1, "hooks": by_event(HOOKS, _handler)}
+    return Setup(merged={f"{'~/' * user}.cursor/hooks.json": content}, owned=shared_skill(user))
+
+
+def _stop_payload(session: str, folder: str) -> dict[str, Any]:
+    return {"hook_event_name": "stop", "status": "completed", "conversation_id": session, "cwd": folder}
+
+
+HOST = Host(
+    title="Cursor",
+    tier="follow-up",
+    program="cursor-agent",
+    signs=(".cursor", ".cursorrules", "~/.cursor"),
+    setup=_setup,
+    limit="not run against the real host; `cursor-agent -p` is reported to fire no stop hook",
+    command=_command,
+    stop_payload=_stop_payload,
+)
