@@ -30,8 +30,8 @@ class Shape:
     letters: int  # in one line of a title
 
 
-WIDE = Shape("wide", columns=5, width=180, gap=42, margin=44, letters=24)
-NARROW = Shape("narrow", columns=2, width=140, gap=28, margin=26, letters=18)
+WIDE = Shape("wide", columns=5, width=180, gap=42, margin=62, letters=24)
+NARROW = Shape("narrow", columns=2, width=140, gap=28, margin=30, letters=18)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ def _path(route: list[Slot], middles: dict[Slot, int], shape: Shape) -> str:
             x1 = x0 + heading * (shape.gap - 7)
             parts.append(f"C{(x0 + x1) // 2} {y0} {(x0 + x1) // 2} {y1} {x1} {y1}h{heading * 6}")
         else:  # the longer the turn, the wider it swings
-            x1 = x0 + heading * (7 + (shape.margin - 12) * (y1 - y0) // (y1 - y0 + 120))
+            x1 = x0 + heading * (7 + (shape.margin - 10) * (y1 - y0) // (y1 - y0 + 200))
             near = x0 + heading * 7
             bend = min(abs(x1 - near), (y1 - y0) // 2)
             parts.append(

@@ -69,7 +69,12 @@ class PlanView:
         ).plan
         if any(change.after is not None and change.after >= len(proposed.tasks) for change in changes):
             return []  # the file was saved again a moment ago; the next update shows it
-        lines = list(approval_screen.difference(plan, proposed, changes[:_MOST_CHANGES]))
+        lines: list[approval_screen.Line] = []
+        for change in changes[:_MOST_CHANGES]:
+            lines += approval_screen.difference(plan, proposed, [change])
+            if change.kind == "added" and change.after is not None:  # its checks are what a person must see
+                text = proposed.tasks[change.after].text.strip().splitlines()
+                lines += [("added", f"    + {each}") for each in text[:_MOST_CHANGES]]
         more = len(changes) - _MOST_CHANGES
         return [*lines, ("quiet", f"and {count(more, 'more change')}")] if more > 0 else lines
 

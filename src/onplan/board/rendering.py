@@ -58,7 +58,7 @@ def two_lines(title: str, letters: int) -> list[str]:
 
 def segments(counts: Mapping[str, int]) -> Iterator[tuple[str, float, float]]:
     """Each grade's start and width in a bar, in percent. One task in thousands still shows."""
-    weights = {grade: max(number, sum(counts.values()) / 100) for grade, number in counts.items()}
+    weights = {grade: max(number, sum(counts.values()) / 70) for grade, number in counts.items()}
     start = 0.0
     for grade, weight in weights.items():
         width = 100 * weight / sum(weights.values())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,11 +10,13 @@ from onplan.core.standing import Standing
 
 LISTED = 60
 _ROWS = 10
+_MARK_PERCENT = 4  # the width of a mark, so that a burst of them stays readable
 _ENDINGS = {
     "submitted": "pending_verification",
     "blocked": "blocked",
     "skipped": "skipped",
     "reopened": "pending",
+    "attempted": "pending",
 }
 _MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "failure"}
 
@@ -24,7 +25,7 @@ _MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "fa
 class Row:
     index: int
     bars: list[tuple[float, float, str]] = field(default_factory=list)  # from and to, in percent, and a grade
-    marks: dict[tuple[int, str], Event] = field(default_factory=dict)  # one of a kind in each percent
+    marks: dict[tuple[int, str], Event] = field(default_factory=dict)  # one of a kind in a place
 
 
 @dataclass(frozen=True)
@@ -41,19 +42,19 @@ def chart(standing: Standing, events: Sequence[Event]) -> Chart | None:
     told = [event for event in told if event.task in keys]
     if not told:
         return None
-    under_way = standing.is_open and any(standing.states[position[key]] == "in_progress" for key in keys)
     began = min(event.at for event in told)
-    ended = max(*(event.at for event in told), began + 1, int(time.time() * 1000) * under_way)
+    ended = max(*(event.at for event in told), began + 1)
     rows = {key: Row(position[key]) for key in dict.fromkeys(event.task for event in told)}
     opened: dict[str, float] = {}
     for event in told:
         row, at = rows[event.task], 100 * (event.at - began) / (ended - began)
         if mark := mark_of(event):
-            row.marks[round(at), mark] = event
+            row.marks[round(at / _MARK_PERCENT) * _MARK_PERCENT, mark] = event
         if event.kind == "started" and event.task in opened:
             row.bars.append((opened.pop(event.task), at, "pending"))
         if grade := ending_of(event):
-            row.bars.append((opened.pop(event.task, at), at, grade))
+            if event.task in opened or event.kind != "attempted":
+                row.bars.append((opened.pop(event.task, at), at, grade))
         elif event.kind == "started" or not row.bars:  # its start may be older than these events
             opened.setdefault(event.task, at)
     for key, since in opened.items():

@@ -44,7 +44,7 @@ class Run(Record):
     commit: str
     uncommitted: bool
     fingerprint: str
-    output: str
+    output: str | None  # its end, or None where it is withheld
 
 
 class Check(Record):
@@ -98,12 +98,15 @@ class Dossiers:
     def events(
         self, *kinds: str, key: str | None = None, newest: int | None = None, after: int = 0
     ) -> list[Event]:
-        """The plan's events, or one task's. A plan that the ledger does not know has none."""
+        """The plan's events, or one task's, each checked against its own hash."""
         if not self.standing.progress.last_event:
             return []
-        return list(
-            self._project.ledger.events(self.standing.id, task=key, kinds=kinds, newest=newest, after=after)
-        )
+        ledger = self._project.ledger
+        found = list(ledger.events(self.standing.id, task=key, kinds=kinds, newest=newest, after=after))
+        for event in found:
+            if event.hash != event.expected_hash():
+                raise ledger.db.corrupt(f"event {event.seq} does not match its hash")
+        return found
 
     @cached_property
     def approvals(self) -> list[Event]:
@@ -144,7 +147,7 @@ class Dossiers:
     def _reason(self, index: int, *, finished_here: bool) -> str:
         standing, progress = self.standing, self.standing.task_progress(index)
         if self.grades[index] == "ticked":
-            return "the file says done, but `onplan done` has not passed"
+            return "the file says done, but the ledger has no evidence"
         if self.grades[index] != "unverified":
             return progress.reason
         if not standing.progress.contract:

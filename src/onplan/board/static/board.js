@@ -59,7 +59,18 @@ async function copyCommand({ target }) {
   setTimeout(() => (target.textContent = "Copy"), 1500);
 }
 
+// A list or graph that scrolls opens a little above its first unfinished task.
+function showWorkUnderWay() {
+  const finished = "[data-grade=verified], [data-grade=unverified], [data-grade=skipped]";
+  const top = (element) => element.getBoundingClientRect().top;
+  for (const view of document.querySelectorAll(".rows, .pictures")) {
+    const first = view.querySelector(`:is(li, .narrow > a)[data-grade]:not(${finished})`);
+    if (first) view.scrollTop = top(first) - top(view) - 160;
+  }
+}
+
 document.addEventListener("pointerover", traceArrows);
 document.addEventListener("focusin", traceArrows);
 document.addEventListener("click", copyCommand);
+showWorkUnderWay();
 refresh();

@@ -1,0 +1,67 @@
+"""How long the board takes to answer, over HTTP from a real `onplan board`: python -m benchmarks.board"""
+
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+from benchmarks.projects import build
+
+SIZES = [(tasks, events) for tasks in (10, 1_000, 10_000) for events in (0, 100_000)]
+PAGES = {"overview": "/", "plan": "/plans/task_plan", "task": "/plans/task_plan/task?id=1"}
+
+
+@contextmanager
+def serving(sample):
+    """Yields the port of a board for the sample project."""
+    command = ["onplan", "board", "--port", "0"]
+    with subprocess.Popen(
+        command, cwd=sample.root, env=sample.env, stdout=subprocess.PIPE, text=True
+    ) as board:
+        try:
+            yield int(re.search(r":(\d+)/", board.stdout.readline())[1])
+        finally:
+            board.terminate()
+
+
+def fetch(port, path, version=""):
+    """The milliseconds that the whole answer took, and its version."""
+    connection, began = HTTPConnection("127.0.0.1", port), time.perf_counter()
+    connection.request("GET", path, headers={"If-None-Match": version})
+    response = connection.getresponse()
+    response.read()
+    elapsed = (time.perf_counter() - began) * 1000
+    connection.close()
+    if response.status not in (200, 304):
+        raise RuntimeError(f"{path} answered {response.status}")
+    return elapsed, response.headers["ETag"]
+
+
+def measure(sample, repeats=9):
+    """Milliseconds: the first page after start, each page's median, and a poll that finds nothing new."""
+    with serving(sample) as port:
+        times = {"first": fetch(port, "/")[0]}
+        for name, path in PAGES.items():
+            times[name] = statistics.median(fetch(port, path)[0] for _ in range(repeats))
+        version = fetch(port, "/")[1]
+        times["poll"] = statistics.median(fetch(port, "/", version)[0] for _ in range(repeats))
+    return times
+
+
+def main():
+    columns = ["first", *PAGES, "poll"]
+    print(f"| Tasks | Events | {' | '.join(f'{name} (ms)' for name in columns)} |")
+    print("|---:" * (len(columns) + 2) + "|")
+    for tasks, events in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            times = measure(build(folder, tasks, events))
+        print(
+            f"| {tasks:,} | {events:,} | {' | '.join(f'{times[name]:.0f}' for name in columns)} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

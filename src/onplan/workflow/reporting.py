@@ -1,0 +1,126 @@
+"""`report`: what was done, what proves it, and all that was not proved. It runs no check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from onplan.core import amendment
+from onplan.core.diagram import Dependencies
+from onplan.core.errors import LedgerError
+from onplan.core.event import Event
+from onplan.core.record import Record
+from onplan.core.text import some
+from onplan.store import audit
+from onplan.workflow import evidence, mermaid, overview, selection
+from onplan.workflow.dossier import Check, Dossier, Dossiers, tally
+from onplan.workflow.project import Project
+
+if TYPE_CHECKING:
+    from onplan.core.standing import PlanState
+
+
+class Amendment(Record):
+    revision: int
+    at: int
+    mode: str
+    summary: str
+
+
+class Waiver(Record):
+    task: str
+    waives: Sequence[str]
+    reason: str
+
+
+class Report(Record):
+    plan: str
+    path: str
+    title: str
+    goal: str
+    state: PlanState
+    approved: bool
+    mode: str | None
+    commit: str  # the code now, as for a run
+    uncommitted: bool
+    fingerprint: str
+    counts: dict[str, int]
+    tasks: Sequence[Dossier]
+    checks: Sequence[Check]  # the plan's own
+    waivers: Sequence[Waiver]
+    dropped: Sequence[str]  # commands that the person did not allow
+    amendments: Sequence[Amendment]
+    needs: Sequence[overview.Need]
+    warnings: Sequence[str]
+    critical_path: Sequence[str]
+    mermaid: str
+
+
+def report(project: Project, plan: str | None = None, *, with_output: bool = False) -> Report:
+    """Refuses a ledger that does not match its own hashes. Output may hold secrets, so it is opt-in."""
+    standing = selection.current(project, plan)
+    if standing.progress.last_event and (fault := audit.fault(project.ledger)):
+        raise LedgerError(fault)
+    dossiers, graph, contract = Dossiers(project, standing), Dependencies(standing), standing.contract
+    code = evidence.take(project) if standing.progress.contract else None
+    result = Report(
+        plan=standing.id,
+        path=standing.progress.path,
+        title=contract.plan.title,
+        goal=contract.plan.goal,
+        state=standing.state,
+        approved=standing.approved,
+        mode=contract.mode if standing.approved else None,
+        commit=code.head if code else "",
+        uncommitted=bool(code and code.dirty),
+        fingerprint=code.fingerprint if code else "",
+        counts=tally(dossiers.grades),
+        tasks=[dossiers.of(index) for index in range(len(standing.tasks))],
+        checks=dossiers.plan_checks(),
+        waivers=_waivers(dossiers),
+        dropped=list(contract.dropped),
+        amendments=[_amendment(event) for event in dossiers.approvals[1:]],
+        needs=overview.needs(project, standing),
+        warnings=standing.warnings,
+        critical_path=[standing.tasks[index].id for index in graph.critical_path],
+        mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, dossiers.grades),
+    )
+    if not with_output:
+        _withhold_output(result)
+    return result
+
+
+def _withhold_output(result: Report) -> None:
+    for check in (*result.checks, *(check for task in result.tasks for check in task.checks)):
+        if check.run:
+            check.run.output = None
+    # The reason for a block may go on to quote what failed.
+    for task in result.tasks:
+        if task.state == "blocked":
+            task.reason = task.reason.partition("\n")[0]
+    for need in result.needs:
+        if need.task:
+            need.text = need.text.partition("\n")[0]
+
+
+def _waivers(dossiers: Dossiers) -> list[Waiver]:
+    standing = dossiers.standing
+    ids = {key: task.id for key, task in zip(standing.keys, standing.tasks, strict=True)}
+    return [
+        Waiver(task=ids[event.task], waives=event.data["waives"], reason=event.data["reason"])
+        for event in dossiers.events("accepted")
+        if event.data["waives"] and event.task in ids
+    ]
+
+
+def _amendment(event: Event) -> Amendment:
+    changes = [amendment.Change.from_data(change) for change in event.data["changes"]]
+    parts = [
+        f"{change.kind} task {change.task} ({', '.join(change.fields) or change.title})"
+        if change.task
+        else amendment.summary([change])
+        for change in changes
+    ]
+    parts += [f"protected file {change}" for change in event.data["protected_changes"]]
+    summary = some(parts, 20) or "changed the mode or the allowed commands"
+    return Amendment(revision=event.data["revision"], at=event.at, mode=event.data["mode"], summary=summary)
