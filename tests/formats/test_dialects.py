@@ -221,6 +221,8 @@ def test_title_goal_and_text():
         ("tasks.md", b"- [ ] T001 a\n- [ ] T001 b\n", "duplicate id 'T001'"),
         ("p.md", b"---\ntodos:\n  - id: a: b\n---\n", "broken YAML in the front matter at line 3"),
         ("p.md", b"---\ntodos: " + b"[" * 500 + b"\n---\n", "nested"),
+        ("p.md", b"### Phase 1: A\n\n\x1b[1m### Phase 2: B\n", "line 3: a terminal colour code"),
+        ("p.md", b"### Phase 1: A\n**Acceptance\ncheck:** `make", "cannot understand"),
         ("p.md", b"- " * 100 + b"[ ] a\n", "nested"),
         ("p.md", b"- [ ] a\n" * (limits.TASKS + 1), "20,000 tasks"),
         ("p.json", b'{"steps": [', "broken JSON at line 1"),

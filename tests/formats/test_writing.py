@@ -107,3 +107,24 @@ def test_json_layout_and_working_notes_are_no_amendment():
     assert contract(read(json.dumps(data, indent=4, sort_keys=True))) == contract(read(text))
     task["subtasks"].clear()
     assert contract(read(json.dumps(data))) != contract(read(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-[x] Report\n",
+        "## Steps\n- Read\n- Todo\n",
+        "### 3. Read\n# Changes\n### 3. Report",
+        "**Step 0**\n**Step 1**",
+        "### 1 Read\n# More\n### 1 Report",
+        "# Changes\n### 1.\n# More\n### 2.",
+        "## Steps\n- T002 shares no file\n- Read\n",
+        "## Phases\n| # | Name |\n|-|-|\n| 1 | Read |\n|---| Report |\n",
+        "### Phase 1\n**Status:** waiting for the accounts team to reply\nAsk again.",
+    ],
+)
+def test_a_written_mark_does_not_change_how_the_file_reads(text):
+    document = read(text)
+    for index in range(len(document.marks)):
+        for mark in MARKS:
+            assert_round_trip(document, "plan.md", {index: mark})

@@ -5,11 +5,12 @@ from __future__ import annotations
 import pyromark
 
 from onplan.core import limits
+from onplan.core.errors import InputError
 from onplan.formats.document import too_deep
 from onplan.formats.labels import read_label
 from onplan.formats.matching import pattern
 from onplan.formats.skeleton import skeleton
-from onplan.formats.status import read_box, read_status
+from onplan.formats.status import EMOJI, read_box, read_status
 from onplan.formats.titles import Title
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from onplan.formats.status import Status
 
 _COMMENT = pattern(r"(?s)`[^`]{0,2000}`|<!--.*?(?:(-->)|\Z)")
+_COLOURED_TASK = pattern(r"(?m)^\x1b\[[\d;]{0,20}m(?:#{1,6} |[-*] \[|\d+\. )")
 _QUOTE_MARKS = pattern(r"(?m)^[ \t]*>[> \t]*")
 _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?[:：]")
 
@@ -145,6 +147,9 @@ class _Reader:
         if kind == "comment" and "-->" not in text:
             self._add("unclosed", start, text)
             return
+        if "\x1b" in text and (coloured := _COLOURED_TASK.search(text)):
+            line = self.text.count("\n", 0, start + coloured.start()) + 1
+            raise InputError(f"line {line}: a terminal colour code hides a heading or box. Remove it.")
         if "<!--" in text:
             text = _without_comments(text, whole=kind == "comment")
             start += len(text) - len(text.lstrip())
@@ -154,7 +159,7 @@ class _Reader:
         if kind == "heading" and not self._is_underlined_field(start, text):
             self._heading(start, text)
         elif text.strip("*_ -"):
-            read = self._leaf if "\n" in text or text.count("**") > 2 else self._statement
+            read = self._leaf if "\n" in text or text.count("**") > 3 else self._statement
             read("item" if kind == "item" else "text", start, text)
 
     def _is_underlined_field(self, start: int, text: str) -> bool:
@@ -246,4 +251,5 @@ def _opens_statement(line: str) -> bool:
     if label := read_label(line):
         key, _, bold, _ = label
         return bold or (key != "note" and not line[0].islower()) or key == "status"
-    return line.startswith("**") and bool(Title(line[:40], 0).number)
+    marked = line[:1] in EMOJI and line[1:].lstrip("\ufe0f ").startswith("**")
+    return (marked or line.startswith("**")) and bool(Title(line[:40], 0).number)

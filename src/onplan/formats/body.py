@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from onplan.formats.status import Status
 
 _STEP_NUMBER = pattern(r"[*_]*\d{1,5}(?:\.\d{1,4})+")
-_LONG_LINE = 60  # a formatter wraps no line that is shorter
+_LONG_VALUE = 30  # the line after a shorter value is a new sentence, not a wrapped one
 
 
 class Body:
@@ -89,8 +89,8 @@ class Body:
                 self._warn(block, f"the status {quote(line)} is not a known one, and is read as not done.")
             status = unknown_value(line.strip(), offset)
         self.status_lines.append((block, status))
-        remark = line[status.end :].strip("*_` \r")
-        if rest and not (remark and (len(line) > _LONG_LINE - 20 or remark.count("(") > remark.count(")"))):
+        remark = line[status.end :].strip("*_` \r-")
+        if rest and not (remark and (len(remark) > _LONG_VALUE or remark.count("(") > remark.count(")"))):
             self.wording.append(rest)
         return True
 
@@ -123,7 +123,7 @@ class Body:
     def _depends(self, field: Field) -> str | None:
         """Only onplan's own field is strict. A dialect's free text stays part of the wording."""
         line, _, rest = field.value.partition("\n")
-        if line.rstrip().endswith(",") or len(line) > _LONG_LINE - 20:
+        if line.rstrip().endswith(",") or len(line) > _LONG_VALUE:
             line, rest = field.value, ""
         name = field.name.lower().replace("\\", "")
         strict = name in ("dependson", "depends_on", "depends-on")

@@ -40,11 +40,18 @@ def _parse_label(head: str, colon: int) -> tuple[str, str, bool, int] | None:
     end = colon + 1
     if opener and not written.rstrip().endswith(opener) and head.startswith(opener, end):
         end += len(opener)
-    return key, written.strip("*_ "), len(opener) == 2, len(head) - len(head[end:].lstrip(" "))
+    return (
+        key,
+        " ".join(written.strip("*_ ").split()),
+        len(opener) == 2,
+        len(head) - len(head[end:].lstrip(" ")),
+    )
 
 
 def role_of(heading: str) -> str:
     """The kind of section, as `vocabulary.SECTIONS` names it, or ""."""
+    if role := _ROLES.get(heading.lower()):
+        return role
     ornament = _ORNAMENT.match(heading)
     name = _ASIDE.split(heading[ornament.end() if ornament else 0 :][:80].lower())[0]
     name = "".join(c if c.isalnum() or c in "&/" else " " for c in name).strip()

@@ -128,8 +128,8 @@ class MarkdownDocument(Document):
         fields = body.reader.rules
         first = next((block for block in before if block.level == 1 or block is outline.title), None)
         if first:
-            title = plain(split_tail(first.text, 0, boxed=False)[0])
-            fields["title"] = title.removeprefix("Task Plan:").strip(" -—–")
+            title = plain(split_tail(first.text.removeprefix("Task Plan:"), 0, boxed=False)[0])
+            fields["title"] = title.strip(_ORNAMENT)
         fields["goal"] = _goal(outline, before)
         return fields
 

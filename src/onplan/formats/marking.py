@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.formats import vocabulary
 from onplan.formats.document import line_end
 from onplan.formats.matching import phrases
-from onplan.formats.status import MARKS, TICKS, Style
+from onplan.formats.status import MARKS, TICKS, Style, read_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,7 +89,8 @@ class Writer:
         block = head.block
         if not block.level:
             # A box on one bullet would turn its siblings into remarks.
-            return head.named.start, head.named.start, "[x] " if block.ordered else "✅ "
+            tick = "(done) " if read_status(head.named.text, 0, 0) else "✅ "
+            return head.named.start, head.named.start, "[x] " if block.ordered else tick
         following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
         apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
         bullet = (

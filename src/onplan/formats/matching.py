@@ -25,6 +25,10 @@ else:
             return method
 
 
+# Full-width letters, and the capital whose lower case is two characters long.
+_LOOK_ALIKES = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("İ’", "i'")
+
+
 def phrases(table: str) -> list[str]:
     """The entries of a vocabulary table. Spaces separate them; `_` is a space inside one."""
     return [word.replace("_", " ") for word in table.split()]
@@ -45,10 +49,11 @@ class Lexicon:
 
     def match(self, text: str, position: int = 0) -> str:
         """The phrase as the table spells it, or "". It is as long as the text that it matched."""
-        head = text[position : position + 32].replace("İ", "i").lower()
+        head = text[position : position + 32]
+        head = (head if head.isascii() else head.translate(_LOOK_ALIKES)).lower()
         candidates = self._by_initial.get(head[:1])
         if candidates:
-            head = head.replace("_", " ").replace("-", " ").replace("\n", " ").replace("’", "'")
+            head = head.replace("_", " ").replace("-", " ").replace("\n", " ")
             for phrase in candidates:
                 if head.startswith(phrase):
                     following = head[len(phrase) : len(phrase) + 1]

@@ -107,7 +107,7 @@ def distinct(outline: Outline, heads: list[Head]) -> list[Head]:
     for head in heads:
         first = kept.get((run, head.number or f"@{head.block.index}"))
         if first and _is_mention(outline, head, first, mentions):
-            if first.wording == head.wording and outline.is_marked(head) and not outline.is_marked(first):
+            if _alike(head, first) and outline.is_marked(head) and not outline.is_marked(first):
                 kept[run, head.number] = head
             continue
         if first and not _new_section(outline, previous.block, head.block):
@@ -135,11 +135,19 @@ def _is_mention(outline: Outline, head: Head, first: Head, mentions: Lexicon) ->
     elsewhere = head.block.section is not first.block.section
     if elsewhere and outline.under(head.block, "notes", "aside", "closing", "progress"):
         return True
-    alike = wording.startswith(first.wording) or first.wording.startswith(wording)
-    marked, first_marked = outline.is_marked(head), outline.is_marked(first)
-    if alike:
-        return not (marked and first_marked) or (elsewhere and not head.block.level)
-    return elsewhere and first_marked and not marked and not outline.own_blocks(head.block)
+    if not _alike(head, first):
+        # Only boxes count for the first: onplan may have added its status line.
+        has_steps = any(block.box for block in outline.own_blocks(first.block))
+        return elsewhere and has_steps and not outline.is_marked(head)
+    if not outline.is_marked(head) or not outline.is_marked(first):
+        return True
+    # A second plan from the same template repeats the form too. An overview and its details differ.
+    same_form = outline.has_status_line(head.block) == outline.has_status_line(first.block)
+    return elsewhere and not (head.block.level and same_form)
+
+
+def _alike(head: Head, first: Head) -> bool:
+    return head.wording.startswith(first.wording) or first.wording.startswith(head.wording)
 
 
 def _new_section(outline: Outline, previous: Block, block: Block) -> bool:

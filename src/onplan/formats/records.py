@@ -55,9 +55,13 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
         if not isinstance(record, dict):
             raise InputError(f'task {position} is not an object. Write it as {{"title": "..."}}.')
         own = record.get("id", record.get("ID"))
-        task_id = (one_line(str(own)) if isinstance(own, str | int | float) else "") or str(position)
+        task_id = (_name(own) if isinstance(own, str | int | float) else "") or str(position)
         if task_id in tasks:
             raise InputError(f"two tasks have the duplicate id {quote(task_id)}. Renumber one.")
+        if isinstance(status := record.get(status_key(record)), str) and status and not read_value(status, 0):
+            warnings.append(
+                f"In task {quote(task_id)}: the unknown status {quote(status)} is read as not done."
+            )
         tasks[task_id] = Task(
             id=task_id,
             title=first_text(record, *_TITLES) or f"Task {task_id}",
@@ -67,6 +71,10 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
         )
     _resolve(list(tasks.values()), records, warnings)
     return list(tasks.values())
+
+
+def _name(value: Any) -> str:
+    return one_line(str(value)).removesuffix(".0" if isinstance(value, float) else "")
 
 
 def read_rules(record: dict[str, Any], where: str, warnings: list[str]) -> dict[str, Any]:
@@ -109,7 +117,7 @@ def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[st
             if key_of(name) != "depends" or value is None:
                 continue
             task.depends_on = task.depends_on or []
-            for entry in map(str, value if isinstance(value, list) else [value]):
+            for entry in map(_name, value if isinstance(value, list) else [value]):
                 if entry in ids:
                     task.depends_on = list(dict.fromkeys([*task.depends_on, entry]))
                     continue

@@ -59,7 +59,8 @@ class Title:
         start = self.label_at = self.position
         if not text[start : start + 1].isalpha():
             start = _past_decoration(text, start)
-        if not self._label(text, start) and (outline := _OUTLINE_NUMBER.match(text, start)):
+        numbered = text[start : start + 1].isnumeric()
+        if not self._label(text, start) and numbered and (outline := _OUTLINE_NUMBER.match(text, start)):
             self._label(text, _past_decoration(text, outline.end()))
         if self.number and not text[self.position : self.position + 1].isalnum():
             self.position = self._lead(text, self.position, offset)

@@ -245,7 +245,7 @@ SECTIONS = {
     "aside": (
         "success_criteria success_metrics acceptance definition_of_done done_when done_criteria "
         "exit_criteria completion_criteria key_questions open_questions questions legend status_legend "
-        "status_key out_of_scope non_goals risks constraints assumptions references example examples template "
+        "out_of_scope non_goals risks constraints assumptions references example examples template "
         "验收 驗收 成功标准 完成标准 关键问题 關鍵問題 图例 风险 约束 criterios critérios critères "
         "erfolgskriterien offene_fragen критерии 完了条件 受け入れ"
     ),

@@ -24,6 +24,8 @@ _CODE_PUNCTUATION = pattern(r"[,;()]")
 
 def plain(text: str) -> str:
     """Markdown as one line of plain text."""
+    if len(text) < _LONGEST and text.isascii() and text.replace(" ", "").isalnum():
+        return " ".join(text.split())
     return one_line(_unmarked(" ".join(text[: 2 * _LONGEST].split())[:_LONGEST]))
 
 

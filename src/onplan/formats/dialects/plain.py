@@ -50,8 +50,9 @@ def status_headings(outline: Outline) -> TaskList | None:
     ]
     if len(marked) < 2:
         return None
-    if (role := outline.role(marked[0].section)) in ("steps", "work"):
-        return _section_list(outline, role)  # the same list as before it had statuses
+    found = work_list(outline) or numbered_outline(outline)
+    if found and not {head.block for head in found.heads}.isdisjoint(marked):
+        return found  # the same list as before onplan added statuses to it
     places = {(block.section, block.level) for block in marked if block.level == marked[0].level}
     siblings = [block for block in outline.headings if (block.section, block.level) in places]
     numbered = [block for block in siblings if _number(block)]
@@ -89,7 +90,7 @@ def _section_list(outline: Outline, role: str) -> TaskList | None:
     numbered = [block for block in children if _number(block)]
     if len(numbered) > 1:
         return _headings(outline, numbered)
-    if children and outline.has_status_line(children[0]) and not any(block.box for block in items):
+    if len(children) > 1 and outline.has_status_line(children[0]) and not any(block.box for block in items):
         return _headings(outline, children)
     if any(block.box and not block.ordered for block in items):
         return _items("checklist", [block for block in items if block.box])
