@@ -54,6 +54,7 @@ Import the invoices.
 **Currently in Phase 2**
 """,
     "words/task_plan.md": "## Phases\n- [completed] Read\n- [in_progress] Check\n- [pending] Report\n",
+    "prefixed/task_plan.md": "## Phases\n- completed: Read\n- `in_progress` Check\n- Pending - Report\n",
     "table/task_plan.md": """## Phases
 | # | Phase | Status | Notes |
 |---|---|---|---|

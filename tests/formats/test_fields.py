@@ -66,6 +66,7 @@ def test_fields(lines, expected):
         "**Scope:** `src/login.ts` and whatever calls it",
         "**Scope:** `LoginForm`",
         "Owner: TBD",
+        "**Check:** /health returns 200",
         "**Owner:** Backend team",
         "Check: that the page loads",
         "Check: make sure that it loads",

@@ -60,6 +60,11 @@ class Block:
             self._title = Title(self.text, self.start)
         return self._title
 
+    @property
+    def is_field(self) -> bool:
+        """`Completed: the parser` may be a task with its status, though it has a label."""
+        return bool(self.key) and not (self.key == "note" and self.title.statuses)
+
 
 class _Reader:
     """Folds the parser's events into blocks."""
@@ -187,9 +192,9 @@ class _Reader:
             block.box = box
         else:
             block = self._add(kind, start, text)
-        # Behind a box, only a bold check with its command is a field. Anything else is a step.
+        # Behind a box, only a bold status, or a bold check with its command, is a field.
         label = read_label(block.text)
-        if label and (not box or (label[0] == "check" and label[2] and block.text.startswith("`", label[3]))):
+        if label and (not box or _is_boxed_field(block.text, *label)):
             block.key, block.name, block.bold, block.value_at = label
             block.value = block.text[block.value_at :]
         if kind == "item":
@@ -213,6 +218,10 @@ def _without_comments(text: str, whole: bool) -> str:
     if "-->" not in text:
         return text
     return _COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], text)
+
+
+def _is_boxed_field(text: str, key: str, _name: str, bold: bool, value_at: int) -> bool:
+    return bold and (key == "status" or (key == "check" and text.startswith("`", value_at)))
 
 
 def _read_item_box(text: str, offset: int, worded: bool) -> Status | None:

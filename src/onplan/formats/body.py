@@ -6,6 +6,7 @@ from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.formats.document import quote
 from onplan.formats.fields import READERS, Field, RuleReader, script_of
+from onplan.formats.labels import key_of
 from onplan.formats.matching import pattern
 from onplan.formats.status import read_box, read_status, read_value, unknown_value
 from onplan.formats.titles import Title, split_tail
@@ -54,7 +55,7 @@ class Body:
                 taken = position + self._field(block, following, not notes)
             elif (block.key == "status" and self._status(block)) or notes:
                 continue
-            elif position == 0 and block.kind == "text" and (status := _bare_status(block)):
+            elif block.kind == "text" and _may_be_status(block, position) and (status := _bare_status(block)):
                 self.status_lines.append((block, status))
             elif block.key == "note" or (block.level and self._outline.role(block) == "notes"):
                 notes = block
@@ -154,8 +155,14 @@ def _inside(block: Block, notes: Block) -> bool:
     return block.depth > notes.depth or (is_list_below and block.depth == notes.depth and not block.key)
 
 
+def _may_be_status(block: Block, position: int) -> bool:
+    section = block.section
+    below_label = section and section.index == block.index - 1 and key_of(section.text) == "status"
+    return position == 0 or bool(below_label)
+
+
 def _bare_status(block: Block) -> Status | None:
-    """A line such as `**Done**` or `[complete]`, right below the heading."""
+    """A line such as `**Done**` or `[complete]`, right below the heading or a `Status` sub-heading."""
     status = read_status(block.text, int(block.text[0] == "["), block.start) if len(block.text) < 40 else None
     return status if status and not block.text[status.end :].strip("*_`].✅ ") else None
 

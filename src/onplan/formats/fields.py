@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 NOTHING = {*vocabulary.NOTHING.split(), ""}
 _NOBODY = NOTHING | set(vocabulary.NOBODY.split())
 _PROGRAMS = set(vocabulary.PROGRAMS.split())
+_PROSE = set(vocabulary.PROSE_WORDS.split())
 _YES = {"required", "require", "yes", "true", "needed", "mandatory", "human", "manual", "always"}
 _NO = NOTHING | {"false", "optional", "not required", "not needed", "off", "never", "skip"}
 _UNITS = {
@@ -222,9 +223,9 @@ def is_command(text: str) -> bool:
 def is_shell(text: str) -> bool:
     """Whether text with no backticks around it is plainly a command."""
     words = text.split()
-    if not words or {"sure", "that", "the", "is", "are", "to", "passes"} & set(words):
+    if not words or not text.isascii() or not _PROSE.isdisjoint(words):
         return False
-    return words[0] in _PROGRAMS or ("/" in words[0] and "`" not in words[0] and words[0][0].isascii())
+    return words[0] in _PROGRAMS or ("/" in words[0] and "`" not in words[0])
 
 
 def _runnable(text: str, sure: bool) -> bool:

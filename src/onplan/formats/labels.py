@@ -22,6 +22,8 @@ def read_label(text: str) -> tuple[str, str, bool, int] | None:
     """A known label's meaning, its name as written, whether it is bold, and where its value starts."""
     head = text[:32]
     colon = (head if head.isascii() else head.replace("：", ":")).find(":")
+    if head.startswith("**Status** ") and colon != 11:
+        return "status", "Status", True, len(head) - len(head[10:].lstrip(" -—–"))
     if colon < 1:
         return None
     head = text[: colon + 4]

@@ -191,6 +191,8 @@ def _number(tasks: list[Task]) -> None:
 
 def _goal(outline: Outline, before: list[Block]) -> str:
     for block in before:
+        if block.level and block.title.number and block is not outline.title:
+            break  # what follows is the goal of a group of tasks
         if block.key == "goal" and block.value.strip("*_ "):
             return plain(block.value)
         if block.level and outline.role(block) == "goal":

@@ -19,7 +19,7 @@ _NUMBER = pattern(
     r" ?[#-]?(\d{1,9}(?:[A-Za-z]\d?(?![a-zA-Z]))?(?:[.-](?:\d{1,9}[A-Za-z]?|[A-Z]\d?)(?![a-zA-Z])){0,4}\+?)"
 )
 _OTHER_NUMBER = pattern(
-    r" ?([零一二三四五六七八九十]{1,3}"
+    r" ?([零一二三四五六七八九十]{1,3}(?!\w)"
     r"|(?:[IVX]{1,5}|[A-Z]{1,3}-?\d{1,4}[a-z]?|[A-Z])(?:[.-]\d{1,4})*(?![A-Za-z])"
     r"|(?<= )[A-Za-z]{3,6}\b)"
 )
@@ -55,7 +55,7 @@ class Title:
             # The usual spelling needs none of the work below.
             self.noun, self.number, self.separated, self.position = noun, number, True, len(label) + 2
             return
-        self.position = 0 if text[:1].isalpha() and text[1:2].islower() else self._lead(text, 0, offset)
+        self.position = 0 if _opens_plainly(text) else self._lead(text, 0, offset)
         start = self.label_at = self.position
         if not text[start : start + 1].isalpha():
             start = _past_decoration(text, start)
@@ -80,7 +80,7 @@ class Title:
                 status, end = found
             elif text[start : start + 1] in "\\([" and (date := _LEADING_DATE.match(text, start)):
                 end = date.end()
-            elif (status := read_status(text, start, offset)) and _shouted(text, status):
+            elif (status := read_status(text, start, offset)) and _is_prefix(text, status):
                 end = status.end
             else:
                 break
@@ -109,6 +109,11 @@ class Title:
         return bool(number)
 
 
+def _opens_plainly(text: str) -> bool:
+    head = text[:24]
+    return head[:1].isalpha() and head.isascii() and ":" not in head and " - " not in head
+
+
 def _arabic(number: str) -> str:
     """Digits for a number in words or Han numerals; "" for a word that is no number."""
     if number.isdecimal():
@@ -128,10 +133,13 @@ def _past_decoration(text: str, position: int) -> int:
     return position
 
 
-def _shouted(text: str, status: Status) -> bool:
-    """`DONE: Write the tests`, or a status word that is all there is."""
-    rest = text[status.end : status.end + 8].lstrip("*_` ")
-    return status.word.isupper() and status.word != "TODO" and rest[:1] in ":：—–"
+def _is_prefix(text: str, status: Status) -> bool:
+    """`Done: Write the tests`, or the same with a dash or backticks."""
+    after = text[status.end : status.end + 8]
+    rest = after.lstrip("*_` ")
+    if not rest or not status.word or status.word.lower() == "todo":
+        return False
+    return rest.startswith((":", "：", "—", "–", "- ")) or (after.startswith("` ") and text.startswith("`"))
 
 
 def _ends_here(text: str, end: int) -> bool:

@@ -260,6 +260,7 @@ SECTION_ENDINGS = {
     "aside": "criteria questions legend 标准",
     "closing": "checklist チェックリスト 检查清单",
     "steps": "phases steps 阶段 步骤",
+    "work": "changes",
 }
 # Outside the steps and the work, more words must be among these: "Errors encountered", not "Errors page".
 SECTION_JOINERS = "& / and_ made encountered so_far log plan steps checklist checks tests commands"
@@ -275,3 +276,5 @@ PROGRAMS = (
     "phpunit ctest cmake sh bash zsh pwsh git grep rg test curl docker tsc eslint jest vitest true "
     "false exit cd ls cat diff"
 )
+# Words that show such a line to be a sentence after all.
+PROSE_WORDS = "sure that the is are to and should must has passes returns shows works exists"

@@ -60,7 +60,8 @@ def _statuses(mention: Head) -> list[Status]:
 def _headings(outline: Outline, kind: str) -> list[Head]:
     found = [block for block in outline.headings if NOUNS.get(block.title.noun) == kind]
     if found and found[0] is outline.title and (len(found) > 1 or found[0].level == 1):
-        lone = len(found) == 1 and outline.has_status_line(found[0]) and len(outline.headings) == 1
+        own = outline.own_blocks(found[0]) if len(outline.headings) == 1 else []
+        lone = any(block.key in ("status", "check") for block in own)
         found = found[0 if lone else 1 :]
     found = [b for b in found if b.title.separated or b.text[b.title.position :].lower() not in _MENTIONS]
     if any(outline.role(section) in ("notes", "aside") for section in {block.section for block in found}):
@@ -128,7 +129,7 @@ def _overview(outline: Outline, kind: str, headings: list[Head]) -> list[Head]:
     if headings:
         first, last = headings[0].block.index, headings[-1].block.index
         blocks = blocks[:first] + [b for b in blocks[last:] if outline.role(b.section) == "progress"]
-    blocks = [block for block in blocks if not block.depth and not block.key and not block.level]
+    blocks = [block for block in blocks if not block.depth and not block.level and not block.is_field]
     forms: dict[str, list[Head]] = {"box": [], "row": [], "item": [], "text": []}
     for block in blocks:
         if (

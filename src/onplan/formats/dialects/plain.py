@@ -86,12 +86,15 @@ def _section_list(outline: Outline, role: str) -> TaskList | None:
     children = [
         b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")
     ]
-    items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.key)]
+    items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.is_field)]
     numbered = [block for block in children if _number(block)]
     if len(numbered) > 1:
         return _headings(outline, numbered)
     if len(children) > 1 and outline.has_status_line(children[0]) and not any(block.box for block in items):
         return _headings(outline, children)
+    lines = [b for b in outline.blocks if b.kind == "text" and not b.depth and b.section in sections]
+    if len(bold := [b for b in lines if "**" in b.text[:6] and _number(b)]) > 1:
+        return _headings(outline, bold)
     if any(block.box and not block.ordered for block in items):
         return _items("checklist", [block for block in items if block.box])
     if ordered := [block for block in items if block.ordered]:
