@@ -1,0 +1,17 @@
+"""A lock between processes that the system frees when its holder dies. SQLite makes it portable."""
+
+from __future__ import annotations
+
+import sqlite3
+
+
+def take_lock(path: str, patience: float) -> sqlite3.Connection | None:
+    """Close the result to release it. None if another held it for `patience` seconds."""
+    lock = sqlite3.connect(path, timeout=patience, isolation_level=None)
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError:
+        lock.close()
+        return None
+    return lock

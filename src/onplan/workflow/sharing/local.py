@@ -1,0 +1,127 @@
+"""This machine's side: the plan as it may be shown to others, and what of it they have been told."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from onplan.core.errors import InputError
+from onplan.core.event import Event
+from onplan.core.inert import code
+from onplan.core.progress import Progress
+from onplan.core.text import line, printable
+from onplan.formats.document import line_end
+from onplan.github import markup
+from onplan.github.entries import Entry
+from onplan.workflow import reading
+from onplan.workflow.project import Project
+from onplan.workflow.sharing.privacy import scrubber
+from onplan.workflow.sharing.versions import Version, task_names
+
+PLAN_BYTES = 2_000_000  # about 40 comments
+# The states that are logged in comments, by how far along they are. Every other state counts as "open".
+RANKS = {"open": 0, "ticked": 1, "skipped": 2, "done": 3, "verified": 3}
+
+
+def rank(state: str) -> int:
+    return RANKS.get(state, 0)
+
+
+def note_name(event: Event) -> str:
+    """A restored note keeps the name under which it was first sent."""
+    return str(event.data.get("origin") or event.hash[:16])
+
+
+class Local:
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self.project, self.scrub = project, scrubber(project)
+        self.standing = standing = reading.load(project, progress)
+        self.progress = progress = standing.progress
+        self.names = task_names(self.scrub(task.title) for task in standing.tasks)
+        self.states = {
+            name: "verified" if standing.is_verified(index) else standing.states[index]
+            for index, name in enumerate(self.names)
+        }
+        linked = progress.pull_request
+        self.facts = {
+            "state": "open" if standing.is_open else standing.state,
+            "reason": line(self.scrub(progress.reason), 2000),
+            "pull": f"{linked['repo']}#{linked['number']}" if linked else "",
+        }
+        path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
+        setup = {"project": os.path.basename(project.root), "mode": "interactive", "recipe": "general"}
+        self.setup = {
+            name: line(self.scrub(text)) for name, text in {**setup, **(progress.setup or {})}.items()
+        }
+        self.file = {"path": path, "choice": standing.contract.plan.choice}
+        self.version = self._read_version()
+
+    def label(self, index: int) -> str:
+        task = self.standing.tasks[index]
+        return f"{code(task.id, 40)} {code(self.scrub(task.title))}"
+
+    def notes(self, after: int) -> Iterator[Entry]:
+        positions = {key: index for index, key in enumerate(self.standing.keys)}
+        for event in self.project.ledger.events(self.progress.id, kinds=["noted"], after=after):
+            index, kind = positions.get(event.task), event.data["type"]
+            yield Entry(
+                kind="note",
+                name=note_name(event),
+                task="" if index is None else self.names[index],
+                value=kind,
+                heading=f"**{kind.capitalize()}** on {'the plan' if index is None else self.label(index)}",
+                text=printable(self.scrub(event.data["text"])),
+            )
+
+    def _read_version(self) -> Version | None:
+        """None if the file is gone, or holds something else now that the plan has ended."""
+        changes = self.standing.amendment
+        if changes and (changes[0].kind == "unreadable" or self.progress.state in ("complete", "archived")):
+            return None
+        data = reading.read_file(self.project, self.progress)
+        if len(data) > PLAN_BYTES:
+            raise InputError(f"a plan over {PLAN_BYTES // 1_000_000} MB cannot be published; split it")
+        document = reading.parse(data, self.progress, self.file["choice"])
+        self.file |= {"codec": document.codec, "newline": line_end(document.text)}
+        text = self.scrub(markup.with_plain_line_ends(document.text))
+        return Version(text, self.file["path"], self.file["choice"])
+
+
+@dataclass
+class Told:
+    """A machine sends only what it changed itself, which is why it cannot undo another's work."""
+
+    issue: str = ""  # the random name of the issue's plan
+    states: dict[str, str] = field(default_factory=dict)
+    # Tasks whose change has not surely arrived, with the highest rank that each has had meanwhile.
+    owed: dict[str, int] = field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=lambda: {"state": "open", "reason": "", "pull": ""})
+    owed_facts: list[str] = field(default_factory=list)
+    wording: str = ""  # of the text that was last sent or received
+    shape: str = ""
+    revision: int = 0
+    logins: list[str] = field(default_factory=list)  # under which this machine has commented
+
+    @classmethod
+    def load(cls, project: Project, plan_id: str, issue: str) -> Told:
+        told = cls(**project.memo(f"told:{plan_id}") or {})
+        return told if told.issue == issue else cls(issue=issue)
+
+    def save(self, project: Project, plan_id: str) -> None:
+        project.ledger.set_memo(f"told:{plan_id}", vars(self))
+
+    def catch_up(self, local: Local) -> None:
+        """Owes what has changed. Saved before sending, it outlives a crash and a change back."""
+        for name, state in local.states.items():
+            if state != (before := self.states.get(name, "pending")):
+                self.owed[name] = max(self.owed.get(name, 0), rank(before))
+        facts = dict(local.facts)
+        if (self.facts["state"], facts["state"]) == ("complete", "open") and not local.standing.remaining:
+            facts["state"] = "complete"  # approving a finished plan gives nobody more to do
+        changed = {name for name, value in facts.items() if value != self.facts[name]}
+        self.owed_facts = sorted({*self.owed_facts, *changed, *["reason"] * ("state" in changed)})
+        self.states, self.facts = local.states, facts
+
+    def agree_on(self, version: Version, revision: int) -> None:
+        self.wording, self.shape, self.revision = version.wording, version.shape, revision

@@ -1,0 +1,50 @@
+"""A plan's text as machines exchange it, and the names by which they agree on its tasks."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from onplan.core.hashing import canonical, digest
+from onplan.formats import read_document
+
+if TYPE_CHECKING:
+    from onplan.core.plan import Mark
+
+
+def task_names(titles: Iterable[str]) -> list[str]:
+    """From titles, as ids change when a task is inserted and ledger keys differ between machines."""
+    seen: Counter[str] = Counter()
+    names = []
+    for title in titles:
+        seen[title] += 1
+        names.append(digest(f"{seen[title]} {title}")[:12])
+    return names
+
+
+class Version:
+    def __init__(self, text: str, path: str, choice: str) -> None:
+        """Raises `InputError` if the text is no plan."""
+        self.text = text
+        self._document = read_document(text.encode(errors="replace"), path, choice)
+        self.plan = self._document.plan
+        self.names = task_names(task.title for task in self.plan.tasks)
+
+    @cached_property
+    def wording(self) -> str:
+        """The same for texts that differ only in their ticks and marks."""
+        finished = self.with_marks(dict.fromkeys(self.names, "done"))
+        return digest(re.sub(r"\[[ xX]\]", "", finished))
+
+    @cached_property
+    def shape(self) -> str:
+        """The same for texts that differ only in their working notes, too."""
+        tasks = [task.replace(text="") for task in self.plan.tasks]
+        return digest(canonical(self.plan.replace(tasks=tasks).to_data()))
+
+    def with_marks(self, marks: Mapping[str, Mark]) -> str:
+        changes = {index: marks[name] for index, name in enumerate(self.names) if name in marks}
+        return self._document.with_marks(changes).decode()
