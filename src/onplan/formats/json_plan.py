@@ -10,7 +10,7 @@ from onplan.core.plan import Plan
 from onplan.formats.document import Document, rival_warning, too_deep, unknown_list
 from onplan.formats.matching import pattern
 from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
-from onplan.formats.status import MARKS, TICKS, skip, word_for
+from onplan.formats.status import MARKS, TICKS, word_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _LISTS = {
 _WORDS: dict[str, dict[Mark, str]] = {
     "taskmaster": {"pending": "pending", "in_progress": "in-progress", "done": "done", "skipped": "cancelled"}
 }
-_SPACE = " \t\r\n\ufeff"
+_TOKEN = pattern(r"[^ \t\r\n\ufeff:,]")
 _SURROGATE = pattern(r"\\u[dD][89a-fA-F]")
 
 
@@ -146,12 +146,13 @@ class JsonDocument(Document):
 
     def _start(self, index: int) -> int:
         if not self._starts:
-            position = skip(self.text, 0, _SPACE)
+            position = _next_token(self.text, 0)
             for key in self._path:
                 position = {name: begin for name, _, begin, _ in _members(self.text, position)}[key]
+            position += 1
             for _ in self._records:
-                self._starts.append(skip(self.text, position + 1, _SPACE))
-                position = skip(self.text, _DECODER.raw_decode(self.text, self._starts[-1])[1], _SPACE)
+                self._starts.append(_next_token(self.text, position))
+                position = _DECODER.raw_decode(self.text, self._starts[-1])[1]
         return self._starts[index]
 
 
@@ -159,14 +160,19 @@ _DECODER = json.JSONDecoder()
 _USUAL = ("done", "complete", "in_p", "in-p", "pending", "todo", "skipped", "cancel")
 
 
+def _next_token(text: str, position: int) -> int:
+    found = _TOKEN.search(text, position)
+    return found.start() if found else len(text)
+
+
 def _members(text: str, start: int) -> list[Member]:
     """The members of the object that opens at `start`, in text that is known to be JSON."""
     members = []
-    position = skip(text, start + 1, _SPACE)
+    position = _next_token(text, start + 1)
     while text[position] == '"':
         key, end = _DECODER.raw_decode(text, position)
-        begin = skip(text, end, _SPACE + ":")
+        begin = _next_token(text, end)
         end = _DECODER.raw_decode(text, begin)[1]
         members.append((key, position, begin, end))
-        position = skip(text, end, _SPACE + ",")
+        position = _next_token(text, end)
     return members

@@ -106,12 +106,9 @@ def unknown_value(text: str, offset: int) -> Status:
 
 
 def skip(text: str, position: int, characters: str) -> int:
-    while True:
-        ahead = text[position : position + 256]
-        rest = ahead.lstrip(characters)
-        position += len(ahead) - len(rest)
-        if rest or not ahead:
-            return position
+    """Passes those characters, but never far: callers try many places in one line."""
+    ahead = text[position : position + 128]
+    return position + len(ahead) - len(ahead.lstrip(characters))
 
 
 def word_for(mark: Mark, language: str) -> str:
