@@ -1,0 +1,132 @@
+"""How each host is started headless, and how its answer is read.
+
+A preset lets the host edit its worktree, and switches off neither its permissions nor its sandbox.
+"""
+
+from __future__ import annotations
+
+import json
+import shlex
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from onplan.core.errors import InputError
+from onplan.core.text import line
+from onplan.runner.job import Agent, Job
+
+
+@dataclass(frozen=True)
+class Answer:
+    message: str = ""
+    error: str = ""
+    cost: float = 0
+    denied: tuple[str, ...] = ()  # what the host's permissions refused
+
+
+def _events(output: str) -> Iterator[dict[str, Any]]:
+    for text in output.split("\n"):
+        try:
+            event = json.loads(text)
+        except ValueError:
+            continue  # a warning, or the cut at the start of a long output
+        if isinstance(event, dict):
+            yield event
+
+
+def _plain(output: str) -> Answer:
+    return Answer(output)
+
+
+def _claude(output: str) -> Answer:
+    result = [{}, *(event for event in _events(output) if event.get("type") == "result")][-1]
+    text = result.get("result") or ""
+    denials = result.get("permission_denials") or ()
+    return Answer(
+        message=text,
+        error=(text or result.get("subtype", "an error")) if result.get("is_error") else "",
+        cost=result.get("total_cost_usd") or 0,
+        denied=tuple(each["tool_input"].get("command") or each["tool_name"] for each in denials),
+    )
+
+
+def _codex(output: str) -> Answer:
+    message = error = ""
+    for event in _events(output):
+        if event.get("type") == "item.completed" and event["item"]["type"] == "agent_message":
+            message = event["item"]["text"]
+        elif event.get("type") == "turn.failed":
+            error = event["error"]["message"]
+    return Answer(message, error)
+
+
+def _claude_limits(job: Job) -> list[str]:
+    """The person approved the checks, so the agent may run them. A star in a rule would allow more."""
+    commands = [check for check in job.checks if "*" not in check]
+    commands += [f"onplan {verb}:*" for verb in ("pause", "note")]
+    settings = {"permissions": {"allow": [f"Bash({command})" for command in commands]}}
+    return ["--settings", json.dumps(settings), *["--max-budget-usd", f"{job.budget:.4f}"] * bool(job.budget)]
+
+
+@dataclass(frozen=True)
+class Preset:
+    command: str
+    read: Callable[[str], Answer] = _plain
+    for_job: Callable[[Job], list[str]] = lambda _: []
+    reports_cost: bool = False
+
+    @property
+    def program(self) -> str:
+        return self.command.split()[0]
+
+
+PRESETS = {
+    "claude": Preset(
+        "claude -p --output-format stream-json --verbose --permission-mode acceptEdits",
+        _claude,
+        _claude_limits,
+        reports_cost=True,
+    ),
+    "codex": Preset("codex exec --json --sandbox workspace-write", _codex),
+    "gemini": Preset("gemini --approval-mode auto_edit"),
+    "copilot": Preset("copilot --silent --allow-tool write"),
+    "opencode": Preset("opencode run"),
+    "pi": Preset("pi -p"),
+    "continue": Preset("cn -p --allow Write --allow Edit --allow MultiEdit"),
+    "cursor": Preset("cursor-agent -p --output-format text"),
+    "kiro": Preset("kiro-cli chat --no-interactive --trust-tools=fs_read,fs_write"),
+}
+
+
+def named_agent(host: str | None, command: str | None, arguments: str) -> Agent | None:
+    if arguments and not host:
+        raise InputError("--agent-args goes with --agent HOST; name the host")
+    if command is not None and not command.strip():
+        raise InputError("--agent-cmd is empty; give a shell command")
+    try:
+        more = shlex.split(arguments)
+    except ValueError as error:
+        raise InputError(f"--agent-args cannot be read ({error}): {line(arguments)}") from None
+    return Agent(host=host or "", arguments=more, command=command or "") if host or command else None
+
+
+def installed_agent() -> Agent | None:
+    host = next((host for host, preset in PRESETS.items() if shutil.which(preset.program)), None)
+    return named_agent(host, None, "")
+
+
+def require_installed(agent: Agent) -> None:
+    if agent["host"] and not shutil.which(program := PRESETS[agent["host"]].program):
+        raise InputError(f"`{program}` is not on PATH; install it, or choose another with --agent")
+
+
+def command_line(agent: Agent, job: Job) -> str | list[str]:
+    if not agent["host"]:
+        return agent["command"]
+    preset = PRESETS[agent["host"]]
+    return [*preset.command.split(), *preset.for_job(job), *agent["arguments"]]
+
+
+def read_answer(agent: Agent, output: str) -> Answer:
+    return (PRESETS[agent["host"]].read if agent["host"] else _plain)(output)

@@ -1,0 +1,77 @@
+"""Files that the run needs and the branch lacks. They lie in each worktree uncommitted, as in the checkout."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import tempfile
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from pathlib import Path
+
+from onplan.core.errors import InputError
+from onplan.core.text import some
+from onplan.runner.job import File, Files
+from onplan.runner.repository import Repository
+from onplan.store import files
+
+_MOST_BYTES = 20_000_000
+_WORDS = (r"""[^\s'"=;&|<>()]+""", r"'([^'\n]+)'", r'"([^"\n]+)"')
+
+
+def read(tree: Path, path: str) -> File | None:
+    file = tree / path
+    if not file.is_file():
+        return None
+    return File(base64=b64encode(file.read_bytes()).decode(), executable=bool(file.stat().st_mode & 0o100))
+
+
+def gather(tree: Path, paths: Iterable[str]) -> Files:
+    sizes = {path: (tree / path).stat().st_size if (tree / path).is_file() else 0 for path in sorted(paths)}
+    if sum(sizes.values()) > _MOST_BYTES:
+        largest = some(sorted(sizes, key=lambda path: -sizes[path]), 3)
+        raise InputError(
+            f"the checks need over {_MOST_BYTES // 1_000_000} MB of uncommitted files ({largest}); commit them"
+        )
+    return {path: read(tree, path) for path in sizes}
+
+
+def lay(tree: Path, carried: Files) -> None:
+    for path, content in carried.items():
+        file = tree / path
+        if not files.is_inside(os.path.realpath(file.parent), str(tree)) or read(tree, path) == content:
+            continue
+        file.unlink(missing_ok=True)
+        if content:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(b64decode(content["base64"]))
+            file.chmod(0o755 if content["executable"] else 0o644)
+
+
+def untouched(tree: Path, carried: Files) -> list[str]:
+    return [path for path, content in carried.items() if read(tree, path) == content]
+
+
+def named_by(commands: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that a command names, by themselves or by a folder above."""
+    text = "\n".join(commands)
+    found = (word for pattern in _WORDS for word in re.findall(pattern, text))
+    words = {posixpath.normpath(word.partition("::")[0]) for word in found}
+    return [path for path in paths if words & {path, *(each.as_posix() for each in Path(path).parents[:-1])}]
+
+
+def merge_findings(repository: Repository, file: Path, before: str, after: str) -> None:
+    """Adds an attempt's notes to the person's copy, which others may have added to meanwhile."""
+    if file.is_symlink():
+        return
+    versions = (file.read_bytes() if file.exists() else b"", b64decode(before), b64decode(after))
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
+        for path, content in zip(paths, versions, strict=True):
+            path.write_bytes(content)
+        merged = repository.call("merge-file", "--union", "--stdout", *map(str, paths))
+    if not merged.returncode:
+        files.replace(str(file), merged.stdout)
+    elif versions[0] == versions[1]:  # git does not merge UTF-16
+        files.replace(str(file), versions[2])

@@ -1,0 +1,69 @@
+"""The parts of one run, which dispatching and settling share."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+
+from onplan.core.actor import Actor
+from onplan.core.standing import Standing
+from onplan.core.text import line
+from onplan.runner.branch import Branch
+from onplan.runner.display import Display
+from onplan.runner.engine import Engine
+from onplan.runner.flights import Flights
+from onplan.runner.interrupts import Interrupts
+from onplan.runner.job import Options
+from onplan.runner.landing import Landing, LandingProject
+from onplan.runner.workshop import Workshop
+from onplan.workflow import reading
+
+_FIRST_WAIT, _LONGEST_WAIT = 1, 60
+
+
+@dataclass
+class Wait:
+    seconds: float
+    until: float
+    reason: str
+
+
+@dataclass
+class Run:
+    project: LandingProject
+    standing: Standing
+    options: Options
+    runner: Actor
+    owners: set[str]  # the names, folded, under which it may claim a task that has an Owner
+    branch: Branch
+    landing: Landing
+    workshop: Workshop
+    engine: Engine
+    flights: Flights
+    display: Display
+    interrupts: Interrupts
+    spent: float = 0
+    waits: dict[str, Wait] = field(default_factory=dict)
+
+    def reload(self) -> Standing:
+        self.standing = reading.load(self.project, self.standing.progress)
+        return self.standing
+
+    def actor_for(self, index: int) -> Actor:
+        owner = self.standing.tasks[index].owner or self.standing.contract.plan.owner
+        return self.runner.replace(name=owner) if owner.casefold() in self.owners else self.runner
+
+    def holds(self, index: int) -> bool:
+        task = self.standing.task_progress(index)
+        return task.state == "in_progress" and task.tree == self.project.linked_tree
+
+    def back_off(self, key: str, reason: str) -> None:
+        earlier = self.waits.get(key)
+        seconds = min(earlier.seconds * 2, _LONGEST_WAIT) if earlier else _FIRST_WAIT
+        self.waits[key] = Wait(seconds, time.monotonic() + seconds, reason)
+
+    def block(self, key: str, reason: str) -> None:
+        self.project.record(self.standing.id, "blocked", key, blocked_by="runner", reason=reason)
+
+    def say(self, style: str, task: str, text: str) -> None:
+        self.display.say(style, f"Task {line(task)}: {line(text, 400)}")

@@ -1,0 +1,148 @@
+"""The loop of a run. The ledger says what is ready, the engine carries it out, and results land one by one."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+from onplan.core.errors import CheckFailedError
+from onplan.core.text import line, some
+from onplan.runner import settling
+from onplan.runner.context import Run
+from onplan.runner.dispatching import Dispatcher
+from onplan.runner.display import Row
+from onplan.runner.flights import Flight
+from onplan.runner.preflight import work_done_elsewhere
+from onplan.workflow import leases, reading
+
+_RENEW_SECONDS = 30
+_WIND_DOWN_SECONDS = 60
+
+
+class Coordinator:
+    def __init__(self, run: Run) -> None:
+        self._run, self._dispatcher = run, Dispatcher(run)
+        self._contract = run.standing.progress.contract
+        self._events_read = run.standing.progress.last_event
+        self._done_elsewhere: list[str] = []
+        self._renewed = time.monotonic()
+
+    def carry_out(self) -> str:
+        """Returns why it stopped early, if it did."""
+        run = self._run
+        while not (reason := self._must_stop()):
+            self._keep_lease()
+            for flight in run.flights:
+                if not flight.report and settling.index_of(run, flight) is None:
+                    self._abort(flight)
+            settling.collect(run)
+            if not (reason := self._must_drain()):
+                self._dispatcher.dispatch()
+            returned = next((flight for flight in run.flights if flight.report), None)
+            run.reload()
+            self._show(returned)
+            if returned:
+                settling.settle(run, returned)
+            elif run.flights or (not reason and self._dispatcher.candidates()):
+                run.engine.wait()
+            elif reason or run.standing.remaining or self._close():
+                break
+        return reason
+
+    def _must_stop(self) -> str:
+        standing = self._run.reload()
+        if self._run.interrupts.seen:
+            raise KeyboardInterrupt
+        if standing.progress.state in ("parked", "archived"):
+            return f"the plan was {standing.progress.state}"
+        if standing.progress.contract != self._contract or not standing.approved:
+            return "the plan was amended"
+        return ""
+
+    def _must_drain(self) -> str:
+        """Why nothing new may start, though what is under way may land."""
+        run = self._run
+        self._done_elsewhere += work_done_elsewhere(run.project, run.standing, self._events_read)
+        self._events_read = run.standing.progress.last_event
+        if self._done_elsewhere:
+            return f"task {some(self._done_elsewhere)} was done outside the run, so {run.branch.name} lacks that work"
+        if self._dispatcher.is_out_of_money and run.standing.remaining:
+            return f"it reached its limit of ${run.options.max_cost:g}"
+        return ""
+
+    def _keep_lease(self) -> None:
+        if time.monotonic() - self._renewed > _RENEW_SECONDS:
+            leases.renew(self._run.project)
+            self._renewed = time.monotonic()
+
+    def _close(self) -> bool:
+        """False if the closing checks reopened a task."""
+        run = self._run
+        if run.standing.is_enforced and not run.standing.amendment:
+            log = Path(run.project.state_folder, "logs", run.standing.id, "closing.log")
+            try:
+                with run.interrupts.immediate():
+                    run.landing.close(run.standing, log)
+            except CheckFailedError as failure:
+                run.display.say("warning", str(failure).partition("\n")[0])
+                return False
+        return True
+
+    def _abort(self, flight: Flight) -> None:
+        if flight.queue == self._run.engine.me.queue:
+            self._run.workshop.stop(flight.token)
+        else:
+            self._run.engine.cancel(flight.token)
+
+    def _show(self, landing: Flight | None) -> None:
+        run, standing = self._run, self._run.standing
+        titles = dict(zip(standing.keys, standing.tasks, strict=True))
+        rows = [
+            Row(
+                flight.task,
+                titles[flight.key].title if flight.key in titles else "",
+                "checking"
+                if flight is landing
+                else "to land"
+                if flight.report
+                else f"attempt {flight.attempt}",
+                flight.sent,
+            )
+            for flight in run.flights
+        ]
+        flying = {flight.key for flight in run.flights}
+        rows += [
+            Row(titles[key].id, line(wait.reason), "waiting", 0)
+            for key, wait in run.waits.items()
+            if key not in flying and key in titles
+        ]
+        run.display.update(len(standing.tasks) - standing.remaining, len(standing.tasks), run.spent, rows)
+
+    def wind_down(self) -> None:
+        """Ends the agents and keeps their work. Finished attempts stay listed, for the next run to land."""
+        run, give_up = self._run, time.monotonic() + _WIND_DOWN_SECONDS
+        for flight in run.flights:
+            if not flight.report:
+                self._abort(flight)
+        while any(not flight.report for flight in run.flights) and time.monotonic() < give_up:
+            settling.collect(run)
+            time.sleep(0.02)
+        run.reload()
+        for flight in run.flights:
+            if flight.report and flight.report.outcome != "finished":
+                settling.settle(run, flight)
+        self._release_claims()
+
+    def _release_claims(self) -> None:
+        """Reopening forgets a scope violation, so such a task keeps its claim, which lapses with us."""
+        run, waiting = self._run, {flight.key for flight in self._run.flights}
+        with run.project.ledger:
+            standing = run.reload()
+            idle = [
+                key
+                for index, key in enumerate(standing.keys)
+                if run.holds(index) and key not in waiting and not standing.task_progress(index).violations
+            ]
+            for key in idle:
+                run.project.record(standing.id, "reopened", key, reason="the run stopped")
+        run.standing = reading.write_marks(run.project, standing.progress, dict.fromkeys(idle, "pending"))

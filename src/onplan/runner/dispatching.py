@@ -1,0 +1,164 @@
+"""Claiming the tasks that are ready, and sending each out as an attempt."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import Counter
+
+from onplan.core.errors import PersistentBlockError, RefusedError
+from onplan.core.text import count, line
+from onplan.runner.context import Run
+from onplan.runner.flights import Flight
+from onplan.runner.history import History, brief_for, history_of
+from onplan.runner.job import Job, Report
+from onplan.store.places import STATE
+from onplan.workflow import reading
+from onplan.workflow.claims import start
+from onplan.workflow.selection import slug
+
+_LEAST_BUDGET = 0.0001
+
+
+class Dispatcher:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._refused: dict[str, object] = {}  # by task, the pull request that was linked at the time
+
+    def candidates(self) -> list[int]:
+        """The tasks that this run could start, now or after a wait."""
+        run, standing = self._run, self._run.standing
+        guarded = [
+            index
+            for index, state in enumerate(standing.states)
+            if state == "blocked" and standing.task_progress(index).blocked_by == "merge"
+        ]
+        refused = (key for key, link in self._refused.items() if link == standing.progress.pull_request)
+        taken = {*(flight.key for flight in run.flights), *refused}
+        return [
+            index
+            for index in sorted(
+                [*standing.unblocked(), *(i for i in guarded if not standing.unmet_dependencies(i))]
+            )
+            if standing.keys[index] not in taken
+            and standing.may_own(index, actor := run.actor_for(index))
+            and not standing.rival(index, actor)
+        ]
+
+    @property
+    def is_out_of_money(self) -> bool:
+        limit = self._run.options.max_cost
+        return bool(limit) and limit - self._run.spent < _LEAST_BUDGET
+
+    def dispatch(self) -> None:
+        run = self._run
+        room = list((run.engine.capacity() - Counter(flight.queue for flight in run.flights)).elements())
+        if not room:
+            return
+        keys, now = run.standing.keys, time.monotonic()
+        due = [i for i in self.candidates() if keys[i] not in run.waits or run.waits[keys[i]].until <= now]
+        for position, index in enumerate(due):
+            if not room or any(flight.alone for flight in run.flights) or run.interrupts.seen:
+                return
+            history = history_of(run.project, run.standing, index)
+            if history.strikes >= run.options.strikes:
+                self._give_up(index, history)
+                continue
+            # Its last try must not lose the same race again.
+            alone = history.last.get("outcome") == "conflict" and history.strikes + 1 == run.options.strikes
+            budget = self._budget(min(len(room), len(due) - position))
+            if (alone and run.flights) or (run.options.max_cost and budget < _LEAST_BUDGET):
+                return
+            if self._claim(index) and not self._land_accepted(index, history):
+                self._send(index, history, room.pop(0), budget, alone)
+
+    def _budget(self, shares: int) -> float:
+        """What attempts under way may still spend is set aside, so that together they keep to the limit."""
+        run = self._run
+        reserved = sum(flight.budget for flight in run.flights if not flight.report)
+        return (run.options.max_cost - run.spent - reserved) / shares if run.options.max_cost else 0
+
+    def _give_up(self, index: int, history: History) -> None:
+        run, standing = self._run, self._run.standing
+        reason = f"BLOCKED:PERSISTENT after {count(history.strikes, 'strike')}: {line(history.evidence, 600)}"
+        run.block(standing.keys[index], reason)
+        run.standing = reading.write_marks(run.project, standing.progress, {standing.keys[index]: "pending"})
+        run.say("bad", standing.tasks[index].id, reason)
+
+    def _claim(self, index: int) -> bool:
+        run, key, task = self._run, self._run.standing.keys[index], self._run.standing.tasks[index].id
+        run.project.actor = run.actor_for(index)
+        try:
+            with run.interrupts.immediate():
+                start(run.project, task)
+        except PersistentBlockError as block:
+            self._refused[key] = run.standing.progress.pull_request
+            run.waits.pop(key, None)
+            run.say("bad", task, str(block))
+        except RefusedError as block:
+            if key not in run.waits or run.waits[key].reason != str(block):
+                run.say("warning", task, str(block))
+            run.back_off(key, str(block))
+        else:
+            return True
+        finally:
+            run.project.actor = run.runner
+        return False
+
+    def _land_accepted(self, index: int, history: History) -> bool:
+        """A person who clears a scope block has reviewed that commit, so it lands in place of a new attempt."""
+        run, last = self._run, history.last
+        repository = run.workshop.repository
+        if last.get("outcome") != "scope" or "scope" not in run.standing.task_progress(index).waived:
+            return False
+        if not (base := repository.resolve(f"{last['commit']}^")):
+            return False
+        flight = self._flight(index, last["child"], last["attempt"], "", base)
+        flight.report = Report(
+            "finished",
+            message="A person accepted its changes.",
+            commit=last["commit"],
+            changed=repository.changed(base, last["commit"]),
+        )
+        run.flights.add(flight)
+        return True
+
+    def _flight(self, index: int, token: str, attempt: int, queue: str, base: str) -> Flight:
+        standing = self._run.standing
+        task, log = standing.tasks[index], f"{STATE}/logs/{standing.id}/{token}.log"
+        return Flight(
+            token, standing.keys[index], task.id, task.digest, attempt, queue, base, log, time.time()
+        )
+
+    def _send(self, index: int, history: History, queue: str, budget: float, alone: bool) -> None:
+        run, standing, options = self._run, self._run.standing, self._run.options
+        task, attempt = standing.rules(index), history.attempts + 1
+        token = f"{slug(task.id, keep='._')[:40] or 'task'}-{attempt}-{os.urandom(4).hex()}"
+        flight = self._flight(index, token, attempt, queue, run.branch.tip)
+        flight.budget, flight.alone = budget, alone
+        files, findings = run.landing.files(standing), run.landing.findings(standing)
+        job = Job(
+            token=token,
+            plan=standing.id,
+            task=task.id,
+            title=task.title,
+            attempt=attempt,
+            base=flight.base,
+            brief=brief_for(run.project, standing, index, history, findings if findings in files else ""),
+            checks=list(task.checks),
+            constraint=history.constraint,
+            agent=options.agent,
+            setup=options.setup,
+            timeout=options.timeout,
+            budget=budget,
+            log=flight.log,
+            carried=files,
+            planning_files=[path for path in run.project.planning_files() if not os.path.isabs(path)],
+            findings=findings,
+        )
+        is_remote = queue != run.engine.me.queue
+        if is_remote:
+            run.branch.share(options.remote)
+        run.flights.launch(flight, job)
+        run.engine.submit(job, queue)
+        run.say("plain", task.id, f"attempt {attempt} started{' on a worker' * is_remote}: {task.title}")

@@ -1,0 +1,141 @@
+"""DBOS: the queues that hand attempts to executors, and the store that keeps their reports across a crash.
+
+An executor's id is new in every process, so DBOS never replays an agent by itself. The attempt of a dead one
+is cancelled, and its task gets a new attempt with its own receipt, worktree and token.
+"""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, SetWorkflowID, run_dbos_database_migrations
+
+from onplan.runner.job import Job, Report
+from onplan.runner.roster import Member, Roster
+
+_APPLICATION = "onplan"
+# Left to itself DBOS hashes the source, and an upgrade strands waiting work. Change it when `Job` changes.
+_VERSION = "attempt-1"
+_POLL_SECONDS = 0.1
+
+
+class Engine:
+    def __init__(self, store: Path | Roster, me: Member, perform: Callable[[Job], Report]) -> None:
+        """`store` is the SQLite file, or the roster in the PostgreSQL that is shared."""
+        self.me, self._roster = me, store if isinstance(store, Roster) else None
+        self._woken, self._returned = threading.Event(), set[str]()
+
+        @DBOS.step(name="agent")
+        def work(job: dict[str, Any]) -> dict[str, Any]:
+            return asdict(perform(Job(**job)))
+
+        @DBOS.workflow(name="attempt")
+        def attempt(job: dict[str, Any]) -> dict[str, Any]:
+            report = work(job)
+            self._returned.add(job["token"])
+            self._woken.set()
+            return report
+
+        self._attempt = attempt
+        self._launch(store.url if isinstance(store, Roster) else _sqlite_url(store))
+
+    def _launch(self, url: str) -> None:
+        logging.getLogger("dbos").disabled = True
+        # A queue registered after the launch is noticed only a second later.
+        run_dbos_database_migrations(url)
+        client = DBOSClient(system_database_url=url, application_name=_APPLICATION)
+        client.register_queue(
+            self.me.queue,
+            worker_concurrency=self.me.jobs or 1,
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
+        )
+        client.destroy()
+        DBOS(
+            config={
+                "name": _APPLICATION,
+                "system_database_url": url,
+                "application_version": _VERSION,
+                "executor_id": self.me.executor,
+                "serializer": DBOSPortableJSONSerializer(),
+                "log_level": "CRITICAL",
+            }
+        )
+        DBOS.listen_queues([self.me.queue] if self.me.jobs else [])
+        DBOS.launch()
+
+    def close(self) -> None:
+        DBOS.destroy(destroy_registry=True)
+
+    def _crew(self) -> list[Member]:
+        return [*(self._roster.living() if self._roster else ()), *[self.me] * bool(self.me.jobs)]
+
+    def capacity(self) -> Counter[str]:
+        """How many attempts each queue can have under way. The workers' come first."""
+        return Counter(member.queue for member in self._crew() for _ in range(member.jobs))
+
+    def submit(self, job: Job, queue: str) -> None:
+        with SetWorkflowID(job.token):
+            DBOS.enqueue_workflow(queue, self._attempt, asdict(job))
+        if queue == self.me.queue:
+            DBOS.wake_queue(queue)
+
+    def reports(self, tokens: Collection[str]) -> dict[str, Report]:
+        """Of those attempts that are over. One that nobody alive holds or can take is cancelled here."""
+        found = self._statuses(tokens)
+        crew, reports = self._crew(), {}
+        for token in tokens:
+            status = found.get(token)
+            state = status.status if status else ""
+            if state == "SUCCESS":
+                reports[token] = Report(**status.output)
+            elif state == "ERROR":
+                reports[token] = Report("failed", f"the attempt broke down: {status.error}")
+            elif state == "CANCELLED":
+                reports[token] = Report("interrupted", "it was stopped before it had finished")
+            elif not any(
+                (state == "PENDING" and status.executor_id == member.executor)
+                or (state == "ENQUEUED" and status.queue_name == member.queue)
+                for member in crew
+            ):
+                self.cancel(token)
+                reports[token] = Report("lost", "the process that was running it died or stopped answering")
+        self._returned.intersection_update(set(tokens) - set(reports))
+        return reports
+
+    def _statuses(self, tokens: Collection[str]) -> dict[str, Any]:
+        found = DBOS.list_workflows(workflow_ids=list(tokens), load_input=False) if tokens else []
+        return {status.workflow_id: status for status in found}
+
+    def cancel(self, token: str) -> None:
+        DBOS.cancel_workflows([token])
+
+    def cancelled(self, tokens: Collection[str]) -> list[str]:
+        found = self._statuses(tokens)
+        return [token for token in tokens if token not in found or found[token].status == "CANCELLED"]
+
+    def forget(self, token: str) -> None:
+        DBOS.delete_workflows([token])
+
+    def wait(self) -> None:
+        """Until there may be news."""
+        if self._returned:
+            time.sleep(0.003)  # DBOS is storing the report
+        else:
+            self._woken.wait(_POLL_SECONDS * 2)
+        self._woken.clear()
+
+
+def _sqlite_url(file: Path) -> str:
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    return f"sqlite:///{file}"

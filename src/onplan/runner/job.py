@@ -1,0 +1,95 @@
+"""What the person asked for, what goes to an executor, and what comes back. The last two travel as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+Outcome = Literal[
+    "finished",  # the agent ended well, and its work waits to land
+    "landed",
+    "paused",
+    "scope",
+    # The strikes.
+    "check_failed",
+    "conflict",
+    "failed",
+    "timed_out",
+    # No fault of the agent's.
+    "interrupted",
+    "lost",
+]
+STRIKES: tuple[Outcome, ...] = ("check_failed", "conflict", "failed", "timed_out")
+
+
+class Agent(TypedDict):
+    """A host with more arguments for it, or a shell command."""
+
+    host: str
+    arguments: list[str]
+    command: str
+
+
+class File(TypedDict):
+    base64: str
+    executable: bool
+
+
+Files = dict[str, File | None]  # by path in the work tree; None is a file that must not be there
+
+
+@dataclass(frozen=True)
+class Options:
+    agent: Agent | None
+    jobs: int
+    setup: str = ""
+    timeout: float = 3600
+    strikes: int = 3
+    max_cost: float = 0
+    database_url: str = ""
+    remote: str = "origin"
+
+
+@dataclass(frozen=True)
+class Job:
+    token: str  # names this attempt alone: its workflow, worktree, ref and receipt
+    plan: str
+    task: str
+    title: str
+    attempt: int
+    base: str
+    brief: str
+    checks: list[str]
+    constraint: str
+    agent: Agent | None
+    setup: str
+    timeout: float
+    budget: float
+    log: str  # from the project's root
+    carried: Files
+    planning_files: list[str]
+    findings: str  # the path of the notes that attempts share, if the plan is inside the project
+
+
+@dataclass
+class Report:
+    outcome: Outcome
+    evidence: str = ""  # what went wrong, or the question
+    message: str = ""  # the agent's last
+    commit: str = ""  # all its changes, as one child of the job's base
+    pushed: bool = False  # the commit waits on the git remote
+    changed: list[str] = field(default_factory=list)
+    notes: list[dict[str, Any]] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)  # before and after, in base64, if it added any
+    seconds: float = 0
+    cost: float = 0
+    log: str = ""  # the end of it, from a worker
+
+
+def branch_of(plan: str) -> str:
+    return f"onplan/{plan}"
+
+
+def attempt_ref(plan: str, token: str) -> str:
+    """Keeps work that has not landed. It is no branch, so it stays out of the person's way."""
+    return f"refs/onplan/{plan}/{token}"
