@@ -24,15 +24,16 @@ from onplan.workflow.overview import Need, Status, TaskStatus, next_task, status
 from onplan.workflow.pausing import pause, resume
 from onplan.workflow.project import Project
 from onplan.workflow.receipts import dispatch
+from onplan.workflow.reporting import Report, report
 from onplan.workflow.results import Assignment, Outcome
 from onplan.workflow.scaffold import Scaffold, init
 from onplan.workflow.verification import Verification, verify
 
 __all__ = [
     "Actor", "Assignment", "CheckFailedError", "Continuity", "InputError", "LedgerError", "LogEntry", "Need",
-    "OnplanError", "Outcome", "PersistentBlockError", "Project", "Proposal", "RefusedError", "Scaffold",
-    "ScopeError", "Status", "TaskStatus", "TransientBlockError", "Verification", "WritebackRequiredError",
+    "OnplanError", "Outcome", "PersistentBlockError", "Project", "Proposal", "RefusedError", "Report",
+    "Scaffold", "ScopeError", "Status", "TaskStatus", "TransientBlockError", "Verification", "WritebackRequiredError",
     "accept", "approve", "archive", "brief", "dispatch", "done", "enforce_writeback", "evaluate_continuity",
-    "init", "log", "next_task", "note", "park", "pause", "propose", "reopen", "resume", "skip", "start",
-    "status", "verify", "writeback_required",
+    "init", "log", "next_task", "note", "park", "pause", "propose", "reopen", "report", "resume", "skip",
+    "start", "status", "verify", "writeback_required",
 ]  # fmt: skip

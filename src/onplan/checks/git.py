@@ -40,3 +40,10 @@ def finish(process: subprocess.Popen[bytes], feed: bytes = b"") -> bytes:
 
 def git(tree: str, *arguments: str, feed: bytes = b"") -> bytes:
     return finish(begin(tree, *arguments), feed)
+
+
+def succeeds(tree: str, *arguments: str) -> bool:
+    """For the questions that git answers with its exit status."""
+    process = begin(tree, *arguments)
+    process.communicate()
+    return process.returncode == 0

@@ -6,7 +6,7 @@ import os
 import stat
 from bisect import bisect_left
 
-from onplan.checks.git import begin, finish, git
+from onplan.checks.git import begin, finish, git, succeeds
 from onplan.core.errors import InputError
 from onplan.core.hashing import digest
 from onplan.core.record import Record
@@ -27,7 +27,7 @@ class Snapshot(Record):
 
 def take(tree: str, left_out: Sequence[str], *, fingerprint: bool = True) -> Snapshot | None:
     """None without git. `left_out` holds the planning files, and folders that end in a slash."""
-    if not os.path.exists(os.path.join(tree, ".git")):
+    if not _has_git(tree):
         return None
     try:
         status = begin(tree, "status", "--porcelain=v2", "-z", "--branch", "-uall", "--no-renames")
@@ -54,7 +54,7 @@ def changed_paths(tree: str, then: Snapshot, now: Snapshot, left_out: Sequence[s
 
 def listed_files(tree: str, left_out: Sequence[str]) -> list[str]:
     """Every file that git does not ignore; without git, every file."""
-    if os.path.exists(os.path.join(tree, ".git")):
+    if _has_git(tree):
         listing = git(tree, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
         return _without(os.fsdecode(listing).split("\0")[:-1], left_out)
     found = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
@@ -65,19 +65,19 @@ def is_code(tree: str, path: str, left_out: Sequence[str]) -> bool:
     """Whether `path`, which need not exist, is neither a planning file nor ignored by git."""
     if not _without([path], left_out):
         return False
-    if not os.path.exists(os.path.join(tree, ".git")):
-        return True
-    asked = begin(tree, "check-ignore", "--quiet", "--", path)
-    asked.communicate()
-    return asked.returncode != 0
+    return not (_has_git(tree) and succeeds(tree, "check-ignore", "--quiet", "--", path))
 
 
 def unversioned(tree: str, paths: Sequence[str]) -> dict[str, str]:
     """Those of `paths` that git does not keep, each as "untracked" or "ignored"."""
-    if not paths or not os.path.exists(os.path.join(tree, ".git")):
+    if not paths or not _has_git(tree):
         return {}
     others = os.fsdecode(git(tree, "ls-files", "--others", "-z", "--", *paths)).split("\0")[:-1]
     return {path: "untracked" if is_code(tree, path, ()) else "ignored" for path in others}
+
+
+def _has_git(tree: str) -> bool:
+    return os.path.exists(os.path.join(tree, ".git"))
 
 
 def _without(paths: Iterable[str], left_out: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from onplan.core.errors import CheckFailedError, RefusedError
 from onplan.core.record import Record
 from onplan.core.text import some, word
 from onplan.workflow import claims, evidence, reading
+from onplan.workflow.unmerged import unmerged
 from onplan.workflow.watch import watch_plan
 
 TYPE_CHECKING = False
@@ -50,7 +51,7 @@ def close_if_finished(
     code = evidence.take(project)
     fresh = set(standing.progress.fresh if code and code.fingerprint == standing.progress.code else ())
     stale = [check for check in owed_checks(standing) if check.command not in fresh]
-    if stale and not run_checks:
+    if stale and (not run_checks or unmerged(project, standing)):
         return standing
     try:
         evidence.require_protected(project, standing, standing.contract.plan.protect)

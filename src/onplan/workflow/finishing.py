@@ -9,6 +9,7 @@ from onplan.core.text import line, some, word
 from onplan.workflow import binding, claims, closing, evidence, journal, reading, selection
 from onplan.workflow.notes import checked_text
 from onplan.workflow.results import Outcome, outcome
+from onplan.workflow.unmerged import unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def done(
     if index is None and standing.remaining:
         index = claims.pick(project, standing)
     if index is None:
-        said = "No task is left."
+        said = unmerged(project, standing) or "No task is left."
     elif standing.states[index] in (*FINISHED, "pending_verification"):
         said = f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
     else:

@@ -7,6 +7,7 @@ from onplan.core.record import Record
 from onplan.core.text import count, line, word
 from onplan.workflow import selection
 from onplan.workflow.results import Outcome, outcome
+from onplan.workflow.unmerged import unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def next_task(project: Project, plan: str | None = None) -> Outcome:
 
 def status_of(project: Project, standing: Standing) -> Status:
     progress, warnings, outbox = standing.progress, list(standing.warnings), 0
+    warnings += filter(None, [unmerged(project, standing)])
     is_open = progress.state == "open"
     ready = [standing.tasks[index].id for index in standing.ready(project.actor)] if is_open else []
     if progress.published:

@@ -57,6 +57,9 @@ def resume(project: Project, plan: str | None = None) -> Outcome:
         is_new = ledger.session(binding.session_key(project.actor)).plan != standing.id
         binding.bind(project, standing)
         project.record(standing.id, "resumed")
+        for index, key in enumerate(() if project.actor.is_agent else standing.keys):
+            if standing.task_progress(index).blocked_by == "runner":
+                project.record(standing.id, "reopened", key, reason="")
         standing = reading.load(project, standing.progress)
         if project.actor.session and (is_new or standing.next(project.actor) is None):
             _take_over(project, standing)

@@ -12,6 +12,7 @@ from onplan.core.text import line, some, word
 from onplan.store import audit
 from onplan.workflow import closing, evidence, reading, selection
 from onplan.workflow.project import Project
+from onplan.workflow.unmerged import unmerged
 
 if TYPE_CHECKING:
     from onplan.core.standing import Standing
@@ -39,6 +40,8 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
             problems.append(
                 f"task {some([standing.tasks[i].id for i in check.tasks])}: {evidence.failure(run)}"
             )
+    if problems and (hint := unmerged(project, standing)):
+        problems.insert(0, hint)
     if not problems:
         closing.close_if_finished(project, reading.load(project, standing.progress), None, run_checks=False)
     vouched = {index for check in checks for index in check.tasks if standing.tasks[index].checks}

@@ -51,5 +51,6 @@ def _issue_receipt(project: Project, session_id: str, child: str) -> None:
         session = ledger.session(session_id)
         live = {name: deadline for name, deadline in (session.receipts or {}).items() if deadline > now}
         ledger.save_session(session.replace(receipts={**live, child: now + RECEIPT_SECONDS}))
-        if session.plan and child not in live:
-            project.record(session.plan, "dispatched", child=child, deadline=int(now + RECEIPT_SECONDS))
+        if child not in live and (progress := ledger.progress(session.plan)):
+            task = next((key for key, each in progress.tasks.items() if each.get("holder") == session_id), "")
+            project.record(progress.id, "dispatched", task, child=child, deadline=int(now + RECEIPT_SECONDS))
