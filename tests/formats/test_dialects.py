@@ -230,6 +230,7 @@ def test_title_goal_and_text():
         ("p.md", b"---\ntodos: " + b"[" * 500 + b"\n---\n", "nested"),
         ("p.md", b"### Phase 1: A\n\n\x1b[1m### Phase 2: B\n", "line 3: a terminal colour code"),
         ("p.md", b"### Phase 1: A\n**Acceptance\ncheck:** `make", "cannot understand"),
+        ("p.md", b"- [ ] " + b"a" * 1_000_001, "1,000,000 characters"),
         ("p.md", b"- " * 100 + b"[ ] a\n", "nested"),
         ("p.md", b"- [ ] a\n" * (limits.TASKS + 1), "20,000 tasks"),
         ("p.json", b'{"steps": [', "broken JSON at line 1"),

@@ -113,6 +113,8 @@ def test_json_layout_and_working_notes_are_no_amendment():
     "text",
     [
         "-[x] Report\n",
+        "**Step 1:** Read\n**Step 2:** Report",
+        "1. \x0b*",
         "## Steps\n- Read\n- Todo\n",
         "### 3. Read\n# Changes\n### 3. Report",
         "**Step 0**\n**Step 1**",

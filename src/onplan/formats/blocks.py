@@ -187,7 +187,7 @@ class _Reader:
     def _statement(self, kind: str, start: int, text: str) -> None:
         box = _read_item_box(text, start, kind == "item") if text[:1] in "[\\" else None
         if box:
-            rest = text[box.end :].removeprefix("* ").removeprefix("\\* ").lstrip()
+            rest = text[box.end :].removeprefix("* ").removeprefix("\\* ").lstrip(" \t\r\n")
             block = self._add("item", start + len(text) - len(rest), rest)
             block.box = box
         else:
@@ -249,7 +249,7 @@ def _cuts(text: str) -> list[int]:
         for found in _BOLD_LABEL.finditer(text):
             ticks += text.count("`", position, found.start())
             position = found.start()
-            if not ticks % 2:
+            if not ticks % 2 and text[position - 2 : position - 1] not in EMOJI:
                 cuts.add(position)
     return sorted(cuts)
 

@@ -8,6 +8,7 @@ from onplan.formats.document import check_count, too_deep
 from onplan.formats.matching import pattern
 
 LINES = 25 * limits.TASKS
+LINE_CHARACTERS = 1_000_000
 
 _LONE_CR = pattern(r"\r(?!\n)")
 _FRONT_MATTER = pattern(r"(?s)\s*---[ \t]*\r?\n(?=[\w\"'-]+ ?:|#)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -69,8 +70,10 @@ def _check_size(text: str) -> None:
             check_count(len(_TASK_ITEM.findall(text)))
     if lines > LINES:
         raise InputError(f"more than {LINES:,} lines. Split the plan.")
-    if len(text) > 1_000_000 and _DEEP.search(text):
+    if len(text) > LINE_CHARACTERS and _DEEP.search(text):
         raise too_deep()
+    if len(text) > LINE_CHARACTERS and max(map(len, text.split("\n"))) > LINE_CHARACTERS:
+        raise InputError(f"a line has more than {LINE_CHARACTERS:,} characters. Shorten it.")
 
 
 def _nest_fences(text: str) -> str:
