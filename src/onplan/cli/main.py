@@ -134,6 +134,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
         )
         raise InputError(f"there is no command '{line(name, 40)}'; {guess}`onplan --help` lists them")
     args = command_parser(name).parse_args(arguments[1:])
+    if name in ("next", "start", "resume", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):
+        return int(import_module("onplan.cli.running").inside_attempt(name, args))
     from onplan.workflow.identity import identify
     from onplan.workflow.project import Project
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from onplan.core.errors import PersistentBlockError, RefusedError, TransientBlockError
 from onplan.core.progress import FINISHED
 from onplan.core.text import line, some, word
+from onplan.store.places import STATE
 from onplan.workflow import binding, evidence, leases, reading, selection
 from onplan.workflow.results import Outcome, outcome
 
@@ -77,6 +80,8 @@ def check_guards(project: Project, standing: Standing, index: int) -> None:
 
 
 def admit(project: Project, standing: Standing, index: int) -> None:
+    if project.linked_tree and os.path.isdir(os.path.join(project.tree, STATE, "mailbox")):
+        raise RefusedError("`onplan run` checks and lands this task; do the work and end your turn")
     task, name = standing.task_progress(index), word(standing.tasks[index].id)
     if standing.progress.contract and task.state in (*FINISHED, "pending_verification"):
         raise RefusedError(f"task {name} has just become {task.state}; see `onplan next`")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from onplan import __version__
 from onplan.core import amendment
@@ -81,9 +82,14 @@ def read_file(project: Project, progress: Progress) -> bytes:
 
 
 def parse(data: bytes, progress: Progress, choice: str) -> Document:
+    return _parse(data, progress.path, choice)
+
+
+@lru_cache(maxsize=1)  # an operation often needs the same bytes parsed at several of its steps
+def _parse(data: bytes, path: str, choice: str) -> Document:
     from onplan.formats import read_document
 
-    return read_document(data, progress.path, choice)
+    return read_document(data, path, choice)
 
 
 def _cached_reading(project: Project, progress: Progress, contract: Contract | None, choice: str) -> Any:

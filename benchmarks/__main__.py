@@ -1,0 +1,145 @@
+"""Times every interface and the peers, and prints Markdown tables. Run it as `scripts/benchmark`."""
+
+import argparse
+import itertools
+import platform
+import shutil
+import subprocess
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from benchmarks import commands, hooks, peers, projects
+from benchmarks.timing import Stopwatch
+from onplan.checks import snapshot
+
+SIZES = (10, 1_000, 10_000)
+HISTORY = 100_000
+FILES = 50_000
+
+
+class Bench:
+    def __init__(self, folder, repeats):
+        self.watch, self._folders = Stopwatch(repeats), (Path(folder, str(n)) for n in itertools.count())
+
+    def sample(self, tasks, events=0):
+        return projects.build(next(self._folders), tasks, events)
+
+    def interfaces(self):
+        rows, peak = defaultdict(list), defaultdict(float)
+        cases = list(itertools.product(SIZES, (0, HISTORY)))
+        for tasks, events in cases:
+            sample = self.sample(tasks, events)
+            figures = [
+                (f"hook: {name}", figure) for _, name, figure in hooks.measure(self.watch, sample, ["claude"])
+            ]
+            for interface in (commands.library, commands.mcp, commands.command_line):
+                label = {"library": "library: ", "mcp": "MCP: "}.get(interface.__name__, "onplan ")
+                figures += [(label + name, figure) for name, figure in interface(self.watch, sample)]
+            for name, figure in figures:
+                rows[name].append(figure.times)
+                peak[name] = max(peak[name], figure.megabytes)
+        heads = [
+            f"{tasks:,} tasks" if not events else f"+{events // 1000}k events" for tasks, events in cases
+        ]
+        table(
+            ["", *heads, "Peak MB"], [[name, *times, round(peak[name]) or ""] for name, times in rows.items()]
+        )
+
+    def adapters(self):
+        rows = defaultdict(list)
+        for tasks in SIZES:
+            for host, name, figure in hooks.measure(self.watch, self.sample(tasks)):
+                rows[host, name].append(figure.times)
+        idle = self.sample(10)
+        shutil.rmtree(idle.root / ".onplan")
+        shutil.rmtree(Path(idle.env["HOME"], ".local"))
+        no_plan = defaultdict(float)
+        for host, name, figure in hooks.measure(self.watch, idle, has_plan=False):
+            no_plan[host] = max(no_plan[host], figure.times * (name != "onplan command"))
+        cells = {
+            key: " / ".join(map(number, times if max(times) > 1 else [max(times)]))
+            for key, times in rows.items()
+        }
+        table(
+            ["", *hooks.EVENTS, "worst with no plan"],
+            [[host, *(cells[host, name] for name in hooks.EVENTS), no_plan[host]] for host in no_plan],
+        )
+
+    def peers(self):
+        rows = defaultdict(list)
+        for tasks in SIZES[:2]:
+            sessions = {
+                "onplan": peers.onplan_session(self.watch, self.sample(tasks)),
+                "planning-with-files, skill hooks": self._their_session(tasks, direct=False),
+                "planning-with-files, `inject-plan.py`": self._their_session(tasks, direct=True),
+            }
+            for name, (wait, printed) in sessions.items():
+                rows[f"Hook wait in a session: {name}"].append(wait)
+                rows[f"Bytes printed in it: {name}"].append(f"{printed:,}")
+            ours = dict(commands.command_line(self.watch, self.sample(tasks), ("status --json", "done")))
+            listing, finishing = peers.backlog(self.watch, self.sample(10), tasks)
+            rows["List the tasks: onplan"].append(ours["status --json"].times)
+            rows["List the tasks: Backlog.md"].append(listing.times)
+            rows["Finish a task: onplan, with a check"].append(ours["done"].times)
+            rows["Finish a task: Backlog.md, with none"].append(finishing.times)
+        ordered = sorted(rows, key=lambda name: "HBLF".index(name[0]))
+        table(["", *(f"{tasks:,} tasks" for tasks in SIZES[:2])], [[name, *rows[name]] for name in ordered])
+
+    def _their_session(self, tasks, *, direct):
+        return peers.planning_with_files_session(self.watch, self.sample(tasks), direct=direct)
+
+    def repository(self):
+        sample, git = self.sample(10), shutil.which("git")
+        for n in range(FILES):
+            (path := sample.root / f"src/m{n // 100}/f{n}.py").parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"value = {n}\n")
+        settle = "git add -A && git -c gc.auto=0 commit -qm files && sleep 2 && git status -s"
+        settle += " && echo changed >> src/m1/f100.py"
+        subprocess.run(settle, shell=True, cwd=sample.root, env=sample.env, check=True)
+        figures = {
+            "`git status`": self.watch.measure(sample, lambda: self.watch.run(sample, [git, "status"])),
+            "fingerprint": self.watch.measure(
+                sample, lambda: snapshot.take(str(sample.root), ["task_plan.md"])
+            ),
+            **{f"hook: {name}": figure for _, name, figure in hooks.measure(self.watch, sample, ["claude"])},
+            **{
+                f"onplan {name}": each
+                for name, each in commands.command_line(self.watch, sample, ("next", "start", "done"))
+            },
+        }
+        rows = [[name, each.times, round(each.megabytes) or ""] for name, each in figures.items()]
+        table([f"{FILES:,} files", "Time", "Peak MB"], rows)
+
+
+def number(value):
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if value >= 20 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+
+
+def table(heads, rows):
+    lines = [heads, ["---"] * len(heads), *([number(cell) for cell in row] for row in rows)]
+    print("".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
+
+
+def main():
+    parts = ("peers", "interfaces", "adapters", "repository")
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("--repeats", type=int, default=7)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, closing((bench := Bench(folder, args.repeats)).watch):
+        for part in args.parts or parts:
+            print(f"## {part}\n")
+            getattr(bench, part)()
+    bare = median(bench.watch.bare_seconds) * 1000
+    print(
+        f"1 = {bare:.1f} ms, on Python {platform.python_version()}, {platform.system()} {platform.machine()}."
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""The command line, the library and the MCP server."""
+
+import json
+import sys
+from pathlib import Path
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+import onplan
+
+ONPLAN = Path(sys.executable).with_name("onplan")
+_FACTS = {
+    "planId": "p",
+    "currentTask": "1",
+    "nextDerivedAction": "2",
+    "dispatchRunId": "r",
+    "childSessionKey": "c",
+}
+
+
+class Worker:
+    """Keeps one task of the sample in the state that a measurement starts from."""
+
+    def __init__(self, sample):
+        self.sample = sample
+        self.task = self.call(onplan.status).next
+
+    def call(self, operation, *arguments):
+        with onplan.Project(self.sample.root, env=self.sample.env) as project:
+            return operation(project, *arguments)
+
+    def pending(self):
+        self.call(onplan.resume)
+        self.call(onplan.reopen, self.task)
+
+    def started(self):
+        self.pending()
+        self.call(onplan.start, self.task)
+
+
+def command_line(watch, sample, only=None):
+    worker = Worker(sample)
+    task, facts = worker.task, sample.root.parent / "facts.json"
+    facts.write_text(json.dumps({**_FACTS, "replyClosureState": "open"}))
+    commands = {
+        "next": (["next"], None),
+        "status --json": (["status", "--json"], None),
+        "start": (["start", task], worker.pending),
+        "done": (["done", task, "-m", "Did it."], worker.started),
+        "note": (["note", "-m", "A thought."], None),
+        "pause": (["pause", "blocked", "-m", "No key."], None),
+        "resume": (["resume"], None),
+        "approve": (["approve", "--yes"], None),
+        "skip": (["skip", task], worker.pending),
+        "accept": (["accept", task], worker.started),
+        "reopen": (["reopen", task], worker.started),
+        "park": (["park"], worker.pending),
+        "log -n 20": (["log", "-n", "20"], None),
+        "report": (["report"], None),
+        "gate": (["gate", "--input", facts], None),
+        "dispatch": (["dispatch", "--input", facts], None),
+        "link": (["link", "--pr", "1", "--repo", "a/b"], worker.pending),
+        "init": (["init", "another"], None),
+        "install": (["install", "--host", "claude"], None),
+    }
+    for name, (arguments, prepare) in commands.items():
+        if only is None or name in only:
+            options = {"prepare": prepare} if prepare else {}
+            yield (
+                name,
+                watch.measure(sample, lambda given=arguments: watch.run(sample, [ONPLAN, *given]), **options),
+            )
+    if only is None:  # the plan is unfinished, so it exits 1 once it has checked everything
+        verify = ["/bin/sh", "-c", f"'{ONPLAN}' verify; test $? = 1"]
+        yield "verify", watch.measure(sample, lambda: watch.run(sample, verify), repeats=1)
+    worker.pending()
+
+
+def library(watch, sample):
+    worker = Worker(sample)
+    yield "status", watch.measure(sample, lambda: worker.call(onplan.status))
+    yield (
+        "done",
+        watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.started),
+    )
+    worker.pending()
+
+
+def mcp(watch, sample):
+    worker = Worker(sample)
+    server = StdioServerParameters(command=str(ONPLAN), args=["mcp"], cwd=sample.root, env=sample.env)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+
+        def call(tool, **arguments):
+            assert not portal.call(client.call_tool, tool, arguments).is_error
+
+        yield "next", watch.measure(sample, lambda: call("next"))
+        yield "status", watch.measure(sample, lambda: call("status"))
+        yield "done", watch.measure(sample, lambda: call("done", message="x"), prepare=worker.started)
+    worker.pending()
