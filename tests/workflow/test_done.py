@@ -1,7 +1,9 @@
 """Only evidence finishes a task."""
 
+import contextlib
 import itertools
 import os
+import random
 import time
 
 import pytest
@@ -9,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onplan
+from onplan.formats import read_document
+from onplan.workflow import selection
 from tests.support import Scratch, plan_files
 
 
@@ -30,6 +34,26 @@ def test_a_plan_is_carried_through_and_only_its_marks_change(app):
     assert app.read("progress.md").count("(verified)") == 3
     assert "Verified" in app.run("verify")
     assert app.sh("git status --porcelain .onplan") == ""
+
+
+@pytest.mark.parametrize(
+    "item", ["- [ ] Part {}\n", "### Task {0}: Part\n- [ ] a\n- [ ] b\n\n", "{0}. Part\n"]
+)
+def test_marks_written_without_a_parse_read_back_the_same(scratch, item):
+    scratch.write({"plan.md": ("## Steps\n\n" + "".join(map(item.format, range(1, 121)))).encode("utf-16")})
+    chance = random.Random(item)
+    with scratch.project() as project:
+        onplan.approve(project, onplan.propose(project, "plan.md"))
+        for task in map(str, chance.choices([1, 2, 3, 99, 119, 120], k=40)):
+            with contextlib.suppress(onplan.RefusedError):
+                chance.choice([onplan.start, onplan.reopen, lambda *given: onplan.done(*given, "x")])(
+                    project, task
+                )
+            standing = selection.current(project)
+            assert read_document((scratch.root / "plan.md").read_bytes(), "plan.md").marks == standing.marks
+            assert [mark == "done" for mark in standing.marks] == [
+                state == "done" for state in standing.states
+            ]
 
 
 def test_a_failing_check_refuses_and_counts_strikes(app):

@@ -61,6 +61,12 @@ def test_a_pause_shows_its_reason_until_the_agent_works_again(busy):
     assert busy.stop()
 
 
+def test_a_persons_resume_clears_the_question_and_holds_nobody(busy):
+    busy.run("pause", "waiting_user", "-m", "Which?", session="s1")
+    busy.run("resume")
+    assert (busy.status()["needs"], busy.hook("Stop")) == ([], {})
+
+
 def test_a_pause_needs_a_real_reason(busy):
     busy.run("pause", "blocked", session="s1", status=2)
     assert "already approved" in busy.run(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -157,4 +158,11 @@ def _fail(message: str, status: int) -> int:
 def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(main(sys.argv[1:]))
+    is_brief = "".join(sys.argv[1:2]) in _AGENT_COMMANDS
+    if is_brief:
+        gc.disable()
+    status = main(sys.argv[1:])
+    if is_brief:  # all is written and closed, and tearing Python down would only keep the agent waiting
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
+from onplan.core.graph import predecessors
 from onplan.core.plan import Plan, Task
 from onplan.core.record import Record
 
@@ -24,7 +27,13 @@ class Contract(Record):
     revision: int = 1
 
     def to_data(self) -> dict[str, Any]:
-        return {**super().to_data(), "plan": self.plan.to_data()}
+        stored = {name: value for name, value in super().to_data().items() if name != "order"}
+        return {**stored, "plan": self.plan.to_data()}
+
+    @cached_property
+    def order(self) -> list[list[int]]:
+        """For each task, the positions of those it waits for."""
+        return predecessors(self.plan.tasks)
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> Contract:

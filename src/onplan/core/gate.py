@@ -104,11 +104,10 @@ def hold_text(standing: Standing, index: int | None) -> str:
 def _waiting_notice(standing: Standing) -> str:
     if not standing.remaining:
         return f"onplan: every approved task of {standing.id} is finished, but the plan waits for you."
-    taken = sum(1 for _ in standing.unblocked())
     groups = {
         "blocked": standing.states.count("blocked"),
         "awaiting your review": standing.states.count("pending_verification"),
-        "claimed by or reserved for other agents": taken,
+        "claimed by or reserved for other agents": len(standing.unblocked()),
     }
     waits = ", ".join(f"{number} {label}" for label, number in groups.items() if number)
     return f"onplan: plan {standing.id} is unfinished and nothing is ready: {waits}. See `onplan status`."

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from onplan.core.errors import InputError
-from onplan.core.graph import predecessors
 from onplan.core.progress import FINISHED, Progress, TaskProgress
 from onplan.core.text import line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Sequence
     from typing import Literal
 
     from onplan.core.actor import Actor
@@ -62,13 +63,13 @@ class Standing:
             return "draft" if self.remaining else "complete"
         if not self.remaining:
             return "waiting_user" if self.amendment else "active"
-        if any(True for _ in self.unblocked()):
+        if self._unblocked:
             return "active"
         return "blocked" if "blocked" in self.states else "waiting_user"
 
     @property
     def is_open(self) -> bool:
-        return self.state not in ("complete", "parked", "archived")
+        return self.progress.state == "open" and bool(self.progress.contract or self.remaining)
 
     @property
     def is_enforced(self) -> bool:
@@ -121,15 +122,22 @@ class Standing:
             if task.id in stated and state not in FINISHED
         ]
 
-    def unblocked(self) -> Iterator[int]:
+    def unblocked(self) -> list[int]:
         """The tasks that someone could work on now, whoever claims them."""
-        states = self.states
-        finished = [state in FINISHED for state in states]
-        for index, before in enumerate(predecessors(self.tasks)):
-            if states[index] in _WORKABLE:
-                begun = states[index] == "in_progress" and self.tasks[index].depends_on is None
-                if begun or all(finished[other] for other in before):
-                    yield index
+        return self._unblocked
+
+    @cached_property
+    def _unblocked(self) -> list[int]:
+        finished = {index for index, state in enumerate(self.states) if state in FINISHED}
+        return [
+            index
+            for index, (state, before) in enumerate(zip(self.states, self.contract.order, strict=True))
+            if state in _WORKABLE
+            and (
+                finished.issuperset(before)
+                or (state == "in_progress" and self.tasks[index].depends_on is None)
+            )
+        ]
 
     def rival(self, index: int, actor: Actor) -> str:
         """Whoever keeps `actor` from the task by a live claim, or nothing."""
@@ -146,7 +154,7 @@ class Standing:
 
     def ready(self, actor: Actor) -> list[int]:
         """What `actor` can work on now, its own tasks first."""
-        free = [i for i in self.unblocked() if self.may_own(i, actor) and not self.rival(i, actor)]
+        free = [i for i in self._unblocked if self.may_own(i, actor) and not self.rival(i, actor)]
         return sorted(free, key=lambda index: self.task_progress(index).holder != actor.holder)
 
     def next(self, actor: Actor) -> int | None:

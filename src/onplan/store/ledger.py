@@ -38,6 +38,7 @@ class Ledger:
         self._after_commit = after_commit
         self._depth = 0
         self._advanced: dict[str, Progress] = {}
+        self._decoded: tuple[str, Any] = "", None  # the last progress read, which is often read again
 
     def __enter__(self) -> Self:
         if not self._depth:
@@ -120,8 +121,13 @@ class Ledger:
     def progress(self, plan: str) -> Progress | None:
         if plan in self._advanced:
             return self._advanced[plan]
-        data = self._one("SELECT progress FROM plans WHERE id = ?", plan)
-        return None if data is None else Progress.from_data(data)
+        rows = self.db.run("SELECT progress FROM plans WHERE id = ?", [plan])
+        if not rows:
+            return None
+        if rows[0][0] != self._decoded[0]:
+            self._decoded = rows[0][0], self._decode(rows[0][0])
+        data = self._decoded[1]
+        return Progress.from_data({**data, "tasks": dict(data["tasks"])})  # folding changes these two levels
 
     def _save_progress(self, plan: Progress) -> None:
         self.db.run(

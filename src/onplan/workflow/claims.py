@@ -9,6 +9,7 @@ from onplan.core.progress import FINISHED
 from onplan.core.text import line, some, word
 from onplan.store.places import STATE
 from onplan.workflow import binding, evidence, leases, reading, selection
+from onplan.workflow.marking import write_marks
 from onplan.workflow.results import Outcome, outcome
 
 TYPE_CHECKING = False
@@ -36,7 +37,7 @@ def start(project: Project, task: str | None = None, *, plan: str | None = None)
                 continue  # another agent was quicker; take the one after
             admit(project, standing, wanted)
             claim(project, standing, wanted, evidence.store(project, code))
-        standing = reading.write_marks(project, standing.progress, {standing.keys[wanted]: "in_progress"})
+        standing = write_marks(project, standing.progress, {standing.keys[wanted]: "in_progress"})
         return outcome(standing, project.actor, f"Started task {line(standing.tasks[wanted].id)}.", wanted)
 
 

@@ -6,6 +6,7 @@ from onplan.core.errors import CheckFailedError, RefusedError
 from onplan.core.record import Record
 from onplan.core.text import some, word
 from onplan.workflow import claims, evidence, reading
+from onplan.workflow.marking import write_marks
 from onplan.workflow.unmerged import unmerged
 from onplan.workflow.watch import watch_plan
 
@@ -86,7 +87,7 @@ def _reopen(
         claims.reload(project, standing)
         for index, reason in reasons.items():
             project.record(standing.id, "reopened", standing.keys[index], reason=f"at closing, {reason}")
-    reading.write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in reasons})
+    write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in reasons})
     names = [standing.tasks[index].id for index in sorted(reasons)]
     return CheckFailedError(
         f"{said} The plan cannot close, and task {some(names)} is open again: {evidence.failure(failures[0][1])}\n"

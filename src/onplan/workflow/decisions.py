@@ -7,6 +7,7 @@ from onplan.core.progress import FINISHED
 from onplan.core.text import line, word
 from onplan.workflow import binding, claims, closing, reading, selection
 from onplan.workflow.finishing import record_done
+from onplan.workflow.marking import write_marks
 from onplan.workflow.notes import checked_text
 from onplan.workflow.results import Outcome, outcome
 from onplan.workflow.watch import watch_plan
@@ -37,7 +38,7 @@ def skip(
         if state != "skipped":
             project.record(standing.id, "skipped", key, reason=checked_text(reason))
     standing, said = (
-        reading.write_marks(project, standing.progress, {key: "skipped"}),
+        write_marks(project, standing.progress, {key: "skipped"}),
         f"Skipped task {name}.",
     )
     return outcome(
@@ -61,7 +62,7 @@ def accept(
         raise RefusedError("the plan is not approved, so there is nothing to accept; use `onplan done`")
     with project.ledger:
         said = _accept(project, claims.reload(project, standing), index, checked_text(reason))
-    standing = reading.write_marks(project, standing.progress, {})
+    standing = write_marks(project, standing.progress, {})
     return outcome(
         closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
     )
@@ -106,7 +107,7 @@ def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = 
             project.require_person("reopen")
         if state != "pending":
             project.record(standing.id, "reopened", key, reason=checked_text(reason))
-    standing = reading.write_marks(project, standing.progress, {key: "pending"})
+    standing = write_marks(project, standing.progress, {key: "pending"})
     watch_plan(project, standing)
     return outcome(standing, project.actor, f"Task {name} is open.")
 

@@ -7,6 +7,7 @@ from onplan.core.errors import CheckFailedError, PersistentBlockError, ScopeErro
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.text import line, some, word
 from onplan.workflow import binding, claims, closing, evidence, journal, reading, selection
+from onplan.workflow.marking import write_marks
 from onplan.workflow.notes import checked_text
 from onplan.workflow.results import Outcome, outcome
 from onplan.workflow.unmerged import unmerged
@@ -15,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.checks.command import CheckRun
     from onplan.checks.snapshot import Snapshot
+    from onplan.core.plan import Mark
     from onplan.core.standing import Standing
     from onplan.workflow.evidence import Show
     from onplan.workflow.project import Project
@@ -44,8 +46,10 @@ def done(
         said = f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
     else:
         said = _finish(project, standing, index, text, show)
-    ticks = {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
-    standing = reading.write_marks(project, standing.progress, ticks)  # type: ignore[arg-type]
+    ticks: dict[str, Mark] = (
+        {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
+    )
+    standing = write_marks(project, standing.progress, ticks)
     return outcome(closing.close_if_finished(project, standing, show, said), project.actor, said)
 
 

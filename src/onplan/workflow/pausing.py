@@ -57,9 +57,8 @@ def resume(project: Project, plan: str | None = None) -> Outcome:
         is_new = ledger.session(binding.session_key(project.actor)).plan != standing.id
         binding.bind(project, standing)
         project.record(standing.id, "resumed")
-        for index, key in enumerate(() if project.actor.is_agent else standing.keys):
-            if standing.task_progress(index).blocked_by == "runner":
-                project.record(standing.id, "reopened", key, reason="")
+        if not project.actor.is_agent:
+            _clear_waits(project, standing)
         standing = reading.load(project, standing.progress)
         if project.actor.session and (is_new or standing.next(project.actor) is None):
             _take_over(project, standing)
@@ -67,6 +66,17 @@ def resume(project: Project, plan: str | None = None) -> Outcome:
             selection.choose(project, standing.id)
     standing = reading.load(project, standing.progress)
     return outcome(standing, project.actor, brief_for(project, standing))
+
+
+def _clear_waits(project: Project, standing: Standing) -> None:
+    """A person has seen the questions, the stalls, and what the runner gave up on."""
+    for session in project.ledger.sessions(standing.id):
+        if session.pause or session.stalled:
+            session.hear_person()
+            project.ledger.save_session(session)
+    for index, key in enumerate(standing.keys):
+        if standing.task_progress(index).blocked_by == "runner":
+            project.record(standing.id, "reopened", key, reason="")
 
 
 def _take_over(project: Project, standing: Standing) -> None:

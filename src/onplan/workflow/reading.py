@@ -1,4 +1,4 @@
-"""Bringing a plan's file, contract and progress together, and writing marks back."""
+"""Bringing a plan's file, contract and progress together."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ from onplan import __version__
 from onplan.core import amendment
 from onplan.core.amendment import Change
 from onplan.core.contract import Contract
-from onplan.core.errors import InputError
+from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
 from onplan.core.plan import Plan
-from onplan.core.progress import FINISHED
 from onplan.core.standing import Standing
 from onplan.core.text import line
 from onplan.store import files
@@ -20,10 +19,8 @@ from onplan.workflow import leases
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from onplan.core.plan import Mark
     from onplan.core.progress import Progress
     from onplan.formats import Document
     from onplan.workflow.project import Project
@@ -39,7 +36,7 @@ def load(project: Project, progress: Progress, choice: str = "") -> Standing:
         if progress.last_event > project.ledger.head()[0]:
             raise project.ledger.db.corrupt("its last events are missing")
     contract = contract_of(project, progress)
-    reading = _cached_reading(project, progress, contract, choice)
+    reading = _reading(project, progress, contract, choice)
     approved = contract is not None and project.approvals.has(progress.contract)
     warnings = list(reading["warnings"])
     if contract is None:
@@ -92,89 +89,54 @@ def _parse(data: bytes, path: str, choice: str) -> Document:
     return read_document(data, path, choice)
 
 
-def _cached_reading(project: Project, progress: Progress, contract: Contract | None, choice: str) -> Any:
+def _reading(project: Project, progress: Progress, contract: Contract | None, choice: str) -> Any:
     try:
-        data = read_file(project, progress)
-        cached = project.memo(f"reading:{progress.id}") if progress.last_event and not choice else None
-        if cached and cached["of"] == _cache_key(data, progress):
-            return cached
-        document = parse(data, progress, contract.plan.choice if contract else choice)
+        return reading_of(project, progress, read_file(project, progress), choice)
     except InputError as error:
-        if contract is None or type(error) is not InputError:
+        if contract is None or isinstance(error, LedgerError):
             raise
         lost = Change(kind="unreadable", title=str(error)).to_data()
         return {"marks": ["pending"] * len(contract.keys), "amendment": [lost], "warnings": []}
-    reading = _reading(document, document.marks, contract, _pairs(document, contract))
-    if progress.last_event and not choice:
-        project.ledger.cache(f"reading:{progress.id}", {**reading, "of": _cache_key(data, progress)})
-    return reading
+
+
+def reading_of(project: Project, progress: Progress, data: bytes, choice: str = "") -> dict[str, Any]:
+    """What the plan file says, in the contract's order. It is cached by content."""
+    is_cached = progress.last_event and not choice
+    known: dict[str, Any] | None = project.memo(f"reading:{progress.id}") if is_cached else None
+    if known and known["of"] == _cache_key(data, progress):
+        return known
+    contract = contract_of(project, progress)
+    document = parse(data, progress, contract.plan.choice if contract else choice)
+    if contract:
+        known = _compared(document, contract)
+    else:
+        known = {"marks": document.marks, "positions": None, "amendment": [], "warnings": document.warnings}
+        known["plan"] = document.plan.to_data()
+    if is_cached:
+        remember(project, progress, data, known)
+    return known
+
+
+def remember(project: Project, progress: Progress, data: bytes, reading: dict[str, Any]) -> None:
+    project.ledger.cache(f"reading:{progress.id}", {**reading, "of": _cache_key(data, progress)})
 
 
 def _cache_key(data: bytes, progress: Progress) -> str:
     return f"{__version__} {progress.contract} {digest(data)}"
 
 
-def _pairs(document: Document, contract: Contract | None) -> Sequence[int | None]:
-    tasks = document.plan.tasks
-    return amendment.pair(contract.plan.tasks, tasks) if contract else range(len(tasks))
-
-
-def _reading(
-    document: Document, marks: Sequence[Mark], contract: Contract | None, pairs: Sequence[int | None]
-) -> dict[str, Any]:
-    if contract is None:
-        return {
-            "marks": marks,
-            "amendment": [],
-            "warnings": document.warnings,
-            "plan": document.plan.to_data(),
-        }
+def _compared(document: Document, contract: Contract) -> dict[str, Any]:
+    pairs = amendment.pair(contract.plan.tasks, document.plan.tasks)
+    changes = amendment.difference(contract.plan, document.plan, pairs)
     return {
-        "marks": ["pending" if at is None else marks[at] for at in pairs],
-        "amendment": [
-            change.to_data() for change in amendment.difference(contract.plan, document.plan, pairs)
-        ],
+        "marks": ["pending" if at is None else document.marks[at] for at in pairs],
+        "positions": pairs if changes else None,  # of each task in the file
+        "amendment": [change.to_data() for change in changes],
         "warnings": [],
     }
 
 
-def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark]) -> Standing:
-    """Writes `marks`, by task key, and restores those of finished tasks: the ledger wins.
+def write_marks(project: Project, progress: Progress, marks: Any) -> Standing:  # TRANSITION
+    from onplan.workflow import marking
 
-    Call it once the ledger has committed. The ledger's lock keeps other writers out of the file.
-    """
-    with project.ledger:
-        standing = load(project, progress)
-        wanted: dict[int, Mark] = {}
-        for index, (key, state) in enumerate(zip(standing.keys, standing.states, strict=True)):
-            mark = state if standing.progress.contract and state in FINISHED else marks.get(key)
-            if mark and mark != standing.marks[index] and (mark != "skipped" or key in marks):
-                wanted[index] = mark  # type: ignore[assignment]
-        if wanted and not standing.is_unreadable:
-            _rewrite(project, standing, wanted)
-            standing = load(project, progress)
-    return standing
-
-
-def _rewrite(project: Project, standing: Standing, wanted: Mapping[int, Mark]) -> None:
-    progress = standing.progress
-    contract = contract_of(project, progress)
-    data = read_file(project, progress)
-    document = parse(data, progress, standing.contract.plan.choice)
-    pairs = _pairs(document, contract)
-    changes = {at: wanted[index] for index, at in enumerate(pairs) if index in wanted and at is not None}
-    rewritten = document.with_marks(changes)
-    if rewritten == data:
-        return
-    if read_file(project, progress) != data:  # an editor, which takes no lock, saved meanwhile
-        _rewrite(project, standing, wanted)
-        return
-    try:
-        files.replace(project.plan_file(progress), rewritten, durable=True)
-    except OSError as error:
-        raise InputError(
-            f"the ledger has it, but {line(progress.path)} could not be updated: {error.strerror}; "
-            "fix that and repeat the command"
-        ) from None
-    reading = _reading(document, document.marks_after(changes), contract, pairs)
-    project.ledger.set_memo(f"reading:{progress.id}", {**reading, "of": _cache_key(rewritten, progress)})
+    return marking.write_marks(project, progress, marks)
