@@ -7,14 +7,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
+from onplan.core.plan import Plan
 from onplan.core.progress import FINISHED, Progress
 from onplan.core.standing import Standing
 from onplan.core.text import count
+from onplan.formats import read_document
 from onplan.workflow import approval_screen, leases, overview, pwf, reading, selection
 from onplan.workflow.dossier import Dossiers, tally
 from onplan.workflow.project import Project
@@ -64,9 +66,7 @@ class PlanView:
         plan, changes = self.standing.contract.plan, self.standing.amendment
         if changes[0].kind == "unreadable":
             return [("warning", changes[0].title)]
-        proposed = reading.parse(
-            reading.read_file(self._project, self.progress), self.progress, plan.choice
-        ).plan
+        proposed = _parsed(reading.read_file(self._project, self.progress), self.progress.path, plan.choice)
         if any(change.after is not None and change.after >= len(proposed.tasks) for change in changes):
             return []  # the file was saved again a moment ago; the next update shows it
         lines: list[approval_screen.Line] = []
@@ -126,6 +126,12 @@ def version(project: Project) -> str:
         with suppress(OSError):
             facts.append((path, os.stat(path).st_mtime_ns))
     return digest(ascii(facts))[:20]
+
+
+@lru_cache(maxsize=4)
+def _parsed(data: bytes, path: str, choice: str) -> Plan:
+    """An amendment may wait all night, and parsing it would be most of each page's cost."""
+    return read_document(data, path, choice).plan
 
 
 def _known(project: Project) -> Iterator[Progress]:

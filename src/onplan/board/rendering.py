@@ -24,6 +24,11 @@ def render(template: str, project: Project, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(project=os.path.basename(project.root), **values)
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def ago(at: int) -> str:
     seconds = time.time() - at / 1000
     return next(

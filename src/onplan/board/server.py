@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from onplan.board import pages, plans
-from onplan.board.rendering import render
+from onplan.board.rendering import compile_templates, render
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, OnplanError
 from onplan.workflow.project import Project
@@ -31,25 +31,29 @@ _HEADERS = {
 }
 
 
-def listen(port: int | None) -> socket.socket:
-    """Connections queue from this moment, so the address can be printed before the server is up."""
+def serve(project: Project, port: int | None, announce: Callable[[str], None]) -> None:
+    """Runs until it is interrupted. `announce` gets the address once a request would be answered."""
+    with _listen(port) as listener:
+        config = uvicorn.Config(_application(project), log_level="warning", lifespan="off", ws="none")
+        config.load()
+        compile_templates()
+        announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
         raise InputError(f"{port} is no port; give a number from 0 to 65535")
     try:
         return socket.create_server((_LOOPBACK, _USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return listen(0)
+            return _listen(0)
         cause = os.strerror(error.errno or 0)
         raise InputError(f"cannot listen on port {port}: {cause}; try another, or --port 0") from None
 
 
-def serve(project: Project, listener: socket.socket) -> None:
-    config = uvicorn.Config(application(project), log_level="warning", lifespan="off", ws="none")
-    uvicorn.Server(config).run([listener])
-
-
-def application(home: Project) -> Starlette:
+def _application(home: Project) -> Starlette:
     def route(path: str, page: Callable[..., str]) -> Route:
         def endpoint(request: Request) -> Response:
             # A SQLite connection belongs to one thread, and requests come on many.

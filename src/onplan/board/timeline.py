@@ -55,7 +55,9 @@ def chart(standing: Standing, events: Sequence[Event]) -> Chart | None:
         if grade := ending_of(event):
             if event.task in opened or event.kind != "attempted":
                 row.bars.append((opened.pop(event.task, at), at, grade))
-        elif event.kind == "started" or not row.bars:  # its start may be older than these events
+        elif (
+            event.kind in ("started", "dispatched") or not row.bars
+        ):  # its start may be older than these events
             opened.setdefault(event.task, at)
     for key, since in opened.items():
         if standing.states[position[key]] == "in_progress":
@@ -65,8 +67,11 @@ def chart(standing: Standing, events: Sequence[Event]) -> Chart | None:
 
 def mark_of(event: Event) -> str:
     """The sign for a setback, or nothing."""
-    failed = event.kind == "checked" and not event.data["passed"]
-    return "failure" if failed else _MARKS.get(event.kind, "")
+    if event.kind == "attempted":
+        return "" if event.data.get("outcome") in ("landed", "paused", "interrupted") else "failure"
+    if event.kind == "checked":
+        return "" if event.data["passed"] else "failure"
+    return _MARKS.get(event.kind, "")
 
 
 def ending_of(event: Event) -> str:

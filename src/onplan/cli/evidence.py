@@ -38,9 +38,6 @@ def board_arguments(parser: ArgumentParser) -> None:
 
 
 def board_command(project: Project, args: Namespace) -> None:
-    from onplan.board.server import listen, serve
+    from onplan.board.server import serve
 
-    with listen(args.port) as listener:
-        host, port = listener.getsockname()
-        print(f"The board is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)
-        serve(project, listener)
+    serve(project, args.port, lambda url: print(f"Press Ctrl+C to stop. The board is at {url}", flush=True))

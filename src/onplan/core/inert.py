@@ -6,6 +6,7 @@ import re
 
 from onplan.core.text import line, printable
 
+MOST_CHARACTERS = 60_000  # GitHub refuses a body or comment of more than 65,536
 # A backslash does not stop a mention or a reference. A zero-width space does.
 _BREAK = "\u200b"
 _ACTIVE = re.compile(r"@|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
@@ -21,9 +22,14 @@ _ESCAPES = {ord(char): f"\\{char}" for char in "\\`*[]|~$"} | {
 }
 
 
+def defused(text: str) -> str:
+    """For a place that is not Markdown, such as an issue's title."""
+    return _ACTIVE.sub(rf"\g<0>{_BREAK}", text)
+
+
 def prose(text: str, most_bytes: int = 200) -> str:
     """One line, for a paragraph, a heading, a list item or a table cell."""
-    flat = _ACTIVE.sub(rf"\g<0>{_BREAK}", line(text, most_bytes)).translate(_ESCAPES)
+    flat = defused(line(text, most_bytes)).translate(_ESCAPES)
     # An underscore inside a word is plain; a mark that opens the line or ends a heading is not.
     flat = re.sub(r"(?<![^\W_])_|_(?![^\W_])|^[-+=#]|#$", r"\\\g<0>", flat)
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", flat)
@@ -38,11 +44,15 @@ def code(text: str, most_bytes: int = 200, *, in_table: bool = False) -> str:
     return span.replace("|", "\\|") if in_table else span
 
 
-def block(text: str, language: str = "text") -> str:
-    """A fenced block that `text` cannot close."""
-    body = _closing_nothing(printable(text).strip("\n"))
-    fence = _fence(body, 3)
-    return f"{fence}{language}\n{body}\n{fence}"
+def block(text: str) -> str:
+    """Several lines as code, for a pull request."""
+    return fenced(_closing_nothing(printable(text).strip("\n")))
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """`text` exactly, in a fence that it cannot close."""
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _closing_nothing(text: str) -> str:

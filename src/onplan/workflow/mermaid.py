@@ -49,4 +49,6 @@ def flowchart(diagram: Diagram, tasks: Sequence[Task], grades: Sequence[str]) ->
 
 
 def _label(text: str, most_bytes: int) -> str:
-    return _ACTIVE.sub(lambda match: chr(ord(match[0]) + _TO_FULL_WIDTH), line(text, most_bytes))
+    label = _ACTIVE.sub(lambda match: chr(ord(match[0]) + _TO_FULL_WIDTH), line(text, most_bytes))
+    # Mermaid takes any line with these words for a statement, even inside quotes.
+    return re.sub(r"direction(?= (?:TB|TD|BT|LR|RL))", "direction\u200b", label)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from onplan.core.inert import block, code, prose
+from onplan.core.inert import MOST_CHARACTERS, block, code, fenced, prose
 from onplan.core.progress import FINISHED
 from onplan.core.text import count
 from onplan.workflow.dossier import GRADES, Check, Dossier, Run, tally
 from onplan.workflow.reporting import Report
 
-PULL_REQUEST_CHARACTERS = 60_000  # GitHub refuses a description of more than 65,536
 _TABLE_HEAD = "| Task | State | What was done | Evidence |\n|---|---|---|---|"
 _SIGNS = {"verified": "✅ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
 _WAIVERS = {
@@ -40,7 +39,7 @@ _ROOMS = (
 def markdown(report: Report, *, full: bool = False) -> str:
     """Unless `full`, the roomiest form that fits a pull request."""
     for room in [_UNLIMITED] if full else _ROOMS:
-        if len(page := _page(report, room)) <= PULL_REQUEST_CHARACTERS:
+        if len(page := _page(report, room)) <= MOST_CHARACTERS:
             break
     return page
 
@@ -54,7 +53,7 @@ def _page(report: Report, room: _Room) -> str:
         "Waiting for a person": _listed(list(_needs(report, width)), most),
         "Tasks": _table(report, room),
         "Checks of the whole plan": _listed(checks, most),
-        "Dependencies": f"{block(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path.",
+        "Dependencies": f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path.",
         "Check output": _listed(list(_outputs(report, width)), most, "\n\n"),
     }
     parts = [f"### {heading}\n\n{body}" for heading, body in sections.items() if body]
@@ -122,7 +121,7 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
     if not (run.fingerprint and report.fingerprint):
         return proof
     if run.fingerprint != report.fingerprint:
-        return f"{proof}; the code has changed since"
+        return f"{proof} (stale: the code here differs)"
     committed_since = not report.uncommitted and _commit(run) != _commit(report)
     return f"{proof}, the same code as {_commit(report)}" if committed_since else proof
 

@@ -17,7 +17,9 @@ from onplan.workflow.dossier import Check, Dossier, Dossiers, tally
 from onplan.workflow.project import Project
 
 if TYPE_CHECKING:
-    from onplan.core.standing import PlanState
+    from onplan.core.standing import PlanState, Standing
+
+_GIVEN_UP = "the runner stopped work on it; the board and the status command say why"
 
 
 class Amendment(Record):
@@ -86,21 +88,22 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, dossiers.grades),
     )
     if not with_output:
-        _withhold_output(result)
+        _withhold_output(result, standing)
     return result
 
 
-def _withhold_output(result: Report) -> None:
+def _withhold_output(result: Report, standing: Standing) -> None:
     for check in (*result.checks, *(check for task in result.tasks for check in task.checks)):
         if check.run:
             check.run.output = None
-    # The reason for a block may go on to quote what failed.
+    # The runner's reason for a block quotes what failed.
+    given_up = {
+        task.id for at, task in enumerate(result.tasks) if standing.task_progress(at).blocked_by == "runner"
+    }
     for task in result.tasks:
-        if task.state == "blocked":
-            task.reason = task.reason.partition("\n")[0]
+        task.reason = _GIVEN_UP if task.id in given_up else task.reason
     for need in result.needs:
-        if need.task:
-            need.text = need.text.partition("\n")[0]
+        need.text = _GIVEN_UP if need.task in given_up else need.text
 
 
 def _waivers(dossiers: Dossiers) -> list[Waiver]:
