@@ -115,6 +115,7 @@ def test_json_layout_and_working_notes_are_no_amendment():
         "-[x] Report\n",
         "**Step 1:** Read\n**Step 2:** Report",
         "1. \x0b*",
+        "---\ntodos:\n  - content: a\x1d\n  - id: b\n    content: c\n---\n",
         "## Steps\n- Read\n- Todo\n",
         "### 3. Read\n# Changes\n### 3. Report",
         "**Step 0**\n**Step 1**",

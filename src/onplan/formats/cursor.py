@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from onplan.core.plan import Mark
     from onplan.formats.document import Edit
 
+_LINE_START = pattern(r"(?<=[\n\x85\u2028\u2029])")  # as YAML counts lines
 _UNQUOTED = pattern(r"[ -]{0,20}(?:content|overview|name|title): ([^\s\"'|>][^\r\n]*)")
 _WORDS = {"pending": "pending", "in_progress": "in_progress", "done": "completed", "skipped": "cancelled"}
 
@@ -62,7 +63,7 @@ def _load_leniently(front: str) -> Any:
         return _load(front, {})
     except yaml.YAMLError:
         texts: dict[int, str] = {}
-        lines = front.splitlines(keepends=True)
+        lines = _LINE_START.split(front)
         for number, line in enumerate(lines):
             if found := _UNQUOTED.match(line):
                 texts[number] = found[1]
@@ -104,7 +105,7 @@ class CursorDocument(Document):
         super().__init__(text, plan, [mark_of(record) for record in records], warnings)
         self._records = records
         self._lines = [offset]
-        for line in front.splitlines(keepends=True):
+        for line in _LINE_START.split(front):
             self._lines.append(self._lines[-1] + len(line))
 
     def _at(self, mark: Any) -> int:
