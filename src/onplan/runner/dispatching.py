@@ -80,7 +80,8 @@ class Dispatcher:
 
     def _give_up(self, index: int, history: History) -> None:
         run, standing = self._run, self._run.standing
-        reason = f"BLOCKED:PERSISTENT after {count(history.strikes, 'strike')}: {line(history.evidence, 600)}"
+        verdict = line(history.evidence.partition("\n")[0], 600)
+        reason = f"BLOCKED:PERSISTENT after {count(history.strikes, 'strike')}: {verdict}"
         run.block(standing.keys[index], reason)
         run.standing = reading.write_marks(run.project, standing.progress, {standing.keys[index]: "pending"})
         run.say("bad", standing.tasks[index].id, reason)

@@ -17,7 +17,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, SetWorkflowID, run_dbos_database_migrations
+from dbos import (
+    DBOS,
+    DBOSClient,
+    DBOSPortableJSONSerializer,
+    SetWorkflowID,
+    WorkflowStatus,
+    run_dbos_database_migrations,
+)
 
 from onplan.runner.job import Job, Report
 from onplan.runner.roster import Member, Roster
@@ -95,24 +102,15 @@ class Engine:
         crew, reports = self._crew(), {}
         for token in tokens:
             status = found.get(token)
-            state = status.status if status else ""
-            if state == "SUCCESS":
-                reports[token] = Report(**status.output)
-            elif state == "ERROR":
-                reports[token] = Report("failed", f"the attempt broke down: {status.error}")
-            elif state == "CANCELLED":
-                reports[token] = Report("interrupted", "it was stopped before it had finished")
-            elif not any(
-                (state == "PENDING" and status.executor_id == member.executor)
-                or (state == "ENQUEUED" and status.queue_name == member.queue)
-                for member in crew
-            ):
+            if status and (report := _result(status)):
+                reports[token] = report
+            elif not status or not any(_is_with(member, status) for member in crew):
                 self.cancel(token)
                 reports[token] = Report("lost", "the process that was running it died or stopped answering")
         self._returned.intersection_update(set(tokens) - set(reports))
         return reports
 
-    def _statuses(self, tokens: Collection[str]) -> dict[str, Any]:
+    def _statuses(self, tokens: Collection[str]) -> dict[str, WorkflowStatus]:
         found = DBOS.list_workflows(workflow_ids=list(tokens), load_input=False) if tokens else []
         return {status.workflow_id: status for status in found}
 
@@ -133,6 +131,26 @@ class Engine:
         else:
             self._woken.wait(_POLL_SECONDS * 2)
         self._woken.clear()
+
+
+def _result(status: WorkflowStatus) -> Report | None:
+    if status.output:
+        return Report(**status.output)
+    if status.status == "ERROR":
+        return Report("failed", f"the attempt broke down: {status.error}")
+    return (
+        Report("interrupted", "it was stopped before it had finished")
+        if status.status == "CANCELLED"
+        else None
+    )
+
+
+def _is_with(member: Member, status: WorkflowStatus) -> bool:
+    return (
+        status.queue_name == member.queue
+        if status.status == "ENQUEUED"
+        else status.executor_id == member.executor
+    )
 
 
 def _sqlite_url(file: Path) -> str:

@@ -56,6 +56,7 @@ class LandingProject(Project):
         if kind in ("done", "submitted") and self.on_proof:
             self.on_proof()
             self.on_proof = None
+            self.ledger.set_memo(f"landed:{plan}", data["commit"])
         return super().record(plan, kind, task, **data)
 
 

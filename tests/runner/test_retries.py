@@ -1,0 +1,129 @@
+"""Attempts that do not land: strikes, scope, conflicts, questions and limits."""
+
+import json
+
+import pytest
+
+from tests.runner.runs import ANY_ORDER, BRANCH, WORK, awaiting
+
+FIRST = "[ $ONPLAN_ATTEMPT = 1 ]"
+
+
+def test_a_failed_check_is_retried_afresh_with_the_evidence(runs):
+    runs.plan(1, fields={1: ["**Check:** `! cat wrong`"]})
+    runs.go(f"{FIRST} && echo heron > wrong; {WORK}")
+    assert runs.outcomes(1) == ["check_failed", "landed"] and runs.landed() == ["1"]
+    assert "> heron" in runs.brief(1, 2) and "heron" not in runs.brief(1)
+    assert "+heron" in runs.sh(runs.brief(1, 2).partition("To see them: ")[2].partition("\n")[0])
+
+
+def test_three_strikes_stop_one_branch_of_the_graph_until_a_person_reopens_it(runs):
+    runs.parallel(3, {2: ["**DependsOn:** 1"]})
+    printed = runs.go(f"[ $ONPLAN_TASK = 1 ] && echo Nothing. && exit; {WORK}", status=1)
+    assert "BLOCKED:PERSISTENT after 3 strikes" in printed and "onplan reopen 1" in printed
+    assert runs.states() == ["blocked", "pending", "done"] and runs.landed() == ["3"]
+    runs.go(status=1)
+    assert runs.launches() == ["1-1", "1-2", "1-3", "3-1"]
+    runs.run("reopen", 1, "-m", "Use the other kettle.")
+    runs.go()
+    assert "A person says: Use the other kettle." in runs.brief(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome", "evidence"),
+    [
+        (f"{WORK}; echo broke >&2; exit 3", "failed", "exited 3"),
+        ("echo ok > out/1.txt", "failed", "WritebackRequiredError"),
+        ("echo true > checks/1.sh; echo Fixed.", "failed", "protected files differ"),
+        (f"{WORK}; trap '' TERM; setsid sleep 60 & sleep 60", "timed_out", "ended after 2 s"),
+    ],
+)
+def test_what_else_is_a_strike(runs, script, outcome, evidence):
+    assert evidence in runs.plan(1).go(script, "--attempts", 1, "--timeout", 2, status=1)
+    assert runs.outcomes(1) == [outcome] and not runs.landed() and not runs.survivors()
+
+
+def test_a_conflict_is_retried_and_a_crowd_on_one_file_still_finishes(runs):
+    runs.parallel(4).go(
+        f"echo $ONPLAN_TASK >> src/app.py; {awaiting('brief-4-1')}; sleep 0.3; {WORK}", "-j", 4
+    )
+    assert sorted(runs.on_branch("src/app.py").splitlines()) == ["1", "2", "3", "4", "a = 1"]
+    assert "conflict with work that landed meanwhile, in src/app.py" in runs.brief(runs.landed()[-1], 2)
+
+
+def test_checks_run_on_the_merged_code(runs):
+    alone = [*ANY_ORDER, "**Check:** `test $(ls out | wc -l) = 1`"]
+    runs.parallel(2, {1: alone, 2: alone}).go(f"{awaiting('brief-2-1')}; {WORK}", "--attempts", 1, status=1)
+    assert sorted(runs.states()) == ["blocked", "done"] and len(runs.landed()) == 1
+
+
+def test_a_closing_failure_reopens_its_task_which_is_retried(runs):
+    runs.plan(2).go(f"[ $ONPLAN_TASK = 2 ] && rm out/1.txt; {WORK}")
+    assert runs.landed() == ["1", "2", "1"] and runs.status()["state"] == "complete"
+    assert "at closing" in runs.brief(1, 2) and "No such file" in runs.brief(1, 2)
+
+
+def test_tasks_that_keep_breaking_each_other_come_to_an_end(runs):
+    printed = runs.plan(2).go(f"rm -f out/*.txt; {WORK}", "--attempts", 2, status=1)
+    assert "after 2 strikes" in printed and len(runs.launches()) == 4
+
+
+def test_a_scope_violation_is_retried_with_the_constraint(runs):
+    scoped = [*ANY_ORDER, "**Scope:** `out/1.txt`"]
+    stray = '[ $ONPLAN_TASK = 1 ] && [ -z "$ONPLAN_CONSTRAINT" ] && touch src/stray'
+    after_two = f"[ $ONPLAN_TASK = 1 ] && until git cat-file -e {BRANCH}:out/2.txt; do sleep 0.05; done"
+    runs.parallel(2, {1: scoped}).go(
+        f'{stray}; {after_two}; echo "$ONPLAN_CONSTRAINT" > "$TRACE/told"; {WORK}'
+    )
+    assert runs.outcomes(1) == ["scope", "landed"] and runs.events("violated")[0].data["files"] == [
+        "src/stray"
+    ]
+    assert "change only out/1.txt" in (runs.trace / "told").read_text()
+
+
+def test_a_second_violation_waits_for_a_person_whose_accept_lands_that_very_work(runs):
+    runs.plan(1, fields={1: ["**Forbid:** `src/**`"]})
+    assert "BLOCKED:PERSISTENT" in runs.go(f"echo $ONPLAN_ATTEMPT > src/stray; {WORK}", status=1)
+    assert runs.states() == ["blocked"] and not runs.landed()
+    runs.run("accept", 1)
+    runs.go()
+    assert runs.launches() == ["1-1", "1-2"] and runs.on_branch("src/stray") == "2\n"
+
+
+def test_a_question_parks_only_its_own_task(runs):
+    ask = f'[ $ONPLAN_TASK = 1 ] && {FIRST} && onplan pause waiting_user -m "Which colour, blue or red?" && exit'
+    assert "Which colour" in runs.parallel(2).go(f"{ask}; {WORK}", status=1)
+    assert runs.states() == ["blocked", "done"] and runs.events("paused")[0].author.startswith("agent:1-1-")
+    runs.run("reopen", 1, "-m", "Blue.")
+    runs.go()
+    assert "Which colour" in runs.brief(1, 2) and "A person says: Blue." in runs.brief(1, 2)
+
+
+def test_an_agent_that_knows_onplan_works_as_usual_and_cannot_take_another_task(runs):
+    loop = 'onplan next | grep "Task $ONPLAN_TASK"; onplan start; onplan note -m Thinking'
+    refused = "onplan done 9 -m x || onplan skip 2 || onplan run --agent-cmd true || onplan done -m Finished"
+    runs.parallel(2).go(f"set -e; exec >&2; {loop}; {WORK}; {refused}", "-j", 1)
+    assert runs.landed() == ["1", "2"] and runs.launches() == ["1-1", "2-1"]
+    assert [event.data["text"] for event in runs.events("noted")] == ["Thinking", "Finished"] * 2
+
+
+def test_the_cost_limit_ends_the_run(runs):
+    result = json.dumps({"type": "result", "result": "Done.", "total_cost_usd": 0.5})
+    host = runs.home / "claude"
+    host.write_text(
+        f'#!/bin/sh\necho "$@" >> "$TRACE/arguments"; echo ok > out/$ONPLAN_TASK.txt; echo \'{result}\'\n'
+    )
+    host.chmod(0o755)
+    path = f"{runs.home}:{runs.env['PATH']}"
+    assert "limit of $1" in runs.plan(3).run("run", "--agent", "claude", "--max-cost", 1, status=1, PATH=path)
+    assert runs.states() == ["done", "done", "pending"]
+    assert [each.split()[-1] for each in (runs.trace / "arguments").read_text().splitlines()] == [
+        "1.0000",
+        "0.5000",
+    ]
+
+
+def test_a_task_that_needs_an_unlinked_pull_request_is_never_sent(runs):
+    runs.parallel(2, {1: [*ANY_ORDER, "**Requires:** pr-merged"]})
+    assert "BLOCKED:PERSISTENT" in runs.go(status=1)
+    assert runs.launches() == ["2-1"] and len(runs.receipts()) == 1
