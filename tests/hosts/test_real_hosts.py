@@ -1,5 +1,7 @@
 """Scripted agents on the real hosts. They prove the gate, and nothing about a real model."""
 
+import json
+
 import pytest
 
 from tests.hosts.real import GO, finish, logged, planned, status
@@ -69,7 +71,7 @@ def test_a_person_approves_from_the_prompt(host, tmp_path):
         rig.run("onplan", "verify")
 
 
-@on(*HOLDING)
+@on("codex", "gemini", "copilot", "pi", "opencode")  # the older Pi never compacts within a run
 def test_the_brief_comes_back_after_a_compaction(host, tmp_path):
     with planned(host, tmp_path) as rig:
         rig.script(*finish(1), shell("seq 3000"), shell("seq 3000"), say(), compact(), say())
@@ -102,7 +104,7 @@ def test_a_sub_agent_is_briefed_and_finishes_its_parents_task(host, tmp_path):
 @on("gemini", "copilot", "pi", "opencode")
 def test_a_command_that_keeps_failing_earns_advice(host, tmp_path):
     with planned(host, tmp_path) as rig:
-        rig.script(shell("onplan start 1"), *[shell("sh checks/1.sh")] * 2, *finish(1, 2, 3))
+        rig.script(shell("onplan start 1"), *[shell("ls missing")] * 2, *finish(1, 2, 3))
         rig.prompt(GO)
         assert rig.model.saw("failed the same way 2 times")
 
@@ -142,11 +144,19 @@ def test_openclaw_briefs_guards_and_gives_the_continuity_verdict(tmp_path):
 @pytest.mark.slow
 def test_openclaws_gateway_starts_another_turn(tmp_path):
     with planned("openclaw", tmp_path) as rig:
-        rig.run(
-            "openclaw", "config", "set", "gateway", '{mode: "local", auth: {mode: "token", token: "dummy"}}'
-        )
-        rig.start("openclaw", "gateway", "run")
-        rig.sh("until openclaw health; do sleep 2; done")
+        with rig.listen() as free:
+            port = free.getsockname()[1]
+        gateway = {
+            "mode": "local",
+            "bind": "loopback",
+            "port": port,
+            "auth": {"mode": "token", "token": "dummy"},
+        }
+        config = json.loads((rig.home / ".openclaw/openclaw.json").read_text())
+        rig.write("~/.openclaw/openclaw.json", config | {"gateway": gateway})
+        with (rig.home / "gateway.log").open("w") as log:
+            rig.start("openclaw", "gateway", "run", stdout=log, stderr=log, env={"NO_COLOR": "1"})
+        rig.sh("until grep -q 'gateway. ready' ~/gateway.log; do sleep 1; done")
         rig.script(*finish(1), say("Part 1 is done."), *finish(2, 3))
         rig.run("openclaw", "agent", "--agent", "main", "--message", GO)
         rig.sh("until onplan verify; do sleep 2; done")

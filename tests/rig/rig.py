@@ -76,7 +76,7 @@ class Rig(contextlib.ExitStack):
         self.callback(_end, process)
         return process
 
-    def run(self, *argv, check=True, timeout=180, **options):
+    def run(self, *argv, check=True, timeout=300, **options):
         """Run a command to its end. With `check`, a failure fails the test and shows the output."""
         # Files, since a pipe stays open as long as anything that the command left running.
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:

@@ -33,6 +33,8 @@ _WAKE_ON = {
         '"permission_mode": "plan"',
         '"plan_mode":true',
         "approved-plan.md",
+        "Implement the plan.",
+        "\\\\n[/$]onplan",
     ),
     "shell": (
         '"tool*onplan',

@@ -12,7 +12,7 @@ from onplan.workflow.hooks.model import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
     from typing import Any
 
 __all__ = ["TOOLS", "decode", "encode"]
@@ -22,8 +22,6 @@ TOOLS = {"Bash": "shell", "apply_patch": "edit"}
 # What Codex sends in the person's name when they accept a plan, and when they also clear the context.
 _ACCEPTED = "Implement the plan."
 _ACCEPTED_FILE = ("Read the approved plan at ", "approved-plan.md and implement it.")
-_TURN_ROW = b'"type":"turn_context"'
-_PLAN_ROW = b'"type":"Plan"'
 
 
 def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
@@ -63,12 +61,22 @@ def _fields(payload: dict[str, Any], log: str) -> dict[str, Any] | None:
 
 
 def _in_plan_mode(log: str) -> bool:
-    _, turn = transcript.last_row_with(log, _TURN_ROW)
-    return bool(turn) and _is_planning(turn)
+    return next((planning for _, _, planning in _turns(log)), False)
 
 
-def _is_planning(turn: dict[str, Any]) -> bool:
-    return (turn["payload"].get("collaboration_mode") or {}).get("mode") == "plan"
+def _turns(log: str) -> Iterator[tuple[int, object, bool]]:
+    """Newest first: where each starts, its id, and whether it is in plan mode."""
+    for offset, row in transcript.rows_with(log, b'"turn_context"'):
+        if row.get("type") == "turn_context":
+            mode = row["payload"].get("collaboration_mode") or {}
+            yield offset, row["payload"].get("turn_id"), mode.get("mode") == "plan"
+
+
+def _last_proposal(log: str) -> tuple[int, str]:
+    for offset, row in transcript.rows_with(log, b'"Plan"'):
+        if (item := row["payload"].get("item") or {}).get("type") == "Plan":
+            return offset, item["text"]
+    return 0, ""
 
 
 def _accepted_plan(prompt: str, log: str, turn_id: object) -> str:
@@ -78,10 +86,10 @@ def _accepted_plan(prompt: str, log: str, turn_id: object) -> str:
         return read_limited(path, path).decode(errors="replace") if os.path.isfile(path) else ""
     if prompt != _ACCEPTED:
         return ""
-    proposed_at, row = transcript.last_row_with(log, _PLAN_ROW)
-    for offset, turn in transcript.rows_with(log, _TURN_ROW):
+    proposed_at, plan = _last_proposal(log)
+    for offset, turn, planning in _turns(log):
         if offset < proposed_at:
             break
-        if turn["payload"].get("turn_id") != turn_id and not _is_planning(turn):
+        if turn != turn_id and not planning:
             return ""  # work has gone on since, so these are only words
-    return str(row["payload"]["item"]["text"]) if row else ""
+    return plan

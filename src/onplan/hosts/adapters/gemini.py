@@ -70,8 +70,8 @@ def _fields(payload: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _lost_its_brief(log: str) -> bool:
-    compacted_at, _ = transcript.last_row_with(log, COMPACTED.encode())
-    return compacted_at >= 0 and compacted_at > transcript.last_row_with(log, BRIEFED.encode())[0]
+    compacted_at = transcript.last_offset_of(log, COMPACTED.encode())
+    return compacted_at >= 0 and compacted_at > transcript.last_offset_of(log, BRIEFED.encode())
 
 
 def encode(payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> dict[str, Any]:

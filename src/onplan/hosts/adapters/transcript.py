@@ -28,5 +28,5 @@ def rows_with(path: str, text: bytes) -> Iterator[tuple[int, Any]]:
             yield start, json.loads(data[start : data.find(b"\n", found)])
 
 
-def last_row_with(path: str, text: bytes) -> tuple[int, Any]:
-    return next(rows_with(path, text), (-1, None))
+def last_offset_of(path: str, text: bytes) -> int:
+    return next((offset for offset, _ in rows_with(path, text)), -1)

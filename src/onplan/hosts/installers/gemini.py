@@ -20,7 +20,7 @@ HOOKS = (
     ("BeforeAgent", "", "prompt"),
     ("BeforeTool", f"^({matcher(TOOLS, 'shell')})$", "shell"),
     ("BeforeTool", f"^({matcher(TOOLS, 'edit')})$", "edit"),
-    ("BeforeTool", "^mcp_.*onplan", "always"),
+    ("BeforeTool", "mcp_.*onplan.*", "always"),
     ("AfterTool", f"^({matcher(TOOLS, 'shell', 'edit')})$", "after"),
     ("AfterTool", f"^({matcher(TOOLS, 'lookup')})$", "event"),
     ("PreCompress", "manual", "event"),

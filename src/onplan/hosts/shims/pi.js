@@ -53,6 +53,6 @@ export default function (pi) {
   on("turn_end", (event, who, shown) => {
     if (event.entries || event.message.stopReason !== "stop") return;
     const { hold } = shown(ask("stop", "stop", who));
-    if (hold) pi.sendUserMessage(hold, { deliverAs: "followUp" });
+    if (hold) pi.sendMessage(note(hold), { deliverAs: "followUp" });
   });
 }
