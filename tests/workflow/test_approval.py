@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+import onplan
+from onplan.formats import read_document
+from onplan.workflow import reading
 from tests.support import Scratch, phase_plan, plan_files
 
 INFERRED = "### Task 1: Build\n\nRun: `touch ran`\nExpected: PASS\n\n### Task 2: Describe\n\nWrite a note.\n"
@@ -42,6 +45,23 @@ def test_ticks_formatting_and_notes_leave_the_contract_intact(app):
     assert app.status()["amendment"] == []
     app.run("approve", "--yes")
     assert len(app.log("approved")) == 1
+
+
+def test_a_later_onplan_that_reads_the_file_differently_sees_no_amendment(app, monkeypatch):
+    def read_differently(data, progress, choice):
+        document = read_document(data, progress.path, choice)
+        for task in document.plan.tasks:
+            task.digest += "new"
+        return document
+
+    app.finish(1)
+    monkeypatch.setattr(reading, "__version__", "99")
+    monkeypatch.setattr(reading, "parse", read_differently)
+    with app.project() as project:
+        assert not onplan.status(project).amendment
+        app.edit("task_plan.md", "write out/3.txt", "do nothing")
+        assert [change.task for change in onplan.status(project).amendment] == ["3"]
+        assert onplan.approve(project, onplan.propose(project)).done == 1
 
 
 def test_the_contract_stays_in_force_when_the_file_departs(app):

@@ -24,6 +24,7 @@ class Contract(Record):
     mode: Mode = "gated"
     dropped: Sequence[str] = ()  # commands that the person did not allow
     protected: str = ""  # the stored hashes of the protected files
+    source: str = ""  # the stored file, for a later onplan whose readers differ
     revision: int = 1
 
     def to_data(self) -> dict[str, Any]:

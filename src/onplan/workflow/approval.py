@@ -38,6 +38,7 @@ class Command(Record):
 class Proposal(Record):
     progress: Progress
     contract: Contract
+    file: bytes
     marks: Sequence[Mark]
     protected: dict[str, str]
     warnings: Sequence[str]
@@ -83,8 +84,11 @@ def propose(
     if progress.state == "archived":
         progress = selection.draft_at(project, progress.path, progress.tree)
     previous = reading.contract_of(project, progress)
+    if previous:
+        previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
     choice = choice or (previous.plan.choice if previous else "")
-    document = reading.parse(reading.read_file(project, progress), progress, choice)
+    data = reading.read_file(project, progress)
+    document = reading.parse(data, progress, choice)
     new = document.plan
     graph.validate(new.tasks)
     commands = {command for rules in (new, *new.tasks) for command in rules.checks}
@@ -104,6 +108,7 @@ def propose(
     return Proposal(
         progress=progress,
         contract=contract.replace(protected=digest(canonical(protected))),
+        file=data,
         marks=document.marks,
         protected=protected,
         warnings=document.warnings + idle * bool(contract.protect_lists() and not protected),
@@ -147,7 +152,7 @@ def _changes_nothing(proposal: Proposal) -> bool:
 
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
-    contract = proposal.contract
+    contract = proposal.contract.replace(source=project.ledger.put_blob(reading.source_of(proposal.file)))
     project.ledger.put_blob(proposal.protected)
     name = project.ledger.put_blob(contract.to_data())
     # Granted before the ledger commits: a crash in between leaves a spare grant, never a missing one.

@@ -108,7 +108,7 @@ def reading_of(project: Project, progress: Progress, data: bytes, choice: str = 
     contract = contract_of(project, progress)
     document = parse(data, progress, contract.plan.choice if contract else choice)
     if contract:
-        known = _compared(document, contract)
+        known = _compared(document, as_read_today(project, progress, contract))
     else:
         known = {"marks": document.marks, "positions": None, "amendment": [], "warnings": document.warnings}
         known["plan"] = document.plan.to_data()
@@ -125,9 +125,22 @@ def _cache_key(data: bytes, progress: Progress) -> str:
     return f"{__version__} {progress.contract} {digest(data)}"
 
 
-def _compared(document: Document, contract: Contract) -> dict[str, Any]:
-    pairs = amendment.pair(contract.plan.tasks, document.plan.tasks)
-    changes = amendment.difference(contract.plan, document.plan, pairs)
+def as_read_today(project: Project, progress: Progress, contract: Contract) -> Plan:
+    """The approved plan, for comparing with the file. A change to onplan's readers is no amendment."""
+    source = project.ledger.blob(contract.source)
+    if source["version"] == __version__:
+        return contract.plan
+    reread = parse(source["file"].encode("latin-1"), progress, contract.plan.choice).plan
+    return reread if len(reread.tasks) == len(contract.keys) else contract.plan
+
+
+def source_of(data: bytes) -> dict[str, str]:
+    return {"version": __version__, "file": data.decode("latin-1")}  # which keeps every byte
+
+
+def _compared(document: Document, approved: Plan) -> dict[str, Any]:
+    pairs = amendment.pair(approved.tasks, document.plan.tasks)
+    changes = amendment.difference(approved, document.plan, pairs)
     return {
         "marks": ["pending" if at is None else document.marks[at] for at in pairs],
         "positions": pairs if changes else None,  # of each task in the file

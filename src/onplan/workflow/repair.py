@@ -60,8 +60,8 @@ def _salvage(project: Project, path: str) -> int:
         for event in audit.chained_events(damaged):
             for name in filter(None, map(event.data.get, ("contract", "baseline"))):
                 ledger.put_blob(blob := damaged.blob(name))
-                if "protected" in blob:
-                    ledger.put_blob(damaged.blob(blob["protected"]))
+                for inner in filter(None, map(blob.get, ("protected", "source"))):
+                    ledger.put_blob(damaged.blob(inner))
             ledger.insert(event)
             saved += 1
     damaged.db.close()
