@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from onplan.core import inert
 from onplan.core.hashing import digest
 from onplan.github import markup
 
@@ -29,6 +30,8 @@ class Head:
     state: str = "open"
     reason: str = ""
     pull: str = ""
+    board: str = ""
+    sub_issues: bool = False
     active: int = 0  # milliseconds since the epoch
     revision: int = 0  # of the plan's text
     stored: str = ""  # the name of the entries that hold the text, when the body cannot
@@ -64,7 +67,7 @@ def read_body(source: str | None) -> Body:
 
 def write_body(around: Body, head: Head, summary: Sequence[str], text: str | None) -> str:
     lines = " ".join(dict.fromkeys(_fingerprint(each) for each in (*summary, _OPEN, _CLOSE) if each))
-    plan = [] if text is None else ["", _OPEN, "", markup.fenced(text), "", _CLOSE]
+    plan = [] if text is None else ["", _OPEN, "", inert.fenced(text), "", _CLOSE]
     facts = {name: value for name, value in vars(head).items() if value != getattr(Head, name, {})}
     section = [markup.marker("begin", facts), *summary, *plan, "", markup.marker("end", {"lines": lines})]
     return around.before + "\n".join(section) + around.after

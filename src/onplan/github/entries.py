@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from onplan.core import inert
 from onplan.github import markup
 
 _ENTRY = re.compile(
@@ -57,7 +58,7 @@ def write_comments(entries: Iterable[Entry]) -> Iterator[str]:
     """As few comments as will hold them."""
     comment = ""
     for block in map(_block, entries):
-        if comment and len(comment) + len(block) > markup.MOST_CHARACTERS:
+        if comment and len(comment) + len(block) > inert.MOST_CHARACTERS:
             yield comment.rstrip()
             comment = ""
         comment += block
@@ -78,5 +79,5 @@ def _block(entry: Entry) -> str:
         for name, value in vars(entry).items()
         if name not in ("heading", "text") and value != getattr(Entry, name)
     }
-    text = f"\n\n{markup.fenced(entry.text)}" if entry.text else ""
+    text = f"\n\n{inert.fenced(entry.text)}" if entry.text else ""
     return f"{markup.marker('entry', facts)}\n{entry.heading}{text}\n\n"

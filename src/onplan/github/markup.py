@@ -1,4 +1,4 @@
-"""Users' text in GitHub's Markdown. It goes inside code, where it mentions, links and closes nothing."""
+"""What the issue's body and comments are made of: hidden markers, and fenced text that can be read back."""
 
 from __future__ import annotations
 
@@ -7,23 +7,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from onplan.core.inert import defused, fenced
 from onplan.core.text import line
 
-MOST_CHARACTERS = 60_000  # in one body or comment
 FENCED = r"^(?P<fence>`{3,})text\n(?P<text>(?s:.*?))\n(?P=fence)$"
 _PIECE = 48_000
 _INERT_JSON = {ord(char): f"\\u{ord(char):04x}" for char in "<>@#`"}
 
 
 def title(text: str) -> str:
-    """A title cannot be code, so an invisible space breaks each mention and reference."""
-    return re.sub(r"[@#](?=\w)|\bGH-(?=\d)", "\\g<0>\u200b", line(text, 120))
-
-
-def fenced(text: str) -> str:
-    """Unlike `inert.block`, it keeps every character, because the text is read back."""
-    fence = "`" * (max(map(len, re.findall("`{3,}", text)), default=2) + 1)
-    return f"{fence}text\n{text}\n{fence}"
+    return defused(line(text, 120))
 
 
 def pieces(text: str) -> Iterator[str]:

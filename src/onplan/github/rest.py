@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from http import HTTPStatus
 from typing import Any, Literal
 
 from onplan.github.client import Client
 from onplan.github.errors import GitHubError, UnavailableError
 
 Json = dict[str, Any]
-_INVALID = 422
 
 
 class Repository:
@@ -32,7 +32,7 @@ class Repository:
         try:
             issue: Json = self.client.call("POST", self._issues, **fields)
         except GitHubError as error:
-            if error.status != _INVALID or not fields.pop("type", None):
+            if error.status != HTTPStatus.UNPROCESSABLE_ENTITY or not fields.pop("type", None):
                 raise
             return self.create(**fields)  # only some organisations have the type
         return issue
@@ -92,7 +92,7 @@ class Repository:
         try:
             self.client.call("POST", path, issue_id=blocker["id"])
         except GitHubError as error:
-            if error.status != _INVALID:  # it is there already
+            if error.status != HTTPStatus.UNPROCESSABLE_ENTITY:  # it is there already
                 raise
 
     def _newest_first(self) -> Iterator[list[Json]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -39,14 +40,9 @@ def restore(project: Project, number: int, repo: str | None = None) -> Outcome:
     repo = names.repo_name(repo)
     remote, version = _fetch(project, repo, number)
     progress = known.get(repo.lower()) or place_for(project, remote.head.path, number, version)
-    place = {
-        **new_place(repo, remote.head.plan),
-        "number": number,
-        "url": line(remote.issue.get("html_url", ""), 500),
-    }
     with sending_lock(project, progress.id):
-        said = _Restoration(project, progress, remote, version).run(place)
-    standing = selection.current(project, progress.id)
+        said = _Restoration(project, progress, remote, version).run(_place_of(repo, number, remote))
+    standing = reading.load(project, selection.register(project, progress))
     if standing.progress.published:
         sync.nudge(project, standing.progress)
     if standing.state == "archived" or (standing.state == "parked" and project.actor.is_agent):
@@ -75,6 +71,15 @@ def _fetch(project: Project, repo: str, number: int) -> tuple[Remote, Version]:
     if not remote.version:
         raise InputError(f"{name} lacks a readable plan; run `onplan publish` again where the plan is")
     return remote, remote.version
+
+
+def _place_of(repo: str, number: int, remote: Remote) -> dict[str, Any]:
+    """Whoever chose the repository did not choose to write on another owner's board."""
+    head, issue, owner = remote.head, remote.issue, repo.partition("/")[0]
+    is_owners = re.fullmatch(rf"{re.escape(owner)}/[0-9]{{1,10}}", head.board, re.IGNORECASE)
+    extras = {"board": head.board if is_owners else "", "sub_issues": head.sub_issues}
+    url = line(issue.get("html_url", ""), 500)
+    return {**new_place(repo, head.plan), **extras, "number": number, "url": url}
 
 
 class _Restoration:

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from onplan.core.errors import InputError
 from onplan.core.event import Event
 from onplan.core.inert import code
 from onplan.core.progress import Progress
 from onplan.core.text import line, printable
-from onplan.formats.document import line_end
+from onplan.formats.document import Document, line_end
 from onplan.github import markup
+from onplan.github.body import Head
 from onplan.github.entries import Entry
 from onplan.workflow import reading
 from onplan.workflow.project import Project
 from onplan.workflow.sharing.privacy import scrubber
-from onplan.workflow.sharing.versions import Version, task_names
+from onplan.workflow.sharing.versions import Version, read_version, task_names
 
 PLAN_BYTES = 2_000_000  # about 40 comments
 # The states that are logged in comments, by how far along they are. Every other state counts as "open".
@@ -33,6 +36,13 @@ def note_name(event: Event) -> str:
     return str(event.data.get("origin") or event.hash[:16])
 
 
+def shareable_file(project: Project, progress: Progress) -> bytes:
+    data = reading.read_file(project, progress)
+    if len(data) > PLAN_BYTES:
+        raise InputError(f"a plan over {PLAN_BYTES // 1_000_000} MB cannot be published; split it")
+    return data
+
+
 class Local:
     def __init__(self, project: Project, progress: Progress) -> None:
         self.project, self.scrub = project, scrubber(project)
@@ -43,19 +53,19 @@ class Local:
             name: "verified" if standing.is_verified(index) else standing.states[index]
             for index, name in enumerate(self.names)
         }
-        linked = progress.pull_request
-        self.facts = {
+        linked, place = progress.pull_request, progress.published or {}
+        self.facts: dict[str, Any] = {
+            "board": place.get("board", ""),
+            "sub_issues": place.get("sub_issues", False),
             "state": "open" if standing.is_open else standing.state,
             "reason": line(self.scrub(progress.reason), 2000),
             "pull": f"{linked['repo']}#{linked['number']}" if linked else "",
         }
-        path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
+        self._path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
         setup = {"project": os.path.basename(project.root), "mode": "interactive", "recipe": "general"}
         self.setup = {
             name: line(self.scrub(text)) for name, text in {**setup, **(progress.setup or {})}.items()
         }
-        self.file = {"path": path, "choice": standing.contract.plan.choice}
-        self.version = self._read_version()
 
     def label(self, index: int) -> str:
         task = self.standing.tasks[index]
@@ -74,18 +84,29 @@ class Local:
                 text=printable(self.scrub(event.data["text"])),
             )
 
-    def _read_version(self) -> Version | None:
+    @cached_property
+    def version(self) -> Version | None:
+        if not self._document:
+            return None
+        text = self.scrub(markup.with_plain_line_ends(self._document.text))
+        return read_version(text, self._path, self.standing.contract.plan.choice)
+
+    def file_facts(self) -> dict[str, str]:
+        saved = self._document
+        return {
+            "path": self._path,
+            **({"codec": saved.codec, "newline": line_end(saved.text)} if saved else {}),
+        }
+
+    @cached_property
+    def _document(self) -> Document | None:
         """None if the file is gone, or holds something else now that the plan has ended."""
         changes = self.standing.amendment
         if changes and (changes[0].kind == "unreadable" or self.progress.state in ("complete", "archived")):
             return None
-        data = reading.read_file(self.project, self.progress)
-        if len(data) > PLAN_BYTES:
-            raise InputError(f"a plan over {PLAN_BYTES // 1_000_000} MB cannot be published; split it")
-        document = reading.parse(data, self.progress, self.file["choice"])
-        self.file |= {"codec": document.codec, "newline": line_end(document.text)}
-        text = self.scrub(markup.with_plain_line_ends(document.text))
-        return Version(text, self.file["path"], self.file["choice"])
+        return reading.parse(
+            shareable_file(self.project, self.progress), self.progress, self.standing.contract.plan.choice
+        )
 
 
 @dataclass
@@ -96,7 +117,7 @@ class Told:
     states: dict[str, str] = field(default_factory=dict)
     # Tasks whose change has not surely arrived, with the highest rank that each has had meanwhile.
     owed: dict[str, int] = field(default_factory=dict)
-    facts: dict[str, str] = field(default_factory=lambda: {"state": "open", "reason": "", "pull": ""})
+    facts: dict[str, Any] = field(default_factory=lambda: vars(Head()))
     owed_facts: list[str] = field(default_factory=list)
     wording: str = ""  # of the text that was last sent or received
     shape: str = ""

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from onplan.core.errors import InputError
 from onplan.core.hashing import digest
+from onplan.core.inert import MOST_CHARACTERS
 from onplan.github import entries
 from onplan.github.body import Head, write_body
 from onplan.github.entries import Entry
 from onplan.github.errors import GitHubError
-from onplan.github.markup import MOST_CHARACTERS
 from onplan.workflow.sharing.local import RANKS, Local, Told, rank
 from onplan.workflow.sharing.remote import Remote, marks_for, shared_states
 from onplan.workflow.sharing.summary import LISTED, WORDS, summary
@@ -76,7 +76,7 @@ class Merge:
         facts = {name: told.facts[name] for name in (told.owed_facts if head.plan else told.facts)}
         return replace(
             head,
-            **({} if head.plan else {**local.file, **local.setup}),
+            **({} if head.plan else {**local.file_facts(), **local.setup}),
             **facts,
             plan=told.issue,
             choice=self.version.plan.choice,

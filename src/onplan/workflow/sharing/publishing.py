@@ -6,6 +6,7 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from http import HTTPStatus
 from typing import Any
 
 from onplan.core.errors import InputError, PersistentBlockError, RefusedError, TransientBlockError
@@ -14,10 +15,10 @@ from onplan.core.record import Record
 from onplan.github import names
 from onplan.github.errors import GitHubError, UnavailableError
 from onplan.store.lock import take_lock
-from onplan.workflow import selection, sync
+from onplan.workflow import reading, selection, sync
 from onplan.workflow.project import Project
 from onplan.workflow.sharing import destination
-from onplan.workflow.sharing.local import Local
+from onplan.workflow.sharing.local import shareable_file
 from onplan.workflow.sharing.sender import send
 from onplan.workflow.watch import watch_plan
 
@@ -46,7 +47,7 @@ def publish(
     progress = selection.current(project, plan).progress
     place = _place(project, progress, repo, board, sub_issues)
     if not progress.published:
-        Local(project, progress)  # refuses a plan that is too large
+        shareable_file(project, progress)  # refuse a huge plan before anything is recorded
     with sending_lock(project, progress.id):
         if repo and not project.actor.is_agent:
             destination.choose(project, place["repo"])
@@ -54,8 +55,10 @@ def publish(
         with project.ledger:
             progress = selection.register(project, progress)
             start_publishing(project, progress, _place(project, progress, repo, board, sub_issues))
-            watch_plan(project, selection.current(project, progress.id))
-        warnings = _send_now(project, progress.id)
+            watch_plan(project, standing := reading.load(project, progress))
+        warnings = _send_now(
+            project, standing.progress, may_replace=bool(repo) and not project.actor.is_agent
+        )
     progress = project.ledger.progress(progress.id) or progress
     sync.nudge(project, progress)  # for what was recorded while we held the lock
     place = dict(progress.published or {})
@@ -91,12 +94,25 @@ def new_place(repo: str, plan: str) -> dict[str, Any]:
     }
 
 
-def _send_now(project: Project, plan_id: str) -> list[str]:
+def _send_now(project: Project, progress: Progress, *, may_replace: bool) -> list[str]:
+    """`may_replace` allows a new issue in place of one that was deleted."""
+    place = progress.published or {}
     try:
-        return send(project, plan_id, sync.newest_update(project, plan_id))
+        return send(project, progress.id, sync.newest_update(project, progress.id))
     except GitHubError as error:
-        block = TransientBlockError if isinstance(error, UnavailableError) else PersistentBlockError
-        raise block(f"{error}. Nothing is lost; `onplan publish` sends what waits.") from None
+        is_deleted = error.status == HTTPStatus.GONE and "number" in place
+        if not (is_deleted and may_replace):
+            block = TransientBlockError if isinstance(error, UnavailableError) else PersistentBlockError
+            anew = f"`onplan publish --repo {place['repo']}` opens a new issue"
+            step = anew if is_deleted else "`onplan publish` sends what waits"
+            raise block(f"{error}. Nothing is lost; {step}.") from None
+    fresh = {
+        **new_place(place["repo"], uuid.uuid4().hex),
+        "board": place["board"],
+        "sub_issues": place["sub_issues"],
+    }
+    start_publishing(project, progress, fresh)
+    return _send_now(project, progress.replace(published=fresh), may_replace=False)
 
 
 def _place(

@@ -11,7 +11,7 @@ from onplan.github import entries
 from onplan.github.body import Head, read_body
 from onplan.github.rest import Json, Repository, login_of
 from onplan.workflow.sharing.local import RANKS
-from onplan.workflow.sharing.versions import Version
+from onplan.workflow.sharing.versions import read_version
 
 if TYPE_CHECKING:
     from onplan.core.plan import Mark
@@ -48,7 +48,7 @@ class Remote:
         self.text = stored.text if stored else self.body.text
         self.version = None
         with suppress(InputError):  # a person's edit may have left it no plan
-            self.version = Version(self.text or "", self.head.path, self.head.choice)
+            self.version = read_version(self.text or "", self.head.path, self.head.choice)
 
     @classmethod
     def fetch(cls, repository: Repository, number: int, own_logins: Sequence[str] = ()) -> Remote:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core import inert
 from onplan.core.graph import predecessors
 from onplan.core.plan import Task
 from onplan.github import markup
@@ -54,7 +55,7 @@ def _create(project: Project, repository: Repository, plan: str, name: str, task
         f"{plan}:{name}",
         lambda issue: _task_of(issue, plan) == name,
         title=markup.title(task.title or task.id),
-        body=f"{markup.marker('task', {'plan': plan, 'task': name})}\n\n{markup.fenced(text)}",
+        body=f"{markup.marker('task', {'plan': plan, 'task': name})}\n\n{inert.fenced(text)}",
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from onplan.core.hashing import canonical, digest
@@ -27,7 +27,6 @@ def task_names(titles: Iterable[str]) -> list[str]:
 
 class Version:
     def __init__(self, text: str, path: str, choice: str) -> None:
-        """Raises `InputError` if the text is no plan."""
         self.text = text
         self._document = read_document(text.encode(errors="replace"), path, choice)
         self.plan = self._document.plan
@@ -48,3 +47,9 @@ class Version:
     def with_marks(self, marks: Mapping[str, Mark]) -> str:
         changes = {index: marks[name] for index, name in enumerate(self.names) if name in marks}
         return self._document.with_marks(changes).decode()
+
+
+@lru_cache(2)  # ours and the issue's, which are often the same
+def read_version(text: str, path: str, choice: str) -> Version:
+    """Raises `InputError` if the text is no plan."""
+    return Version(text, path, choice)
