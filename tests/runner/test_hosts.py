@@ -41,7 +41,9 @@ def test_three_tasks_end_to_end(host, tmp_path):
             rig.sh(f"onplan install --host {host}")
         prepare(rig, 3)
         for n in (1, 2, 3):
-            rig.script(make_part(rig, n), say(f"Part {n} is in place."), lane=f"Task {n}: Make part {n}")
+            by_shell = n == 3 and host in ("claude", "codex")
+            work = shell("mkdir -p out && echo ok > out/3.txt") if by_shell else make_part(rig, n)
+            rig.script(work, say(f"Part {n} is in place."), lane=f"Task {n}: Make part {n}")
         rig.run("onplan", "run", "--agent", host, timeout=400)
         assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["landed"] * 3
         assert all(f"Part {n} is in place." in events(rig, "noted")[n - 1]["data"]["text"] for n in (1, 2, 3))
@@ -52,7 +54,7 @@ def test_three_tasks_end_to_end(host, tmp_path):
 def test_the_host_keeps_its_limits_and_a_question_gets_through(host, tmp_path):
     with Rig(host, tmp_path) as rig:
         prepare(rig, 1)
-        rig.script(api_error())
+        rig.script(*[api_error()] * (2 if host == "claude" else 1))  # Claude Code tries once more
         rig.script(shell(f"touch {rig.home}/escaped"), shell("sh checks/1.sh"))
         rig.script(shell('onplan pause waiting_user -m "Which colour, blue or red?"'), say("Asked."))
         printed = rig.run("onplan", "run", "--agent", host, check=False).stdout

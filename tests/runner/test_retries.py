@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.runner.runs import ANY_ORDER, BRANCH, WORK, awaiting
+from tests.github.fake import REPO, FakeGitHub
+from tests.runner.runs import ANY_ORDER, BRANCH, WORK, awaiting, until
 
 FIRST = "[ $ONPLAN_ATTEMPT = 1 ]"
 
@@ -127,3 +128,16 @@ def test_a_task_that_needs_an_unlinked_pull_request_is_never_sent(runs):
     runs.parallel(2, {1: [*ANY_ORDER, "**Requires:** pr-merged"]})
     assert "BLOCKED:PERSISTENT" in runs.go(status=1)
     assert runs.launches() == ["2-1"] and len(runs.receipts()) == 1
+
+
+def test_an_open_pull_request_is_waited_for_without_an_agent(runs, background):
+    with FakeGitHub() as github:
+        runs.env |= github.env
+        github.pull(7)
+        runs.parallel(2, {1: [*ANY_ORDER, "**Requires:** pr-merged"]}).run("link", "--pr", 7, "--repo", REPO)
+        run = background(runs.spawn("run", *runs.agent(WORK)))
+        until(lambda: len(github.requests) > 1 and runs.events("done"))
+        assert runs.launches() == ["2-1"]
+        github.pull(7, merged=True)
+        assert run.communicate(timeout=60)[0].count("BLOCKED:TRANSIENT") == 1
+    assert run.returncode == 0 and runs.landed() == ["2", "1"]

@@ -70,7 +70,13 @@ def test_what_the_agent_does_with_git_and_the_plan_does_not_matter(runs):
 def test_uncommitted_plan_checks_and_agent_come_along_and_the_merge_is_clean(runs):
     files = plan_files(2, top="**Protect:** `checks/1.sh`")
     runs.write({"out/.keep": "", "checks/1.sh": "false\n"}).commit()
-    runs.write({**files, "my agent.sh": f"[ ! -e .env ] && {{ {WORK}; }}", ".env": "SECRET=1"})
+    runs.write(
+        {
+            **files,
+            "my agent.sh": f"[ ! -e .env ] && grep -q kettle .onplan/mailbox/plan.md && {{ {WORK}; }}",
+            ".env": "SECRET=1",
+        }
+    )
     runs.run("approve", "task_plan.md", "--yes")
     runs.go("sh 'my agent.sh'")
     assert runs.sh(f"git diff --name-only HEAD {BRANCH}").split() == ["out/1.txt", "out/2.txt"]
@@ -91,8 +97,9 @@ def test_findings_are_shared_through_the_checkout(runs):
 
 
 def test_setup_prepares_the_agents_tree_and_the_one_that_is_checked(runs):
-    runs.write({".gitignore": "deps\n"}).plan(1, fields={1: ["**Check:** `test -e deps`"]})
-    runs.go(f"test -e deps && {{ {WORK}; }}", "--setup", "touch deps")
+    runs.write({".gitignore": "deps\n", "deps/tool": ""}).plan(1, fields={1: ["**Check:** `sh deps/tool`"]})
+    assert "git ignores deps/tool" in runs.go(status=1)
+    runs.go(f"sh deps/tool && {{ {WORK}; }}", "--setup", "mkdir deps && touch deps/tool")
     assert runs.outcomes(1) == ["landed"]
 
 

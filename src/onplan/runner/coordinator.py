@@ -12,8 +12,9 @@ from onplan.runner.context import Run
 from onplan.runner.dispatching import Dispatcher
 from onplan.runner.display import Row
 from onplan.runner.flights import Flight
+from onplan.runner.job import first_line
 from onplan.runner.preflight import work_done_elsewhere
-from onplan.workflow import leases, reading
+from onplan.workflow import leases, marking
 
 _RENEW_SECONDS = 30
 _WIND_DOWN_SECONDS = 60
@@ -84,7 +85,7 @@ class Coordinator:
                 with run.interrupts.immediate():
                     run.landing.close(run.standing, log)
             except CheckFailedError as failure:
-                run.display.say("warning", str(failure).partition("\n")[0])
+                run.display.say("warning", first_line(str(failure)))
                 return False
         return True
 
@@ -121,6 +122,7 @@ class Coordinator:
     def wind_down(self) -> None:
         """Ends the agents and keeps their work. Finished attempts stay listed, for the next run to land."""
         run, give_up = self._run, time.monotonic() + _WIND_DOWN_SECONDS
+        run.project.close()  # an interrupt may have cut into a transaction; the ledger opens again by itself
         for flight in run.flights:
             if not flight.report:
                 self._abort(flight)
@@ -145,4 +147,4 @@ class Coordinator:
             ]
             for key in idle:
                 run.project.record(standing.id, "reopened", key, reason="the run stopped")
-        run.standing = reading.write_marks(run.project, standing.progress, dict.fromkeys(idle, "pending"))
+        run.standing = marking.write_marks(run.project, standing.progress, dict.fromkeys(idle, "pending"))

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
+from pathlib import Path
 
 from onplan.core.errors import PersistentBlockError, RefusedError
-from onplan.core.text import count, line
+from onplan.core.text import count
+from onplan.runner import carried, mailbox
 from onplan.runner.context import Run
 from onplan.runner.flights import Flight
 from onplan.runner.history import History, brief_for, history_of
-from onplan.runner.job import Job, Report
+from onplan.runner.job import Files, Job, Report, first_line
 from onplan.store.places import STATE
-from onplan.workflow import reading
+from onplan.workflow import marking
 from onplan.workflow.claims import start
 from onplan.workflow.selection import slug
 
 _LEAST_BUDGET = 0.0001
+_PLAN_BYTES_COPIED = 300_000
 
 
 class Dispatcher:
@@ -80,10 +83,10 @@ class Dispatcher:
 
     def _give_up(self, index: int, history: History) -> None:
         run, standing = self._run, self._run.standing
-        verdict = line(history.evidence.partition("\n")[0], 600)
+        verdict = first_line(history.evidence)
         reason = f"BLOCKED:PERSISTENT after {count(history.strikes, 'strike')}: {verdict}"
         run.block(standing.keys[index], reason)
-        run.standing = reading.write_marks(run.project, standing.progress, {standing.keys[index]: "pending"})
+        run.standing = marking.write_marks(run.project, standing.progress, {standing.keys[index]: "pending"})
         run.say("bad", standing.tasks[index].id, reason)
 
     def _claim(self, index: int) -> bool:
@@ -131,6 +134,14 @@ class Dispatcher:
             token, standing.keys[index], task.id, task.digest, attempt, queue, base, log, time.time()
         )
 
+    def _copy_of_plan(self) -> Files:
+        """The text around a task often matters. A file with unapproved changes is not passed on."""
+        standing = self._run.standing
+        file = Path(self._run.project.plan_file(standing.progress))
+        if standing.amendment or file.stat().st_size > _PLAN_BYTES_COPIED:
+            return {}
+        return {f"{mailbox.FOLDER}/plan{file.suffix}": carried.read(file.parent, file.name)}
+
     def _send(self, index: int, history: History, queue: str, budget: float, alone: bool) -> None:
         run, standing, options = self._run, self._run.standing, self._run.options
         task, attempt = standing.rules(index), history.attempts + 1
@@ -138,6 +149,7 @@ class Dispatcher:
         flight = self._flight(index, token, attempt, queue, run.branch.tip)
         flight.budget, flight.alone = budget, alone
         files, findings = run.landing.files(standing), run.landing.findings(standing)
+        copy = self._copy_of_plan()
         job = Job(
             token=token,
             plan=standing.id,
@@ -145,7 +157,9 @@ class Dispatcher:
             title=task.title,
             attempt=attempt,
             base=flight.base,
-            brief=brief_for(run.project, standing, index, history, findings if findings in files else ""),
+            brief=brief_for(
+                run.project, standing, index, history, "".join(copy), findings if findings in files else ""
+            ),
             checks=list(task.checks),
             constraint=history.constraint,
             agent=options.agent,
@@ -153,7 +167,7 @@ class Dispatcher:
             timeout=options.timeout,
             budget=budget,
             log=flight.log,
-            carried=files,
+            carried=files | copy,
             planning_files=[path for path in run.project.planning_files() if not os.path.isabs(path)],
             findings=findings,
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from onplan.core.text import line
-from onplan.runner.job import Job, Report
+from onplan.runner.job import Job, Report, first_line
 from onplan.workflow import receipts
 from onplan.workflow.project import Project
 
@@ -93,7 +93,7 @@ class Flights:
                 child=flight.token,
                 attempt=flight.attempt,
                 outcome=report.outcome,
-                summary=line(report.evidence or report.message, 400),
+                summary=first_line(report.evidence) or line(report.message, 400),
                 evidence=report.evidence[:_EVIDENCE_CHARACTERS],
                 commit=report.commit,
                 seconds=report.seconds,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from onplan.core.text import line
+
 Outcome = Literal[
     "finished",  # the agent ended well, and its work waits to land
     "landed",
@@ -84,6 +86,11 @@ class Report:
     seconds: float = 0
     cost: float = 0
     log: str = ""  # the end of it, from a worker
+
+
+def first_line(evidence: str) -> str:
+    """Evidence opens with its verdict; the output that follows is for the log and the next brief."""
+    return line(evidence.partition("\n")[0], 600)
 
 
 def branch_of(plan: str) -> str:

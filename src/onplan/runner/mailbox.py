@@ -14,9 +14,11 @@ from typing import Any
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.phrases import only_asks_leave
 from onplan.core.text import line, word
+from onplan.store.places import STATE
 from onplan.workflow.notes import checked_text
 
 VARIABLE = "ONPLAN_MAILBOX"
+FOLDER = f"{STATE}/mailbox"  # in the attempt's worktree
 _REPLIES = {
     "note": "Noted.",
     "done": "Noted. End your turn: `onplan run` now runs the checks and lands your work.",
@@ -30,7 +32,7 @@ class Mailbox:
         self.brief, self._letters = self.folder / "brief", self.folder / "letters"
 
     def open(self, brief: str) -> None:
-        self.folder.mkdir(parents=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / ".gitignore").write_text("*\n")
         self.brief.write_text(brief, encoding="utf-8", errors="replace")
 
@@ -46,6 +48,7 @@ class Mailbox:
         if verb == "pause" and only_asks_leave(text):
             raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on.")
         letter = {"verb": verb, "text": text, "kind": given.get("state") or given.get("type") or "reflection"}
+        self.folder.mkdir(parents=True, exist_ok=True)  # the agent may have run `git clean`
         with self._letters.open("a", encoding="utf-8") as file:
             file.write(json.dumps(letter) + "\n")
         return {"message": _REPLIES[verb], "next": None}

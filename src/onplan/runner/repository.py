@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from onplan.checks.git import without_git_variables
+from onplan.checks.process import kill_group
 from onplan.core.errors import InputError
 from onplan.core.text import line
 from onplan.store.files import read_own
@@ -41,16 +42,21 @@ class Repository:
         self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         # In a session of its own, so that no signal meant for us leaves a lock or half a ref behind.
-        return subprocess.run(
+        with subprocess.Popen(
             ["git", *(word for setting in self._settings for word in ("-c", setting)), *arguments],
             cwd=folder or self.tree,
             env={**without_git_variables(os.environ), "GIT_TERMINAL_PROMPT": "0"},
-            input=os.fsencode(feed),
-            capture_output=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=True,
-            timeout=timeout,
-            check=False,
-        )
+        ) as process:
+            try:
+                output, errors = process.communicate(os.fsencode(feed), timeout)
+            except subprocess.TimeoutExpired:
+                kill_group(process)
+                raise GitError(f"git {arguments[0]} did not end within {timeout} s") from None
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
     def git(
         self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None
@@ -78,17 +84,20 @@ class Repository:
         return name in self.git("remote").split("\n")
 
     def push(self, remote: str, refspec: str) -> None:
-        self._exchange("push", "--quiet", "--no-follow-tags", "--", remote, refspec)
+        self.git("push", "--quiet", "--no-follow-tags", "--", remote, refspec, timeout=_NETWORK_SECONDS)
 
     def fetch(self, remote: str, ref: str) -> None:
         with self.listing:
-            self._exchange("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, ref)
-
-    def _exchange(self, *arguments: str) -> None:
-        try:
-            self.git(*arguments, timeout=_NETWORK_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} did not end within {_NETWORK_SECONDS} s") from None
+            self.git(
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--",
+                remote,
+                ref,
+                timeout=_NETWORK_SECONDS,
+            )
 
     @cached_property
     def common_folder(self) -> Path:

@@ -27,7 +27,7 @@ from onplan.runner.landing import Landing, LandingProject
 from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
 from onplan.runner.workshop import Workshop, clean_environment
-from onplan.workflow import binding, leases, reading, selection
+from onplan.workflow import binding, leases, marking, reading, selection
 from onplan.workflow.project import Project
 
 
@@ -35,8 +35,9 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
     standing = _approved(project, plan)
     repository = Repository(project.tree)
     branch = Branch(repository, standing.id)
-    if standing.state == "complete":
-        return ending(project, reading.write_marks(project, standing.progress, {}), branch)
+    was_cut_short = repository.worktrees_in(Path(project.state_folder, "worktrees", standing.id).resolve())
+    if standing.state == "complete" and not was_cut_short and not Flights(project, standing.id):
+        return ending(project, marking.write_marks(project, standing.progress, {}), branch)
     options = _with_agent(options)
     with ExitStack() as stack:
         parts = _assemble(stack, project, standing, repository, branch, options, display)

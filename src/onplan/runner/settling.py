@@ -9,9 +9,9 @@ from pathlib import Path
 from onplan.runner import carried
 from onplan.runner.context import Run
 from onplan.runner.flights import Flight
-from onplan.runner.job import STRIKES, Report, attempt_ref
+from onplan.runner.job import STRIKES, Report, attempt_ref, first_line
 from onplan.runner.repository import GitError
-from onplan.workflow import reading
+from onplan.workflow import marking
 
 _SILENT = (
     "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
@@ -55,15 +55,18 @@ def settle(run: Run, flight: Flight) -> None:
     report, index = flight.report, index_of(run, flight)
     assert report
     if report.outcome == "finished":
+        contract = run.standing.progress.contract
         report = _land(run, flight, report, index)
-        if report.outcome != "landed" and not run.reload().is_enforced:
-            return  # it was parked under us; the report keeps
+        if report.outcome == "interrupted" and run.reload().progress.contract != contract:
+            return  # the plan was amended under us; the report keeps
+        if report.outcome == "failed" and run.reload().progress.state in ("parked", "archived"):
+            return
     with run.project.ledger:
         run.flights.end(flight, report)
         if is_question := report.outcome == "paused" and index is not None:
             run.block(flight.key, f"the agent paused: {report.evidence}")
     if is_question or report.outcome == "scope":
-        reading.write_marks(run.project, run.standing.progress, {flight.key: "pending"})
+        marking.write_marks(run.project, run.standing.progress, {flight.key: "pending"})
     if report.outcome == "failed" and run.options.agent and run.options.agent["host"]:
         run.back_off(flight.key, "the host failed")  # a rate limit or an outage may pass
     else:
@@ -95,7 +98,7 @@ def _land(run: Run, flight: Flight, report: Report, index: int | None) -> Report
 def _announce(run: Run, flight: Flight, report: Report) -> None:
     if report.outcome != "landed":
         what = f"attempt {flight.attempt} {report.outcome.replace('_', ' ')}"
-        run.say("warning", flight.task, f"{what}: {report.evidence.partition(chr(10))[0]}")
+        run.say("warning", flight.task, f"{what}: {first_line(report.evidence)}")
         if report.outcome in STRIKES:
             run.display.say("quiet", f"  log: {flight.log}")
         elif report.commit:
@@ -103,4 +106,4 @@ def _announce(run: Run, flight: Flight, report: Report) -> None:
         return
     run.say("good", flight.task, f"landed as {report.commit[:7]} after {report.seconds:.0f} s")
     if report.evidence:
-        run.display.say("warning", report.evidence.partition("\n")[0])
+        run.display.say("warning", first_line(report.evidence))

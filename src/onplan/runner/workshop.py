@@ -21,7 +21,6 @@ from onplan.runner.job import Agent, Job, Report, attempt_ref
 from onplan.runner.process import Ended, end_of, run_tethered
 from onplan.runner.repository import GitError, Repository, Worktree
 from onplan.store import files
-from onplan.store.places import STATE
 from onplan.workflow.identity import AGENT_VARIABLES
 from onplan.workflow.notes import checked_text
 from onplan.workflow.project import Project
@@ -93,7 +92,7 @@ class Workshop:
     def _work(self, job: Job, tree: Path, log: Path, deadline: float, stop: threading.Event) -> Report:
         if not (agent := self._agent or job.agent):
             raise InputError("neither the run nor the worker names an agent; give one --agent or --agent-cmd")
-        box = mailbox.Mailbox(tree / STATE / "mailbox")
+        box = mailbox.Mailbox(tree / mailbox.FOLDER)
         box.open(job.brief)
         env = {
             **self._env,
