@@ -1,99 +1,99 @@
-"""Fuzzes the hook decoders and encoders of every host, and the handlers behind them, in a scratch project.
+"""Fuzzes every host's hook decoder and encoder, and the handlers behind them. Needs `pip install atheris`.
 
-    pip install atheris && python fuzz/hooks.py -max_total_time=600
+From the root of the checkout: python -m fuzz.hooks -max_total_time=600
 
-A hook may let go of a payload that it cannot use. It must not raise, print what its host cannot read,
-answer "allow", or hold a session that has done no plan work.
+Whatever it is given, a hook must not raise, print what its host cannot read, or answer "allow". Given a
+payload of the right shape, whatever the texts in it, it must not fail either.
 """
 
 import json
 import os
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["onplan.hosts", "onplan.workflow.hooks", "onplan.core.guard"]):
-    from onplan.core import guard  # noqa: F401
+with atheris.instrument_imports(include=["onplan"]):
     from onplan.hosts import HOOKED_HOSTS
-    from onplan.hosts.adapters import claude, codex, copilot, cursor, gemini, kiro, openclaw, opencode, pi  # noqa: F401
     from onplan.hosts.hook import respond
+    from onplan.workflow.hooks import prompts, reminders, sessions, slash, stops, subagents, tools  # noqa: F401
 
-from onplan.workflow import approval
+    for name in HOOKED_HOSTS:
+        import_module(f"onplan.hosts.adapters.{name}")
+
+from onplan.core.actor import Actor
+from onplan.workflow import approval, claims
 from onplan.workflow.project import Project
 
 PAYLOADS = Path(__file__).resolve().parents[1] / "tests/hosts/payloads"
-MOMENTS = ("start", "prompt", "stop", "shell", "edit", "after", "event", "always")
+MOMENTS = ["start", "prompt", "stop", "shell", "edit", "after", "event", "always"]
 PLAN = "# Plan\n\n**Protect:** `*.sh`\n\n### Phase 1: One\n- **Status:** pending\n"
-WRITTEN = [
-    {
-        "hook_event_name": "preToolUse",
-        "conversation_id": "s",
-        "tool_name": "Shell",
-        "tool_input": {"command": "ls"},
+TOOL = {"tool_name": "shell", "tool_input": {"command": "ls", "path": "a.sh"}}
+UNRECORDED = {
+    ("cursor", "kiro"): {"hook_event_name": "preToolUse", "status": "completed", "prompt": "Go", **TOOL},
+    ("pi", "opencode", "openclaw"): {
+        "kind": "prompt",
+        "prompt": "Go",
+        "tool": "edit",
+        "input": TOOL["tool_input"],
     },
-    {"hook_event_name": "stop", "conversation_id": "s", "status": "completed", "workspace_roots": ["."]},
-    {"kind": "before_tool", "session": "s", "tool": "write", "input": {"path": "a.sh"}, "subagent": ""},
-    {"kind": "prompt", "session": "s", "prompt": "go on", "from_person": True, "pid": 0, "plan_mode": False},
+}
+SEEDS = [(host, payload) for hosts, payload in UNRECORDED.items() for host in hosts] + [
+    (host, json.loads(path.read_text()))
+    for host in ("claude", "codex", "gemini", "copilot")
+    for path in sorted((PAYLOADS / host).glob("*.json"))
 ]
-SEEDS = [*WRITTEN, *(json.loads(path.read_text()) for path in sorted(PAYLOADS.glob("*/*.json")))]
-KEYS = sorted({key for seed in SEEDS for key in seed} - {"cwd", "workspace_roots", "transcript_path"})
 WORDS = [
-    *sorted(
-        {value for seed in SEEDS for value in seed.values() if isinstance(value, str) and "/" not in value}
-    ),
     *(
-        "command",
-        "file_path",
-        "path",
-        "onplan done 1",
+        "",
+        "go on",
+        "$onplan:approve ",
+        "onplan done ",
         "rm -rf .onplan",
         "*** Add File: a.sh",
         "mcp__onplan__done",
     ),
-    *("stop", "start", "brief", "continuity", "after_tool", "SubagentStart", "PostToolUse", "\ud800", "\0"),
+    *("stop", "start", "brief", "continuity", "before_tool", "after_tool", "bash", "Shell", "Write", "write"),
+    *(
+        "SubagentStart",
+        "postToolUse",
+        "beforeSubmitPrompt",
+        "\nExit Code: 1",
+        "<shellId: exit code 1>",
+        "\ud83d",
+    ),
 ]
+# These keep every run inside the scratch project, in the session that is bound there.
+FIXED = {"cwd": ".", "transcript_path": None}
+FIXED |= dict.fromkeys(("session", "session_id", "sessionId", "conversation_id"), "s")
 
 
-def value(source, depth=0):
-    match source.ConsumeIntInRange(0, 6 if depth < 3 else 4):
-        case 0:
-            return source.PickValueInList([None, True, False, 0, -1, 2**70, 1.5])
-        case 1 | 2:
-            return source.PickValueInList(WORDS)
-        case 3:
-            return source.ConsumeUnicode(24)
-        case 4:
-            return source.PickValueInList(WORDS) + source.ConsumeUnicode(24)
-        case 5:
-            return [value(source, depth + 1) for _ in range(source.ConsumeIntInRange(0, 2))]
-    return {
-        source.PickValueInList(WORDS): value(source, depth + 1) for _ in range(source.ConsumeIntInRange(0, 2))
-    }
+def mutated(source, value, keep_shape):
+    if not keep_shape and not source.ConsumeIntInRange(0, 5):
+        return source.PickValueInList([None, True, -1, 2**70, 1.5, "x", [], {}, [value], {"command": value}])
+    if isinstance(value, dict):
+        return {key: mutated(source, each, keep_shape) for key, each in value.items()}
+    if isinstance(value, str) and source.ConsumeIntInRange(0, 3) == 3:
+        return source.PickValueInList(WORDS) + source.ConsumeUnicode(source.ConsumeIntInRange(0, 40))
+    return value
 
 
-def fuzz(data):
+def fire(data):
     source = atheris.FuzzedDataProvider(data)
-    host, moment = source.PickValueInList(list(HOOKED_HOSTS)), source.PickValueInList(list(MOMENTS))
-    if source.ConsumeIntInRange(0, 15):
-        changes = {source.PickValueInList(KEYS): value(source) for _ in range(source.ConsumeIntInRange(0, 4))}
-        # Paths stay inside the scratch project.
-        payload = source.PickValueInList(SEEDS) | changes | {"cwd": ".", "transcript_path": None}
-        raw = json.dumps(payload).replace("/home/dev/app", ".").encode()
-    else:
+    (host, seed), moment = source.PickValueInList(SEEDS), source.PickValueInList(MOMENTS)
+    form = source.PickValueInList(["same shape", "any shape", "any bytes"])
+    if form == "any bytes":
         raw = source.ConsumeBytes(len(data))
+    else:
+        payload = {key: mutated(source, each, form == "same shape") for key, each in seed.items()} | FIXED
+        raw = json.dumps(payload).replace("/home/dev/app", ".").encode()
     printed = respond(host, moment, raw, ENV)
+    assert form != "same shape" or "onplan failed" not in printed, (host, moment, raw, printed)
     if host != "kiro":  # its context is plain text
         for answer in map(json.loads, printed.splitlines()):
-            specific = answer.get("hookSpecificOutput", answer)
-            assert "allow" not in (
-                specific.get("permissionDecision"),
-                answer.get("decision"),
-                answer.get("permission"),
-            )
-            assert isinstance(specific.get("hookEventName", ""), str)
-    assert "is unfinished (" not in printed
+            assert "allow" not in [*answer.values(), *answer.get("hookSpecificOutput", {}).values()]
 
 
 with tempfile.TemporaryDirectory() as scratch:
@@ -103,7 +103,8 @@ with tempfile.TemporaryDirectory() as scratch:
     ENV = {"HOME": scratch, "PATH": os.defpath}
     with Project(folder, env=ENV) as project:
         approval.approve(project, approval.propose(project, str(folder / "plan.md")))
-    arguments = [*sys.argv, f"-artifact_prefix={Path.cwd()}/"]
+        project.actor = Actor(is_agent=True, session="s")
+        claims.start(project)
+    atheris.Setup([sys.argv[0], f"-artifact_prefix={Path.cwd()}/", "-len_control=0", *sys.argv[1:]], fire)
     os.chdir(folder)
-    atheris.Setup(arguments, fuzz)
     atheris.Fuzz()

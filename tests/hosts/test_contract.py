@@ -119,6 +119,14 @@ def test_opencode_follows_up_a_turn_that_ended_with_no_text(app):
     assert "is unfinished" in host.idle()
 
 
+@pytest.mark.parametrize("odd", ["\0", "\ud83d"], ids=["NUL", "half an emoji"])
+def test_text_that_only_json_can_spell_does_not_switch_the_guard_off(odd, app):
+    host = installed(Gemini, app)
+    host.run("onplan start 1")
+    assert "protects" in host.edit(f"checks/{odd}.sh")
+    assert "approve command failed" in host.prompt(f"$onplan:approve {odd}")
+
+
 def test_cursor_does_not_follow_up_an_abort(app):
     host = installed(Cursor, app)
     host.run("onplan start 1")

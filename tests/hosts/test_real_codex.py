@@ -43,6 +43,18 @@ def test_doctor_follows_both_trust_gates(tmp_path):
         assert status(rig)["state"] == "complete"
 
 
+def test_plan_work_over_mcp_binds_the_session(tmp_path):
+    with planned("codex", tmp_path) as rig:
+        config = (rig.home / ".codex/config.toml").read_text()
+        server = (
+            'command = "onplan"\nargs = ["mcp"]\nrequired = true\ndefault_tools_approval_mode = "approve"'
+        )
+        rig.write("~/.codex/config.toml", f"{config}\n[mcp_servers.onplan]\n{server}\n")
+        rig.script(tool("start", {"task": "1"}, "mcp__onplan"), say(), *finish(1, 2, 3))
+        rig.prompt(GO)
+        assert len(logged(rig, "held")) == 1 and status(rig)["state"] == "complete"
+
+
 def test_a_sub_agent_is_briefed_and_finishes_its_parents_task(tmp_path):
     with planned("codex", tmp_path) as rig:
         wait = tool("wait_agent", {"timeout_ms": 60_000}, "collaboration")

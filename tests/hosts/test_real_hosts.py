@@ -109,6 +109,49 @@ def test_a_command_that_keeps_failing_earns_advice(host, tmp_path):
         assert rig.model.saw("failed the same way 2 times")
 
 
+@on("gemini", "pi")
+def test_the_binding_survives_a_clear(host, tmp_path):
+    ready, clear = {"gemini": ("Type your message", "/clear"), "pi": ("mock", "/new")}[host]
+    with planned(host, tmp_path) as rig:
+        rig.script(*finish(1), shell("onplan pause blocked -m 'No key.'"), say("Paused."))
+        rig.script(say("Where was I?"), *finish(2, 3), say("All three are made."))
+        terminal = rig.terminal()
+        terminal.wait(ready)
+        terminal.type(GO)
+        terminal.wait(r"paused \(blocked\): No key")
+        terminal.type(clear)
+        terminal.wait(r"\A(?![\s\S]*Paused\.)")
+        terminal.type("go on")
+        terminal.wait("All three are made")
+        assert len({each["author"] for each in logged(rig, "done")}) == 2 and len(logged(rig, "held")) == 1
+
+
+@on("opencode")
+def test_the_terminal_holds_and_shows_the_person_a_pause(host, tmp_path):
+    with planned(host, tmp_path) as rig:
+        rig.script(*finish(1), say(), shell('onplan pause blocked -m "No $(echo key)."'), say())
+        terminal = rig.terminal("--prompt", GO)
+        terminal.wait(r"paused \(blocked\): No key")
+        assert (rig.model.stops, len(logged(rig, "held"))) == (2, 1)
+
+
+@on("copilot", "pi", "pi-0.73")
+def test_doctor_agrees_with_the_host_about_trust(host, tmp_path):
+    with planned(host, tmp_path) as rig:
+        rig.env.pop("COPILOT_ALLOW_ALL", None)
+
+        def hooks_fire():
+            rig.run(rig.host.command, *["--allow-all-tools"] * (host == "copilot"), "-p", "Hello")
+            return any((rig.home / ".local/state/onplan/fired").iterdir())
+
+        healthy = rig.run("onplan", "doctor", check=False).returncode == 0
+        assert healthy == hooks_fire() == (host == "pi-0.73")
+        rig.write("~/.pi/agent/trust.json", {str(rig.project): True})
+        rig.write("~/.copilot/config.json", {"trustedFolders": [str(rig.project)]})
+        rig.run("onplan", "doctor")
+        assert hooks_fire()
+
+
 @on("opencode")
 def test_narration_before_a_tool_call_is_no_stop(host, tmp_path):
     with planned(host, tmp_path) as rig:

@@ -51,7 +51,7 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     return json.dumps(output, separators=(",", ":")) if output else ""
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+def _parse(data: bytes) -> Any:
     if len(data) > PAYLOAD_BYTES:
         raise InputError(f"the hook's payload is over {PAYLOAD_BYTES // 1_000_000} MB")
     try:
@@ -60,7 +60,16 @@ def _parse(data: bytes) -> dict[str, Any]:
         payload = None
     if not isinstance(payload, dict):
         raise InputError("the hook's payload is not a JSON object")
-    return payload
+    return _storable(payload) if b"\\u" in data else payload
+
+
+def _storable(value: Any) -> Any:
+    """JSON can spell a NUL and half an emoji, which no path and no ledger can hold."""
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_storable(each) for each in value]
+    return value.replace("\0", "?").encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def main(host: str, moment: str) -> None:

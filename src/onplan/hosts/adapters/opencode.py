@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["TOOLS", "decode", "encode"]
 
-HOOK_FILES = (".opencode/plugins/onplan.js", ".opencode/plugins", "opencode/plugins/onplan.js")
+HOOK_FILES = (".opencode/plugins/onplan.js", ".opencode/plugins", ".config/opencode/plugins/onplan.js")
 TOOLS = {
     "bash": "shell",
     "write": "edit",
