@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks import commands, hooks, peers, projects
-from benchmarks.timing import Stopwatch
+from benchmarks import board, commands, hooks, peers, projects, runner
+from benchmarks.timing import Figure, Stopwatch
 from onplan.checks import snapshot
 
 SIZES = (10, 1_000, 10_000)
@@ -38,6 +38,8 @@ class Bench:
             for interface in (commands.library, commands.mcp, commands.command_line):
                 label = {"library": "library: ", "mcp": "MCP: "}.get(interface.__name__, "onplan ")
                 figures += [(label + name, figure) for name, figure in interface(self.watch, sample)]
+            bare = median(self.watch.bare_seconds[-50:]) * 1000
+            figures += [(f"board: {page}", Figure(ms / bare)) for page, ms in board.measure(sample).items()]
             for name, figure in figures:
                 rows[name].append(figure.times)
                 peak[name] = max(peak[name], figure.megabytes)
@@ -113,6 +115,9 @@ class Bench:
         rows = [[name, each.times, round(each.megabytes) or ""] for name, each in figures.items()]
         table([f"{FILES:,} files", "Time", "Peak MB"], rows)
 
+    def runner(self):
+        runner.main()
+
 
 def number(value):
     if not isinstance(value, float):
@@ -126,7 +131,7 @@ def table(heads, rows):
 
 
 def main():
-    parts = ("peers", "interfaces", "adapters", "repository")
+    parts = ("peers", "interfaces", "adapters", "repository", "runner")
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=7)

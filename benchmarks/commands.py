@@ -57,7 +57,6 @@ def command_line(watch, sample, only=None):
         "reopen": (["reopen", task], worker.started),
         "park": (["park"], worker.pending),
         "log -n 20": (["log", "-n", "20"], None),
-        "report": (["report"], None),
         "gate": (["gate", "--input", facts], None),
         "dispatch": (["dispatch", "--input", facts], None),
         "link": (["link", "--pr", "1", "--repo", "a/b"], worker.pending),
@@ -71,9 +70,10 @@ def command_line(watch, sample, only=None):
                 name,
                 watch.measure(sample, lambda given=arguments: watch.run(sample, [ONPLAN, *given]), **options),
             )
-    if only is None:  # the plan is unfinished, so it exits 1 once it has checked everything
-        verify = ["/bin/sh", "-c", f"'{ONPLAN}' verify; test $? = 1"]
-        yield "verify", watch.measure(sample, lambda: watch.run(sample, verify), repeats=1)
+    if only is None:  # these read the whole ledger, so once will do; `verify` exits 1, as work is left
+        for name, script in {"report": "@ report", "verify": "@ verify; test $? = 1"}.items():
+            slow = ["/bin/sh", "-c", script.replace("@", f"'{ONPLAN}'")]
+            yield name, watch.measure(sample, lambda slow=slow: watch.run(sample, slow), repeats=1)
     worker.pending()
 
 

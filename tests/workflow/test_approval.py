@@ -55,7 +55,7 @@ def test_a_later_onplan_that_reads_the_file_differently_sees_no_amendment(app, m
         return document
 
     app.finish(1)
-    monkeypatch.setattr(reading, "__version__", "99")
+    app.edit("task_plan.md", "[ ]", "[x]")
     monkeypatch.setattr(reading, "parse", read_differently)
     with app.project() as project:
         assert not onplan.status(project).amendment

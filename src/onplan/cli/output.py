@@ -85,7 +85,7 @@ def _idle(result: Outcome) -> str:
 
 
 def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
-    heading = ("heading", f"{'Task' if in_full else 'Next:'} {line(task.id)}: {line(task.title)}")
+    heading = ("heading", f"{'Task' if in_full else 'Next is task'} {line(task.id)}: {line(task.title)}")
     if not in_full:
         return [heading]
     lines = [heading, ("plain", task.text.strip())]

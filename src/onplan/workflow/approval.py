@@ -152,7 +152,8 @@ def _changes_nothing(proposal: Proposal) -> bool:
 
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
-    contract = proposal.contract.replace(source=project.ledger.put_blob(reading.source_of(proposal.file)))
+    source = project.ledger.put_blob(proposal.file.decode("latin-1"))  # which keeps every byte
+    contract = proposal.contract.replace(source=source)
     project.ledger.put_blob(proposal.protected)
     name = project.ledger.put_blob(contract.to_data())
     # Granted before the ledger commits: a crash in between leaves a spare grant, never a missing one.

@@ -82,7 +82,7 @@ def parse(data: bytes, progress: Progress, choice: str) -> Document:
     return _parse(data, progress.path, choice)
 
 
-@lru_cache(maxsize=1)  # an operation often needs the same bytes parsed at several of its steps
+@lru_cache(maxsize=2)  # an operation often needs the same bytes parsed at several of its steps
 def _parse(data: bytes, path: str, choice: str) -> Document:
     from onplan.formats import read_document
 
@@ -108,7 +108,9 @@ def reading_of(project: Project, progress: Progress, data: bytes, choice: str = 
     contract = contract_of(project, progress)
     document = parse(data, progress, contract.plan.choice if contract else choice)
     if contract:
-        known = _compared(document, as_read_today(project, progress, contract))
+        known = _compared(document, contract.plan)
+        if known["amendment"]:
+            known = _compared(document, as_read_today(project, progress, contract))
     else:
         known = {"marks": document.marks, "positions": None, "amendment": [], "warnings": document.warnings}
         known["plan"] = document.plan.to_data()
@@ -127,15 +129,12 @@ def _cache_key(data: bytes, progress: Progress) -> str:
 
 def as_read_today(project: Project, progress: Progress, contract: Contract) -> Plan:
     """The approved plan, for comparing with the file. A change to onplan's readers is no amendment."""
-    source = project.ledger.blob(contract.source)
-    if source["version"] == __version__:
+    approved_file = project.ledger.blob(contract.source).encode("latin-1")
+    try:
+        reread = parse(approved_file, progress, contract.plan.choice).plan
+    except InputError:
         return contract.plan
-    reread = parse(source["file"].encode("latin-1"), progress, contract.plan.choice).plan
     return reread if len(reread.tasks) == len(contract.keys) else contract.plan
-
-
-def source_of(data: bytes) -> dict[str, str]:
-    return {"version": __version__, "file": data.decode("latin-1")}  # which keeps every byte
 
 
 def _compared(document: Document, approved: Plan) -> dict[str, Any]:

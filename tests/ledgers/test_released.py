@@ -1,0 +1,33 @@
+"""Every released ledger format opens whole. The folders here are never regenerated; a new format adds one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from onplan.store.schema import MIGRATIONS
+
+FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+
+
+def test_the_current_format_has_a_fixture():
+    assert f"format-{len(MIGRATIONS)}" in [folder.name for folder in FORMATS]
+
+
+@pytest.mark.parametrize("fixture", FORMATS, ids=lambda folder: folder.name)
+def test_it_opens_whole_and_the_work_goes_on(scratch, fixture):
+    shutil.copytree(fixture / "project", scratch.root, dirs_exist_ok=True)
+    scratch.write({".onplan/ledger.db": (fixture / "ledger.db").read_bytes()}).commit()
+    recorded = json.loads((fixture / "expected.json").read_text())
+    assert [
+        [event[name] for name in ("kind", "task", "author", "hash")] for event in scratch.log()
+    ] == recorded["events"]
+
+    assert "The plan is as you approved it" in scratch.run("approve", "--yes")  # approval is by folder
+    assert [[task["state"], task["verified"]] for task in scratch.status()["tasks"]] == recorded["tasks"]
+    assert "The lid sticks." in scratch.run("resume")
+    scratch.run("accept", "4")
+    scratch.finish(5)
+    scratch.run("verify")
+    assert "Wrote part 1." in scratch.run("report")
