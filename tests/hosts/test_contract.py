@@ -127,6 +127,14 @@ def test_text_that_only_json_can_spell_does_not_switch_the_guard_off(odd, app):
     assert "approve command failed" in host.prompt(f"$onplan:approve {odd}")
 
 
+@pytest.mark.parametrize("repeats", [8000, 200_000])
+def test_the_guard_copes_with_a_large_file_that_looks_like_payloads(repeats, app):
+    app.run("start", "1", session="s1")
+    content = '{"tool":1}' * repeats
+    assert not app.before("Write", content=content, file_path="log.json")
+    assert "protects" in app.before("Write", content=content, file_path="checks/1.sh")
+
+
 def test_cursor_does_not_follow_up_an_abort(app):
     host = installed(Cursor, app)
     host.run("onplan start 1")

@@ -25,7 +25,7 @@ _SCRIPT = "/onplan/guard.sh"
 _IF_INSTALLED = "if (Get-Command onplan -ErrorAction Ignore)"
 
 # Text in a payload that is worth starting Python for, whether or not a plan is open.
-_HOOK_FILES = ('"tool*hooks', '"tool*/onplan.js', '"tool*settings*.json', '"tool*rm -*.github')
+_HOOK_FILES = ('"tool*hooks', '"tool*/onplan.js', '"tool* .github')
 _WAKE_ON = {
     "prompt": (
         '"[/$]onplan',
