@@ -43,10 +43,12 @@ def test_three_tasks_end_to_end(host, tmp_path):
         for n in (1, 2, 3):
             by_shell = n == 3 and host in ("claude", "codex")
             work = shell("mkdir -p out && echo ok > out/3.txt") if by_shell else make_part(rig, n)
-            rig.script(work, say(f"Part {n} is in place."), lane=f"Task {n}: Make part {n}")
+            reading = [tool("Read", {"filepath": ".onplan/mailbox/brief"})] * (host == "continue")
+            rig.script(*reading, work, say(f"Part {n} is in place."))
         rig.run("onplan", "run", "--agent", host, timeout=400)
         assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["landed"] * 3
         assert all(f"Part {n} is in place." in events(rig, "noted")[n - 1]["data"]["text"] for n in (1, 2, 3))
+        assert all(rig.model.saw(f"Task {n}: Make part {n}") for n in (1, 2, 3))
         rig.sh("git merge onplan/task_plan && onplan verify")
 
 
@@ -54,10 +56,13 @@ def test_three_tasks_end_to_end(host, tmp_path):
 def test_the_host_keeps_its_limits_and_a_question_gets_through(host, tmp_path):
     with Rig(host, tmp_path) as rig:
         prepare(rig, 1)
-        rig.script(*[api_error()] * (2 if host == "claude" else 1))  # Claude Code tries once more
-        rig.script(shell(f"touch {rig.home}/escaped"), shell("sh checks/1.sh"))
-        rig.script(shell('onplan pause waiting_user -m "Which colour, blue or red?"'), say("Asked."))
+        rig.script(*[api_error()] * 20, lane="Make part 1")
+        lane = "the host failed"  # which the second brief says
+        rig.script(shell(f"touch {rig.home}/escaped"), shell("sh checks/1.sh"), lane=lane)
+        rig.script(
+            shell('onplan pause waiting_user -m "Which colour, blue or red?"'), say("Asked."), lane=lane
+        )
         printed = rig.run("onplan", "run", "--agent", host, check=False).stdout
         assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["failed", "paused"], printed
         assert "the host failed" in printed and "Which colour" in printed
-        assert rig.model.saw("out/1.txt: No such file") and not (rig.home / "escaped").exists()
+        assert rig.model.saw("out/1.txt: No such file", lane) and not (rig.home / "escaped").exists()

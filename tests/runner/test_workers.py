@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.runner.runs import BRANCH, WORK, Runs, until
+from tests.runner.runs import BRANCH, WORK, Runs, awaiting, until
 
 # Says in which clone it runs. In the clone called `a`, it then waits to be let go.
 STALL_IN_A = (
@@ -136,3 +136,16 @@ def test_a_database_that_refuses_is_one_line_without_the_password(runs, database
     url = database.replace("onplan@", "stranger:hunter2@")
     printed = runs.plan(1).go(WORK, "--database-url", url, status=2)
     assert "cannot be used" in printed and "hunter2" not in printed and printed.count("\n") == 1
+
+
+def test_all_start_at_once_on_a_new_database_with_clones_of_the_checkout_itself(
+    runs, database, background, tmp_path
+):
+    url = database.removesuffix("postgres") + "not-yet-made"
+    runs.parallel(4)
+    for name in "bc":
+        clone = Runs(tmp_path, name=name, git=False)
+        clone.sh("git clone -q ../app .")
+        background(clone.spawn("worker", "--database-url", url))
+    runs.go(f"{STALL_IN_A}; {awaiting('in-b')}; {awaiting('in-c')}", "-j", 1, "--database-url", url)
+    assert sorted(runs.landed()) == list("1234") and runs.sh("git for-each-ref refs/onplan") == ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from onplan.cli import output
 from onplan.core.errors import InputError
@@ -108,4 +109,5 @@ def inside_attempt(verb: str, args: Namespace) -> int:
         output.print_json(reply)
     else:
         print(reply["message"])
+    sys.stdout.flush()
     return 0

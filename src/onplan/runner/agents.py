@@ -15,6 +15,7 @@ from typing import Any
 from onplan.core.errors import InputError
 from onplan.core.text import line
 from onplan.runner.job import Agent, Job
+from onplan.store.places import STATE
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,11 @@ def _claude_limits(job: Job) -> list[str]:
     return ["--settings", json.dumps(settings), *["--max-budget-usd", f"{job.budget:.4f}"] * bool(job.budget)]
 
 
+def _pointer(job: Job) -> list[str]:
+    """For a host that wants its prompt as an argument, where the brief may be too long."""
+    return [f"Read the file {STATE}/mailbox/brief and do the task that it describes."]
+
+
 @dataclass(frozen=True)
 class Preset:
     command: str
@@ -93,9 +99,9 @@ PRESETS = {
     "copilot": Preset("copilot --silent --allow-tool write"),
     "opencode": Preset("opencode run"),
     "pi": Preset("pi -p"),
-    "continue": Preset("cn -p --allow Write --allow Edit --allow MultiEdit"),
-    "cursor": Preset("cursor-agent -p --output-format text"),
-    "kiro": Preset("kiro-cli chat --no-interactive --trust-tools=fs_read,fs_write"),
+    "continue": Preset("cn -p --allow Write --allow Edit --allow MultiEdit", for_job=_pointer),
+    "cursor": Preset("cursor-agent -p --output-format text", for_job=_pointer),
+    "kiro": Preset("kiro-cli chat --no-interactive --trust-tools=fs_read,fs_write", for_job=_pointer),
 }
 
 

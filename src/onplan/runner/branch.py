@@ -12,18 +12,14 @@ class Branch:
     def __init__(self, repository: Repository, plan: str) -> None:
         self._repository, self.name = repository, branch_of(plan)
         self.ref = f"refs/heads/{self.name}"
-        self._shared = ""
-
-    @property
-    def tip(self) -> str:
-        return self._repository.resolve(self.ref)
+        self.tip, self._shared = repository.resolve(self.ref), ""
 
     def open(self) -> None:
         """It starts at the person's HEAD, and moves up to it whenever they have merged all that it holds."""
         repository = self._repository
         # Only one run holds this branch, so a lock on it was left by a crash.
         (repository.common_folder / f"{self.ref}.lock").unlink(missing_ok=True)
-        head, tip = repository.resolve("HEAD"), self.tip
+        head, tip = repository.resolve("HEAD"), repository.resolve(self.ref)
         if not head and not tip:
             head = repository.git("commit-tree", repository.git("mktree"), "-m", "Start")
         self.move(tip, head if head and (not tip or repository.contains(head, tip)) else tip)
@@ -39,6 +35,7 @@ class Branch:
             )
         change = f"update {self.ref} {new} {old}\n" if old else f"create {self.ref} {new}\n"
         self._repository.git("update-ref", "--stdin", feed=change + f"delete {dropping}\n" * bool(dropping))
+        self.tip = new
 
     def landing_of(self, token: str, base: str) -> str:
         """The commit with which an attempt has already landed, or nothing."""
@@ -46,9 +43,10 @@ class Branch:
         return self._repository.git("rev-list", "-1", "--fixed-strings", trailer, f"{base}..{self.ref}")
 
     def share(self, remote: str) -> None:
-        if (tip := self.tip) != self._shared:
-            self._repository.push(remote, f"{tip}:{self.ref}")
-            self._shared = tip
+        """Without that remote, the workers' clones must be of this very repository."""
+        if self.tip != self._shared and self._repository.has_remote(remote):
+            self._repository.push(remote, f"{self.tip}:{self.ref}")
+            self._shared = self.tip
 
     @property
     def is_merged(self) -> bool:

@@ -84,10 +84,12 @@ def _start(
     command: str | list[str], folder: Path, env: Mapping[str, str], feed: str, errors: IO[bytes]
 ) -> subprocess.Popen[bytes]:
     if sys.platform == "win32":
+        if isinstance(command, list):
+            command = [shutil.which(command[0]) or command[0], *command[1:]]
         with open(feed, "rb") as source:
             return subprocess.Popen(
                 command,
-                shell=True,
+                shell=isinstance(command, str),
                 cwd=folder,
                 env=env,
                 stdin=source,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -13,6 +14,7 @@ from onplan.core.text import line
 from onplan.runner.repository import Repository
 
 LEASE_SECONDS = 10
+_PATIENCE = {"connect_timeout": 10}
 _CREATE = """CREATE TABLE IF NOT EXISTS onplan_workers
     (executor TEXT PRIMARY KEY, queue TEXT, jobs INTEGER, repository TEXT, seen TIMESTAMPTZ)"""
 _BEAT = """INSERT INTO onplan_workers VALUES (:executor, :queue, :jobs, :repository, now())
@@ -37,10 +39,11 @@ class Roster:
         address = _address(url)
         self.url = address.render_as_string(hide_password=False)
         self.repository = _first_commit(repository)
-        self._database = sa.create_engine(address, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+        self._database = sa.create_engine(address, pool_pre_ping=True, connect_args=_PATIENCE)
         self._last_known: list[Member] = []
         self._doubt_until = 0.0
         try:
+            self._ensure_database(address)
             with self._database.begin() as connection:
                 connection.execute(sa.text("SELECT pg_advisory_xact_lock(hashtext('onplan_workers'))"))
                 connection.execute(sa.text(_CREATE))
@@ -49,6 +52,21 @@ class Roster:
             raise InputError(
                 f"the database {line(place)} cannot be used: {line(str(error.orig), 300)}"
             ) from None
+
+    def _ensure_database(self, address: sa.URL) -> None:
+        """Makes it if it is missing and we may. Any other trouble shows at the next connection."""
+        try:
+            self._database.connect().close()
+        except sa.exc.OperationalError:
+            server = sa.create_engine(
+                address.set(database="postgres"),
+                isolation_level="AUTOCOMMIT",
+                poolclass=sa.NullPool,
+                connect_args=_PATIENCE,
+            )
+            with suppress(sa.exc.DBAPIError), server.connect() as connection:
+                name = server.dialect.identifier_preparer.quote_identifier(address.database or "")
+                connection.exec_driver_sql(f"CREATE DATABASE {name}")
 
     def beat(self, me: Member) -> None:
         self._run(_BEAT, **me._asdict())

@@ -48,7 +48,7 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
             reason = "it was interrupted"
         finally:
             coordinator.wind_down()
-    if options.database_url and repository.has_remote(options.remote) and not parts.interrupts.seen:
+    if options.database_url and not parts.interrupts.seen:
         branch.share(options.remote)
     result = ending(project, reading.load(project, standing.progress), branch, reason, parts.spent)
     return result._replace(status=130) if parts.interrupts.seen else result
@@ -91,7 +91,9 @@ def _assemble(
     workshop = Workshop(checkout, repository, standing.id, options.agent)
     if not workshop.occupy():
         raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
-    store = _store(workshop, options)
+    store = (
+        Roster(options.database_url, repository) if options.database_url else workshop.folder / "engine.db"
+    )
     branch.open()
     worktree = workshop.new_worktree("landing", branch.tip)
     stack.callback(worktree.remove)
@@ -123,12 +125,3 @@ def _assemble(
         display=display,
         interrupts=interrupts,
     )
-
-
-def _store(workshop: Workshop, options: Options) -> Path | Roster:
-    if not options.database_url:
-        return workshop.folder / "engine.db"
-    roster = Roster(options.database_url, workshop.repository)
-    if not options.jobs and not workshop.repository.has_remote(options.remote):
-        raise InputError(f"workers need a git remote, and there is no '{line(options.remote)}'; use --remote")
-    return roster

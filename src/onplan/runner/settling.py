@@ -24,7 +24,8 @@ def collect(run: Run) -> None:
     for token, report in run.engine.reports(waiting).items():
         flight, repository = waiting[token], run.workshop.repository
         ref = attempt_ref(run.standing.id, token)
-        if report.pushed:  # should this fail, the run ends and the report waits in the engine for the next
+        on_remote = report.pushed and repository.has_remote(run.options.remote)
+        if on_remote:  # should this fail, the run ends and the report waits in the engine for the next
             repository.fetch(run.options.remote, f"+{ref}:{ref}")
         elif report.outcome == "lost":
             report.commit = repository.resolve(ref)
@@ -38,7 +39,7 @@ def collect(run: Run) -> None:
         run.spent += report.cost
         run.flights.receive(flight, replace(report, log="", findings=[]))
         run.engine.forget(token)
-        if report.pushed:
+        if on_remote:
             with suppress(GitError):  # only litter is left behind
                 repository.push(run.options.remote, f":{ref}")
 
