@@ -48,6 +48,16 @@ class Fault:
     headers: dict = field(default_factory=dict)
     times: float = float("inf")
     after: bool = False  # the request takes effect first
+    until: threading.Event | None = None  # it hangs until then
+
+    def strikes(self, request):
+        fits = (
+            self.times > 0
+            and re.fullmatch(self.method, request.method)
+            and re.search(self.path, request.path)
+        )
+        self.times -= bool(fits)
+        return fits
 
 
 class FakeGitHub:
@@ -127,17 +137,14 @@ class FakeGitHub:
             if request.path != "/graphql":
                 faults = rest_faults(request.method, request.path, request.query, request.body)
                 self.violations += [f"{request.method} {request.path}: {each}" for each in faults]
-            for fault in self.faults:
-                if (
-                    fault.times
-                    and re.fullmatch(fault.method, request.method)
-                    and re.search(fault.path, request.path)
-                ):
-                    fault.times -= 1
-                    if fault.after:
-                        self._serve(request)
-                    return fault.status, json.dumps(fault.body), fault.headers
-            status, content, *headers = self._serve(request)
+            fault = next((each for each in self.faults if each.strikes(request)), None)
+        if fault and fault.until:
+            fault.until.wait()
+        with self._lock:
+            if not fault or fault.after:
+                status, content, *headers = self._serve(request)
+            if fault:
+                return fault.status, json.dumps(fault.body), fault.headers
             return status, json.dumps(content), dict(*headers)
 
     def _serve(self, request):

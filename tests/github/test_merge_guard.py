@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import onplan
-from tests.github.fake import REPO
+from tests.github.fake import REPO, eventually
 
 
 @pytest.fixture
@@ -138,3 +138,35 @@ def test_the_second_violation_waits_for_a_person(compounding):
     assert "BLOCKED:PERSISTENT" in compounding.run("done", 5, "-m", "Lessons.", status=1)
     compounding.run("link", "--pr", 8, "--repo", REPO, session="s1")  # which clears merge blocks only
     assert compounding.states()[4] == "blocked"
+
+
+LESSONS = (
+    'echo "$ONPLAN_CONSTRAINT" >> "$HOME/attempts"; echo Lessons > LESSONS.md; echo "Wrote the lessons."'
+)
+
+
+def test_the_runner_never_sends_compound_without_a_link(ship, github):
+    assert "BLOCKED:PERSISTENT" in ship.commit().run("run", "--agent-cmd", LESSONS, status=1)
+    assert not (ship.home / "attempts").exists() and not github.requests
+
+
+def test_under_the_runner_compound_starts_by_itself_after_the_merge(linked, github):
+    github.pull(7)
+    run = linked.commit().spawn("run", "--agent-cmd", LESSONS)
+    try:
+        eventually(lambda: github.requests and linked.states()[4] == "blocked")
+        assert not (linked.home / "attempts").exists()
+        github.pull(7, merged=True)
+        printed, _ = run.communicate(timeout=120)
+    finally:
+        run.kill()
+    assert (run.returncode, linked.status()["state"]) == (0, "complete"), printed
+
+
+@pytest.mark.parametrize(("strays", "state"), [('[ -z "$ONPLAN_CONSTRAINT" ]', "done"), ("true", "blocked")])
+def test_the_runner_retries_compound_once_with_the_constraint(linked, github, strays, state):
+    github.pull(7, merged=True)
+    agent = f"{strays} && echo more >> src/app.py; {LESSONS}"
+    printed = linked.commit().run("run", "--agent-cmd", agent, status=int(state == "blocked"))
+    assert (linked.home / "attempts").read_text() == "\ndo not change src/**, test/**, tests/**\n"
+    assert (linked.states()[4], "BLOCKED:PERSISTENT" in printed) == (state, state == "blocked")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 import time
 
 import pytest
@@ -100,6 +101,16 @@ def test_it_is_found_on_a_later_page_by_a_later_command(github, app):
         github.add_issue(body=github.issues[1]["body"])  # strangers' copies come later, so they lose
         github.add_issue(pull_request={})
     assert (publish(app).number, len(github.issues)) == (1, 7)
+
+
+def test_a_create_that_timed_out_is_not_sent_again_while_it_may_still_arrive(github, app, monkeypatch):
+    monkeypatch.setattr("onplan.github.client._SECONDS", 2)
+    github.fail("POST", "/issues$", 0, times=1, after=True, until=(late := threading.Event()))
+    with pytest.raises(onplan.TransientBlockError, match="in time"):
+        publish(app, repo=REPO)
+    late.set()
+    eventually(lambda: github.issues)
+    assert publish(app).number == len(github.issues) == 1
 
 
 def test_a_create_that_really_failed_is_sent_again(github, app):

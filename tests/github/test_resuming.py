@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -208,3 +209,28 @@ def test_what_is_no_plan_issue_changes_nothing(github, other):
     assert "missing" in other.run("resume", 2, "--repo", REPO, status=1)
     assert "--repo" in other.run("resume", 1, status=2)
     assert [each.name for each in other.root.iterdir()] == [".git"]
+
+
+def test_another_spelling_of_a_mark_is_no_new_text(github, scratch, other):
+    scratch.write({"task_plan.md": phase_plan().replace("pending", "completed", 1)})
+    publish(scratch, repo=REPO)
+    resume(other)
+    call(other, onplan.reopen, "1")
+    assert not publish(other).warnings and not publish(scratch).warnings
+
+
+def test_machines_at_work_together_end_up_agreeing(github, scratch, other, third):
+    scratch.write({"task_plan.md": phase_plan(8)})
+    publish(scratch, repo=REPO)
+    resume(other)
+
+    def work(machine, tasks):
+        for task in tasks:
+            finish(machine, task)
+            publish(machine)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(work, (scratch, other), ((1, 3, 5), (2, 4, 6, 8))))
+    resume(third)
+    assert states(third) == ["done"] * 6 + ["pending", "done"]
+    assert sorted(notes(third)) == [f"Wrote part {n}." for n in (1, 2, 3, 4, 5, 6, 8)]

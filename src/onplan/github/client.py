@@ -29,6 +29,7 @@ class Client:
         self.address = address_from(env)
         self._token = find_token(env, self.address)
         self._posts = 0
+        self.timeouts = 0  # GitHub may still be at work on a request that timed out
         headers = {
             "Accept": "application/vnd.github+json",
             "User-Agent": f"onplan/{__version__}",
@@ -83,20 +84,22 @@ class Client:
             try:
                 response = self._http.request(method, url, json=body or None)
             except httpx.RequestError as error:
-                sent = method != "GET" and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                cause = (
-                    "did not answer in time"
-                    if isinstance(error, httpx.TimeoutException)
-                    else "cannot be reached"
-                )
-                failure = UncertainError if sent else UnavailableError
-                raise failure(f"GitHub at {self.address.hostname} {cause} ({type(error).__name__})") from None
+                raise self._unanswered(method, error) from None
             if not response.has_redirect_location:
                 break
             url = _followed(url, response.headers["location"])
         if not response.is_success:
             raise self._refusal(response)
         return response
+
+    def _unanswered(self, method: str, error: httpx.RequestError) -> UnavailableError:
+        is_timeout = isinstance(error, httpx.TimeoutException)
+        self.timeouts += is_timeout
+        cause = "did not answer in time" if is_timeout else f"cannot be reached ({type(error).__name__})"
+        was_sent = method != "GET" and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        return (UncertainError if was_sent else UnavailableError)(
+            f"GitHub at {self.address.hostname} {cause}"
+        )
 
     def _refusal(self, response: httpx.Response) -> GitHubError:
         status, headers = response.status_code, response.headers

@@ -19,7 +19,7 @@ from onplan.github.client import Client
 from onplan.github.errors import GitHubError, UnavailableError
 from onplan.github.rest import Repository
 from onplan.store import files
-from onplan.workflow import merge_guard, pausing, reading, selection, sync
+from onplan.workflow import marking, merge_guard, pausing, reading, selection, sync
 from onplan.workflow.notes import checked_text
 from onplan.workflow.project import Project
 from onplan.workflow.results import Outcome, outcome
@@ -148,7 +148,7 @@ class _Restoration:
             for key, name in zip(local.standing.keys, local.names, strict=True)
             if name in marks
         }
-        reading.write_marks(self._project, self._progress, keyed)
+        marking.write_marks(self._project, self._progress, keyed)
         now = Local(self._project, self._progress).states
         self._told.states |= {name: state for name, state in now.items() if name not in own}
 

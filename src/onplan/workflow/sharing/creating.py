@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from onplan.github.errors import UnavailableError
 from onplan.github.rest import Json, Repository
 from onplan.workflow.project import Project
 
@@ -18,4 +19,6 @@ def create_once(
         project.ledger.set_memo(key, repository.newest_number())
     elif found := next(filter(is_it, repository.issues_after(floor)), None):
         return found
+    elif repository.client.timeouts:
+        raise UnavailableError("GitHub did not answer in time, and may yet open the issue")
     return repository.create(**fields)

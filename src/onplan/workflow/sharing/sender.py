@@ -8,6 +8,7 @@ from contextlib import closing
 
 from onplan.core.actor import Actor
 from onplan.core.errors import OnplanError, RefusedError
+from onplan.core.progress import Progress
 from onplan.core.text import line
 from onplan.github.errors import RateLimitError, UncertainError
 from onplan.store.lock import take_lock
@@ -15,7 +16,7 @@ from onplan.workflow import sync
 from onplan.workflow.project import Project
 from onplan.workflow.sharing import destination
 
-_ATTEMPTS = 3
+_RETRIES = 2
 _LONGEST_GATHER = 10
 _FIRST_WAIT, _LONGEST_WAIT = 60, 3600
 
@@ -33,24 +34,30 @@ def send(project: Project, plan_id: str, newest: int) -> list[str]:
     return warnings
 
 
-def _push(project: Project, plan_id: str, newest: int, attempts: int = _ATTEMPTS) -> list[str]:
+def _push(project: Project, plan_id: str, newest: int) -> list[str]:
+    """A pass looks before it writes, so after a doubtful answer it is simply run again."""
     from onplan.github.client import Client
     from onplan.workflow.sharing.pushing import Push
 
+    with Client(project.env) as client:
+        client.require_token()
+        for _ in range(_RETRIES):
+            try:
+                return Push(project, _chosen(project, plan_id), client, newest).run()
+            except UncertainError:
+                if client.timeouts > 1:
+                    raise
+        return Push(project, _chosen(project, plan_id), client, newest).run()
+
+
+def _chosen(project: Project, plan_id: str) -> Progress:
     progress = project.ledger.progress(plan_id)
     assert progress and progress.published
     if not destination.is_chosen(project, repo := progress.published["repo"]):
         raise RefusedError(
             f"nobody here chose {repo} on this server; a person runs: onplan publish --repo {repo}"
         )
-    with Client(project.env) as client:
-        client.require_token()
-        try:
-            return Push(project, progress, client, newest).run()
-        except UncertainError:
-            if attempts == 1:
-                raise
-    return _push(project, plan_id, newest, attempts - 1)
+    return progress
 
 
 def _note_failure(project: Project, plan_id: str, error: Exception) -> None:
@@ -65,7 +72,7 @@ def _note_failure(project: Project, plan_id: str, error: Exception) -> None:
 def drain(project: Project, plan_id: str) -> None:
     """Those who found the lock taken started no sender, so their work is looked for after it is released."""
     tried = None
-    while tried != (work := _work(project, plan_id)) and any(work):
+    while tried is None or _work(project, plan_id) not in (tried, (0, 0)):
         # Patient for as long as the process that started us relies on us.
         if not (lock := take_lock(sync.lock_path(project, plan_id), 2 * sync.GATHER_SECONDS)):
             return

@@ -27,7 +27,7 @@ def task_names(titles: Iterable[str]) -> list[str]:
 
 class Version:
     def __init__(self, text: str, path: str, choice: str) -> None:
-        self.text = text
+        self.text, self._path = text, path
         self._document = read_document(text.encode(errors="replace"), path, choice)
         self.plan = self._document.plan
         self.names = task_names(task.title for task in self.plan.tasks)
@@ -35,7 +35,10 @@ class Version:
     @cached_property
     def wording(self) -> str:
         """The same for texts that differ only in their ticks and marks."""
-        finished = self.with_marks(dict.fromkeys(self.names, "done"))
+        # By way of pending, because "Completed" is written back as "complete".
+        text = self.with_marks(dict.fromkeys(self.names, "pending"))
+        fresh = self if text == self.text else Version(text, self._path, self.plan.choice)
+        finished = fresh.with_marks(dict.fromkeys(fresh.names, "done"))
         return digest(re.sub(r"\[[ xX]\]", "", finished))
 
     @cached_property
