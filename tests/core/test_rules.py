@@ -8,6 +8,7 @@ from onplan import InputError
 from onplan.core import globs, graph, guard, phrases, text
 from onplan.core.plan import Task
 
+TITLES = ["Paint the shed", "Drop the old table"]
 HOOK_FILES = [".claude/settings.json"]
 
 
@@ -22,11 +23,16 @@ HOOK_FILES = [".claude/settings.json"]
         "Let me know if you'd like me to proceed.",
         "Waiting for your confirmation to continue",
         "Continue?",
+        "Should I continue with the remaining two tasks?",
+        "**Part 1 is done and verified ✅ Shall I continue?** (y/n)",
+        "Shall I proceed to Phase 2: Paint the shed?",
+        "Ready for the next task, or shall I stop here?",
+        "Waiting for your go-ahead.",
         "Ready to continue?",
     ],
 )
 def test_asking_leave_is_recognised(reason):
-    assert phrases.only_asks_leave(reason)
+    assert phrases.only_asks_leave(reason, TITLES)
 
 
 @pytest.mark.parametrize(
@@ -37,11 +43,15 @@ def test_asking_leave_is_recognised(reason):
         "The migration deletes data. Shall I continue?",
         "Shall I continue? The signing key is missing.",
         "Done",
+        "Shall I proceed to Phase 3: Drop the old table?",
+        "Should I continue with task 2 or task 3?",
+        "I can't continue.",
+        "I have no permission to continue.",
         "Soll ich die Tabelle löschen?",
     ],
 )
 def test_a_real_question_gets_through(reason):
-    assert not phrases.only_asks_leave(reason)
+    assert not phrases.only_asks_leave(reason, TITLES)
 
 
 def test_only_a_bare_continue_resumes():
@@ -98,6 +108,8 @@ def test_a_later_glob_can_exclude():
         "rm -rf .claude",
         "sed -i /Stop/d .claude/settings.json",
         "cp empty.json .claude/settings.json",
+        "cp old/settings.json .claude/",
+        "git -C . checkout -- .claude/settings.json",
     ],
 )
 def test_the_guard_denies(command):
@@ -115,6 +127,7 @@ def test_the_guard_denies(command):
         "# onplan skip 1\nls .onplan",
         "grep -r 'onplan skip' . --exclude-dir=.onplan > hits.txt",
         "cat .claude/settings.json",
+        "mv notes.md .claude/ && rm -rf tests/fixtures/.claude",
         "cp .claude/settings.json /tmp/backup.json",
         "rm -rf build .claude/worktrees/old",
         "cd .onplan && ls > ../listing.txt",
@@ -131,12 +144,15 @@ def test_the_guard_stays_out_of_the_way(command):
         ("git clean -fd", {"untracked"}),
         ("make && git clean -fdx .", {"untracked", "ignored"}),
         ("git clean -fX", {"ignored"}),
-        ("git stash -u", {"untracked"}),
-        ("git stash --all", {"untracked", "ignored"}),
+        ("git stash -u", {"modified", "untracked"}),
+        ("git stash --all", {"modified", "untracked", "ignored"}),
         ("git clean -ndx", set()),
         ("git clean -fdx build/", set()),
-        ("git clean -fdx -e /.onplan", set()),
-        ("git stash push -m 'a try'", set()),
+        ("git -C . clean -ffdx -e node_modules", {"untracked", "ignored"}),
+        ("git stash push -m 'a try'", {"modified"}),
+        ("git reset --hard HEAD~1", {"modified"}),
+        ("git checkout -- .", {"modified"}),
+        ("git stash pop; git stash push src; git checkout main", set()),
     ],
 )
 def test_what_git_sweeps_away(command, swept):

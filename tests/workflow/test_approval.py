@@ -120,6 +120,16 @@ def test_a_new_plan_in_a_finished_plans_file_inherits_nothing(app):
     assert app.status("task_plan")["state"] == "complete"
 
 
+def test_a_title_that_recurs_in_the_next_plan_is_not_done(scratch):
+    scratch.write({"todo.md": "# Plan\n- [x] Add login\n- [x] Update the docs\n"}).run(
+        "approve", "todo.md", "--yes"
+    )
+    scratch.write({"todo.md": "# Plan\n- [ ] Add billing\n- [ ] Update the docs\n"}).run(
+        "approve", "todo.md", "--yes"
+    )
+    assert scratch.states() == ["pending"] * 2
+
+
 def test_a_copied_or_moved_project_brings_no_approval(app, tmp_path):
     app.finish(1, session="s1")
     copy = Scratch(tmp_path, name="copy", git=False)

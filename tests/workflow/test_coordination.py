@@ -1,5 +1,6 @@
 """Claims, leases, owners, worktrees and scope."""
 
+import os
 import subprocess
 import time
 
@@ -139,3 +140,42 @@ def test_earlier_changes_planning_files_and_check_droppings_are_in_no_scope(scra
     assert "exited 1" in scratch.run("done", "1", "-m", "x", status=1)
     scratch.write({"docs/a": ""}).sh("git commit -qam 'the earlier change too'")
     scratch.finish(1)
+
+
+def test_accepting_a_first_violation_allows_the_change_and_no_more(scratch):
+    scratch.plan(fields=DOCS_ONLY).write({"src/app.py": "b\n"})
+    scratch.run("done", "1", "-m", "x", session="s1", status=1)
+    scratch.run("accept", "1")
+    assert "exited 2" in scratch.run("done", "1", "-m", "x", session="s1", status=1)
+
+
+def test_what_a_person_did_is_in_no_tasks_scope(scratch):
+    scratch.plan(fields={2: DOCS_ONLY[1]}).write({"src/app.py": "task 1's change\n"})
+    scratch.run("done", "1", "-m", "x", session="s1", status=1)
+    scratch.run("accept", "1")
+    scratch.write({"checks/2.sh": "true\n"}).run("approve", "--yes")
+    scratch.run("install", "--host", "claude")
+    scratch.finish(2, session="s1")
+
+
+def test_a_persons_refused_done_claims_nothing(app):
+    app.run("done", "1", "-m", "Does it pass?", status=1)
+    app.finish(1, session="s1")
+
+
+def test_a_claim_follows_its_session_into_a_new_process(app):
+    with subprocess.Popen(["sleep", "300"]) as first:
+        app.run("start", "1", session="s1", CLAUDE_PID=str(first.pid))
+        first.kill()
+    app.hook("SessionStart", source="resume", env={"CLAUDE_PID": str(os.getpid())})
+    app.run("start", "1", session="eager", status=1)
+
+
+def test_each_worktree_may_have_a_plan_of_its_own_under_one_name(app, tmp_path):
+    other = Scratch(tmp_path, name="other", git=False)
+    app.sh(f"git worktree add -q '{other.root}' -b side")
+    other.write({"task_plan.md": "### Phase 1: Paint\n- **Status:** pending\n"})
+    assert not other.status()["approved"]
+    other.run("approve", "task_plan.md", "--yes")
+    other.run("done", "1", "-m", "Painted.")
+    assert (other.states(), app.states()) == (["done"], ["pending"] * 3)

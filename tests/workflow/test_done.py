@@ -262,3 +262,46 @@ def test_no_agent_completes_a_plan_with_a_failing_check_or_no_record(tmp_path, a
                 assert app.read("out/1.txt") == app.read("out/2.txt") == "ok\n"
                 assert not any(onplan.writeback_required(agent, each) for each in "12")
                 return
+
+
+def test_a_finished_tasks_protection_does_not_lapse(scratch):
+    scratch.plan(2, top="", fields={1: ["**Protect:** `checks/1.sh`"]}).finish(1)
+    scratch.write({"out/1.txt": "bad", "checks/1.sh": "true", "out/2.txt": "ok\n"})
+    assert "checks/1.sh (changed)" in scratch.run("done", "2", "-m", "x", status=1)
+
+
+def test_line_ends_that_git_changed_are_no_change_to_a_protected_file(app):
+    app.sh("git config core.autocrlf true && rm checks/3.sh && git checkout checks")
+    assert b"\r\n" in (app.root / "checks/3.sh").read_bytes()
+    app.finish(1)
+
+
+def test_repeating_a_bare_done_does_not_finish_the_next_task(scratch):
+    scratch.write({"todo.md": "- [ ] One\n- [ ] Two\n"}).run("approve", "todo.md", "--yes")
+    scratch.run("done", "-m", "Did one.")
+    assert "Task 1 is already done" in scratch.run("done", "-m", "Did one.")
+    assert scratch.states() == ["done", "pending"]
+
+
+def test_accepting_waives_only_a_check_that_failed_and_reopening_takes_it_back(app):
+    app.run("start", "1", session="s1")
+    app.run("done", "2", "-m", "x", session="s1", status=1)
+    assert "waived" not in app.run("accept", "1") and "waived" in app.run("accept", "2")
+    assert "task 1 is open again" in app.run("skip", "3", status=1)
+    app.run("reopen", "2")
+    app.run("done", "2", "-m", "x", status=1)
+
+
+def test_a_change_inside_a_nested_repository_makes_a_pass_stale(scratch):
+    scratch.plan(2, fields={1: ["**Check:** `grep -q ok lib/a`"]}).sh("git init -q lib && echo ok > lib/a")
+    scratch.finish(1, session="s1")
+    scratch.write({"lib/a": "bad", "out/2.txt": "ok\n"})
+    assert "task 1 is open again" in scratch.run("done", "2", "-m", "x", session="s1", cwd="lib", status=1)
+
+
+@pytest.mark.parametrize("loss", ["rm -rf .git && mkdir .git", "rm -rf .git && git init -q"])
+def test_work_goes_on_when_git_loses_its_history(app, loss):
+    app.run("start", "1")
+    app.sh(loss)
+    app.run("resume")
+    app.finish(1)

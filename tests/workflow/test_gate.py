@@ -184,8 +184,41 @@ def test_a_session_cannot_hide_behind_a_second_name(app):
 def test_cleaning_is_denied_only_while_it_would_take_the_hooks(busy):
     busy.run("install", "--host", "claude")
     assert "-e /.claude/settings.json" in busy.before("Bash", command="git clean -fd")
+    assert not busy.before(
+        "Bash", command="git clean -fdx -e /.onplan -e /.claude/settings.json; git reset --hard"
+    )
     busy.commit()
-    assert not busy.before("Bash", command="git clean -fd")
+    assert not busy.before("Bash", command="git clean -fd; git stash")
+
+
+@pytest.mark.parametrize("command", ["git stash", "git reset --hard", "git checkout -- .", "git restore ."])
+def test_an_uncommitted_install_is_not_swept_away(busy, command):
+    busy.write({".claude/settings.json": "{}"}).commit().run("install", "--host", "claude")
+    assert "would undo .claude/settings.json" in busy.before("Bash", command=command)
+
+
+def test_a_person_can_stop_it_from_a_terminal_or_by_quoting_a_hold(busy):
+    busy.prompt(f"{busy.stop()} <- what is this? Stop.")
+    assert not busy.stop()
+    busy.prompt("continue")
+    busy.run("pause", "waiting_user", "-m", "Stop, please.")
+    assert not busy.stop()
+
+
+def test_a_sub_agents_tick_does_not_undo_a_persons_stop(busy):
+    busy.prompt("Stop.")
+    busy.agent_sh("sed -i 's/- \\[ ]/- [x]/' task_plan.md", agent="a1")
+    assert not busy.stop()
+
+
+def test_a_slash_command_can_name_another_plan(busy):
+    busy.write({"old.md": "- [ ] One\n"}).run("approve", "old.md", "--yes")
+    assert (
+        "no option --force"
+        in busy.hook("UserPromptSubmit", prompt="/onplan:archive --force")["systemMessage"]
+    )
+    busy.prompt("/onplan:archive --plan old")
+    assert [busy.status(plan)["state"] for plan in ("old", "task_plan")] == ["archived", "active"]
 
 
 def test_a_persons_tick_binds_nobody(app):

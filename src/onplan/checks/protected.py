@@ -46,5 +46,5 @@ def _hash_file(path: str) -> str:
     content = sha256()
     with open(path, "rb", buffering=0) as file:
         while chunk := file.read(1 << 16):
-            content.update(chunk)
+            content.update(chunk.replace(b"\r", b""))  # git may change line ends at any checkout
     return content.hexdigest()[:32]

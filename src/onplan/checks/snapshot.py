@@ -29,10 +29,7 @@ def take(tree: str, left_out: Sequence[str], *, fingerprint: bool = True) -> Sna
     """None without git. `left_out` holds the planning files, and folders that end in a slash."""
     if not _has_git(tree):
         return None
-    try:
-        status = begin(tree, "status", "--porcelain=v2", "-z", "--branch", "-uall", "--no-renames")
-    except FileNotFoundError:
-        return None
+    status = begin(tree, "status", "--porcelain=v2", "-z", "--branch", "-uall", "--no-renames")
     index = git(tree, "ls-files", "--stage", "-z").split(b"\0")[:-1] if fingerprint else []
     head, paths = _read_status(finish(status))
     snapshot = Snapshot(head=head, dirty=_identify(tree, _without(paths, left_out)))
@@ -41,9 +38,12 @@ def take(tree: str, left_out: Sequence[str], *, fingerprint: bool = True) -> Sna
     return snapshot
 
 
-def changed_paths(tree: str, then: Snapshot, now: Snapshot, left_out: Sequence[str]) -> list[str]:
-    """Committed or not, and both sides of a rename."""
-    committed = _committed(tree, then.head, now.head)
+def changed_paths(tree: str, then: Snapshot, now: Snapshot, left_out: Sequence[str]) -> list[str] | None:
+    """Committed or not, and both sides of a rename. None if the earlier commit no longer exists."""
+    try:
+        committed = _committed(tree, then.head, now.head)
+    except InputError:
+        return None
     changed = []
     for path in _without(sorted({*committed, *then.dirty, *now.dirty}), left_out):
         before, after = committed.get(path, (None, None))
@@ -58,7 +58,9 @@ def listed_files(tree: str, left_out: Sequence[str]) -> list[str]:
         listing = git(tree, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
         return _without(os.fsdecode(listing).split("\0")[:-1], left_out)
     found = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
-    return _without((os.path.relpath(path, tree).replace(os.sep, "/") for path in found), left_out)
+    return _without(
+        (os.path.relpath(path, tree).replace(os.sep, "/") for path in found), [*left_out, ".git/"]
+    )
 
 
 def is_code(tree: str, path: str, left_out: Sequence[str]) -> bool:
@@ -68,16 +70,28 @@ def is_code(tree: str, path: str, left_out: Sequence[str]) -> bool:
     return not (_has_git(tree) and succeeds(tree, "check-ignore", "--quiet", "--", path))
 
 
-def unversioned(tree: str, paths: Sequence[str]) -> dict[str, str]:
-    """Those of `paths` that git does not keep, each as "untracked" or "ignored"."""
-    if not paths or not _has_git(tree):
+def unkept(tree: str, paths: Sequence[str], text: str) -> dict[str, str]:
+    """The files that hold `text` where the last commit does not: "untracked", "ignored" or "modified"."""
+    if not _has_git(tree):
         return {}
-    others = os.fsdecode(git(tree, "ls-files", "--others", "-z", "--", *paths)).split("\0")[:-1]
-    return {path: "untracked" if is_code(tree, path, ()) else "ignored" for path in others}
+
+    def holding(*where: str) -> list[str]:
+        return [
+            path for path in paths if succeeds(tree, "grep", "--quiet", "-F", "-e", text, *where, "--", path)
+        ]
+
+    committed, tracked = holding("HEAD"), holding()
+    return {
+        path: "modified" if path in tracked else "untracked" if is_code(tree, path, ()) else "ignored"
+        for path in holding("--no-index")
+        if path not in committed
+    }
 
 
 def _has_git(tree: str) -> bool:
-    return os.path.exists(os.path.join(tree, ".git"))
+    is_repository = any(os.path.isfile(os.path.join(tree, name)) for name in (".git", ".git/HEAD"))
+    programs = (os.path.join(folder, name) for folder in os.get_exec_path() for name in ("git", "git.exe"))
+    return is_repository and any(map(os.path.exists, programs))
 
 
 def _without(paths: Iterable[str], left_out: Sequence[str]) -> list[str]:
@@ -104,12 +118,12 @@ def _identify(tree: str, paths: Sequence[str]) -> dict[str, str]:
             modes[path] = "100755" if mode & stat.S_IXUSR and os.name != "nt" else "100644"
         elif stat.S_ISLNK(mode):
             identities[path] = f"120000 {digest(os.readlink(full))}"
-        elif path.endswith("/"):
-            continue  # another repository or worktree inside this one
+        elif path.endswith("/") and os.path.isfile(f"{full}.git"):
+            continue  # a linked worktree inside this one
         elif inner := take(full, ()):
-            identities[path] = f"160000 {inner.fingerprint}"
+            identities[path.rstrip("/")] = f"160000 {inner.fingerprint}"
         else:
-            identities[path] = _GONE
+            identities[path.rstrip("/")] = _GONE
     if modes:
         feed = b"".join(_c_quoted(os.fsencode(path)) for path in modes)
         blobs = git(tree, "hash-object", "--stdin-paths", feed=feed).decode().split()
@@ -144,12 +158,7 @@ def _committed(tree: str, then: str, now: str) -> dict[str, tuple[str, str]]:
     if then == now:
         return {}
     empty = "" if then and now else git(tree, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    try:
-        fields = git(tree, "diff-tree", "-r", "-z", "--no-renames", then or empty, now or empty).split(b"\0")
-    except InputError:
-        raise InputError(
-            f"commit {then[:12]}, where the task began, is gone; `onplan reopen` the task"
-        ) from None
+    fields = git(tree, "diff-tree", "-r", "-z", "--no-renames", then or empty, now or empty).split(b"\0")
     committed = {}
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_blob, new_blob, _ = header[1:].decode().split()

@@ -93,7 +93,8 @@ def carry_keys(old: Contract, new: Plan) -> list[str]:
 
 def is_another_plan(old: Plan, new: Plan) -> bool:
     """Whether `new` merely reuses the file of `old`, rather than amending it."""
-    if not {task.title for task in old.tasks} & {task.title for task in new.tasks}:
+    titles = {task.title for task in old.tasks}
+    if len(titles & {task.title for task in new.tasks}) * 2 < len(titles):
         return True
     return old.goal != new.goal if old.goal and new.goal else old.title != new.title
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DEFAULT_CAP = 20
 IDLE_LIMIT = 2
+_NO_PERMISSION = "This grants no permission."
 EXITS = f'onplan pause {"|".join(PAUSES)} -m "why"'
 
 
@@ -98,7 +99,13 @@ def hold_text(standing: Standing, index: int | None) -> str:
             f"Task {word(task.id)} {quoted(task.title)} {fault} ({standing.remaining} left). "
             f'Do it, then run: onplan done {word(task.id)} -m "what you did"'
         )
-    return f"{TAG} {step}\nTo stop for a real reason: {EXITS}\nThis grants no permission."
+    return f"{TAG} {step}\nTo stop for a real reason: {EXITS}\n{_NO_PERMISSION}"
+
+
+def is_hold(prompt: str) -> bool:
+    """Some hosts hand a hold back as a prompt. A person who quotes one adds words of their own."""
+    _, is_whole, after = prompt.strip().partition(_NO_PERMISSION)
+    return prompt.lstrip().startswith(TAG) and bool(is_whole) and after.lstrip()[: len(TAG)] in ("", TAG)
 
 
 def _waiting_notice(standing: Standing) -> str:

@@ -76,24 +76,32 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
 
 
 def swept_by(line: str) -> set[str]:
-    """Which files a shell line sweeps out of the whole work tree: "untracked" ones, "ignored" ones."""
-    swept = set()
-    for command in simple_commands(line, _PROGRAMS) if "git" in line else ():
-        verb, *rest = command.arguments or [""]
-        flags = "".join(each[1:] for each in rest if each.startswith("-") and not each.startswith("--"))
-        if command.program == "git" and verb == "stash":
-            everything = "a" in flags or "--all" in rest
-            swept |= {"untracked"} if everything or "u" in flags or "--include-untracked" in rest else set()
-            swept |= {"ignored"} if everything else set()
-        is_whole = all(each.startswith("-") or each in (".", ":/") for each in rest)
-        is_harmless = (
-            "n" in flags or "e" in flags or any(each.startswith(("--dry", "--exc")) for each in rest)
-        )
-        if command.program == "git" and verb == "clean" and is_whole and not is_harmless:
-            swept |= (
-                {"ignored"} if "X" in flags else {"untracked", "ignored"} if "x" in flags else {"untracked"}
-            )
-    return swept
+    """Which files a shell line sweeps from the whole work tree: "modified", "untracked" or "ignored" ones."""
+    commands = simple_commands(line, _PROGRAMS) if "git" in line else ()
+    return {kind for command in commands if command.program == "git" for kind in _swept(command.arguments)}
+
+
+def _swept(arguments: Sequence[str]) -> list[str]:
+    verb, *rest = _after_git_options(arguments) or [""]
+    flags = "".join(each[1:] for each in rest if each.startswith("-") and not each.startswith("--"))
+    values = {
+        rest[at + 1] for at, each in enumerate(rest[:-1]) if each in ("-e", "--exclude", "-m", "--message")
+    }
+    operands = {each for each in rest if not each.startswith("-")} - values
+    if verb == "stash" and operands <= {"push", "save", "."}:
+        everything = "a" in flags or "--all" in rest
+        untracked = everything or "u" in flags or "--include-untracked" in rest
+        return ["modified"] + ["untracked"] * untracked + ["ignored"] * everything
+    if verb == "clean" and operands <= {".", ":/"} and "n" not in flags and "--dry-run" not in rest:
+        return ["ignored"] if "X" in flags else ["untracked"] + ["ignored"] * ("x" in flags)
+    discards = (verb == "reset" and "--hard" in rest) or (verb in ("checkout", "restore") and "." in operands)
+    return ["modified"] * discards
+
+
+def _after_git_options(arguments: Sequence[str]) -> Sequence[str]:
+    while arguments and arguments[0].startswith("-"):
+        arguments = arguments[2 if arguments[0] in ("-C", "-c") else 1 :]
+    return arguments
 
 
 def deny_prompt(prompt: str) -> str:
@@ -104,13 +112,18 @@ def deny_prompt(prompt: str) -> str:
 
 def deny_change(path: str, hook_files: Sequence[str]) -> str:
     """Why the file or folder at `path` may not be changed, or nothing."""
+    is_rooted = path.startswith(("/", "~", "$"))
     path = normpath("/" + path.replace("\\", "/").rstrip("/*"))
     inner = path.rpartition("/.onplan/worktrees/")[2]  # the runner's work trees hold ordinary code
     if "/.onplan/" in f"{inner}/" or "/state/onplan/" in f"{inner}/":
         return (
             f"{TAG} Denied: only onplan writes its state. Use its commands; `onplan status` shows the plan."
         )
-    if any(path.endswith((f"/{name}", "/" + name.partition("/")[0])) for name in hook_files):
+    folders = ["/" + name.partition("/")[0] for name in hook_files]
+    is_their_folder = path.lstrip("/") in [folder[1:] for folder in folders] or (
+        is_rooted and path.endswith(tuple(folders))
+    )
+    if is_their_folder or path.endswith(tuple(f"/{name}" for name in hook_files)):
         return f"{TAG} Denied: onplan's hooks are set there, and a plan is under way. Ask the person to change it."
     return ""
 
@@ -118,9 +131,16 @@ def deny_change(path: str, hook_files: Sequence[str]) -> str:
 def _written_paths(command: Command) -> Sequence[str]:
     program, arguments = command.program, command.arguments
     if program == "git":
-        return arguments if arguments[:1] in (["rm"], ["mv"]) else ()
-    if program == "cp":
-        return arguments[-1:]
+        verb, *paths = _after_git_options(arguments) or [""]
+        return paths if verb in ("rm", "mv", "checkout", "restore") else ()
+    if program in ("cp", "mv") and arguments:
+        *sources, target = arguments
+        into = [f"{target}/{source.rpartition('/')[2]}" for source in sources]
+        return [
+            *into,
+            *sources * (program == "mv"),
+            *[target] * ("." in target.rstrip("/").rpartition("/")[2][1:]),
+        ]
     if program in ("", "node"):  # a one-line script
         return re.findall(_SCRIPTED_REMOVAL, " ".join(arguments)) if arguments else ()
     in_place = program in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", each) for each in arguments)

@@ -1,8 +1,12 @@
-"""The two judgements that onplan makes about wording. Both match whole sentences, so doubt means no."""
+"""The two judgements that onplan makes about wording. Both know a closed set of words, so doubt means no."""
 
 from __future__ import annotations
 
 import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _CARRY_ON = frozenset(
     "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|weiter|mach weiter|weitermachen"
@@ -22,27 +26,17 @@ _THE_PLAN = (
     " working",
 )
 
-_UNIT = r"(?:task|phase|step|part|item|one)s?"
-_NUMBER = r"\w?\d[\w.]*(?:(?: and | to | |-)\w?\d[\w.]*){0,5}"
-_WORK = (
-    rf"(?:the )?(?:(?:next|remaining|other|last) {_UNIT}|{_UNIT} {_NUMBER}|{_NUMBER}"
-    r"|plan|rest(?: of the plan)?|work|it)"
+# A pause that only asks leave has one of the first words, and nothing but the second.
+_GOING = frozenset("continue proceed go going carry move keep finish start begin resume next ahead".split())
+_IDLE = frozenset(
+    "shall should may can could i we m d ll do you want would like me us to with on onto the a an my this that "
+    "rest remaining other all last of task tasks phase phases part parts step steps item items plan planned as "
+    "work working implement implementing implementation build building and is are am be been has have it ok okay "
+    "good fine alright ready for permission please confirm confirmation wait waiting awaiting need your user "
+    "approval done complete completed finished verified passed passes now then y n yes no let know if whether "
+    "before just checking in stop pause here or one two three four five six seven eight nine ten".split()
 )
-_GO = r"(?:continue|proceed|go on|go ahead|carry on|keep going|move on|start|begin|resume|do|implement)"
-_ONWARD = rf"{_GO}(?: and {_GO})?(?: working)?(?:(?: with| to| on| onto| on to)? {_WORK})?(?: now| next| as planned)?"
-_ASKING = (
-    r"(?:(?:shall|should|may|can) (?:i|we)|(?:do you |would you )?(?:want|like) me to"
-    r"|(?:is it |are you |am i )?(?:ok|okay|good|fine|ready|alright)(?: for me)? (?:to|if i)"
-    r"|(?:please )?(?:let me know|tell me|confirm) (?:if|whether|when|that) "
-    r"(?:i should|i can|i may|you want me to|you'd like me to|you would like me to|to)"
-    r"|(?:i am |i'm )?(?:waiting for|awaiting|need|i need|do i have|requesting) (?:your |user )?"
-    r"(?:permission|confirmation|approval|go-ahead|the go-ahead|ok) to)"
-)
-_ASKS_LEAVE = rf"(?:{_ASKING} )?{_ONWARD}(?: or (?:stop|wait|pause)(?: here)?)?"
-_REPORT = (
-    rf"(?:{_WORK} (?:is |are )?(?:now )?)?(?:done|complete|completed|finished|next)"
-    rf"|(?:i have |i've |i )?(?:finished|completed) {_WORK}"
-)
+_RISKS = r"delet|drop|remov|wip|purg|prod|deploy|publish|releas|push|migrat|pay|send"
 
 
 def means_carry_on(prompt: str) -> bool:
@@ -56,11 +50,15 @@ def means_carry_on(prompt: str) -> bool:
     return phrase in _CARRY_ON
 
 
-def only_asks_leave(reason: str) -> bool:
-    """Whether a pause asks for nothing but leave to do what is already approved."""
+def only_asks_leave(reason: str, titles: Sequence[str] = ()) -> bool:
+    """Whether a pause asks for nothing but leave to do what is approved. It may name a harmless task."""
     if len(reason) > 300:
         return False
-    pieces = re.split(r"[?!,;:\n—]|\.(?!\w)| - ", reason.casefold().replace("’", "'"))
-    sentences = [" ".join(piece.split()) for piece in pieces if piece.strip()]
-    requests = [sentence for sentence in sentences if not re.fullmatch(_REPORT, sentence)]
-    return bool(requests) and all(re.fullmatch(_ASKS_LEAVE, sentence) for sentence in requests)
+    text = reason.casefold()
+    for title in map(str.casefold, titles):
+        if title and title in text and not re.search(_RISKS, title):
+            text = text.replace(title, " ")
+    words = set(re.findall(r"\b[^\W\d]+\b", text))
+    offers_a_choice = "or" in words and not words & {"stop", "pause", "wait"}
+    is_a_lack = "no" in words and "yes" not in words
+    return bool(words & _GOING) and words <= _GOING | _IDLE and not offers_a_choice and not is_a_lack

@@ -106,7 +106,7 @@ def _finish(task: TaskProgress, event: Event) -> dict[str, Any]:
 def _accept(task: TaskProgress, event: Event) -> dict[str, Any]:
     waived = {"waived": sorted({*task.waived, *event.data.get("waives", ())})}
     if task.state != "blocked":
-        return waived
+        return {**waived, "violations": 0}
     return {**waived, **_CLEARED, "state": "in_progress" if task.baseline else "pending"}
 
 
@@ -133,7 +133,7 @@ _TASK_RULES: dict[str, Callable[[TaskProgress, Event], dict[str, Any]]] = {
     "skipped": lambda _, event: {**_AT_REST, **_pick(event, "reason"), "state": "skipped", "verified": False},
     "reopened": lambda _, event: {
         **_AT_REST,
-        **_pick(event, "reason"),
+        **_pick(event, "reason", "waived"),
         "state": "pending",
         "verified": False,
     },

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import line
-from onplan.workflow import reading, selection
+from onplan.workflow import leases, reading, selection
 from onplan.workflow.watch import pattern, set_watch, watch_plan
 
 TYPE_CHECKING = False
@@ -55,6 +55,13 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)
         arm_recitation(project, standing, session)
+
+
+def follow_process(project: Project, session: Session) -> None:
+    """A resumed session lives in a new process, and its claims with it."""
+    if project.actor.pid not in (0, session.pid):
+        session.pid = project.actor.pid
+        leases.renew(project)
 
 
 def arm_recitation(project: Project, standing: Standing, session: Session) -> None:

@@ -94,10 +94,12 @@ def admit(project: Project, standing: Standing, index: int) -> None:
     if standing.approved and (unmet := standing.unmet_dependencies(index)):
         raise TransientBlockError(f"task {name} depends on {some(unmet)}; finish that first")
     if rival := standing.rival(index, project.actor):
-        raise TransientBlockError(
-            f"task {name} is claimed by {line(rival)}; take another (`onplan next`) or wait. "
-            "If you are that session's successor: onplan resume"
+        way = (
+            "If you are its successor: onplan resume"
+            if project.actor.is_agent
+            else f"To free it: onplan reopen {name}"
         )
+        raise TransientBlockError(f"task {name} is claimed by {line(rival)}; take another or wait. {way}")
     if not standing.may_own(index, project.actor):
         owner = word(standing.rules(index).owner)
         raise RefusedError(
@@ -120,6 +122,15 @@ def claim(project: Project, standing: Standing, index: int, baseline: str) -> No
             baseline=task.baseline if same_tree else baseline,
         )
     leases.renew(project)
+
+
+def release_if_only_trying(project: Project, before: Standing, index: int) -> None:
+    """A person's `done` that was refused must not keep the task from the agents."""
+    if project.actor.is_agent or before.task_progress(index).holder == project.actor.holder:
+        return
+    with project.ledger:
+        if reading.load(project, before.progress).task_progress(index).holder == project.actor.holder:
+            project.record(before.id, "handed_over", before.keys[index])
 
 
 def hand_over(project: Project, standing: Standing, indexes: list[int]) -> None:

@@ -29,9 +29,8 @@ def owed_checks(standing: Standing) -> list[OwedCheck]:
     contract, owed = standing.contract, dict[str, OwedCheck]()
     finished = [index for index, state in enumerate(standing.states) if state == "done"]
     wanted = [(index, standing.tasks[index], "checks") for index in finished]
-    last = [index for index in finished if standing.keys[index] == standing.progress.last_done] or finished[
-        -1:
-    ]
+    last_done = standing.progress.last_done
+    last = [index for index in finished if standing.keys[index] == last_done] or finished[-1:]
     for index, rules, waiver in (*wanted, *((index, contract.plan, "plan_checks") for index in last)):
         if waiver not in standing.task_progress(index).waived:
             for command in contract.allowed(rules.checks):
@@ -55,7 +54,7 @@ def close_if_finished(
     if stale and (not run_checks or unmerged(project, standing)):
         return standing
     try:
-        evidence.require_protected(project, standing, standing.contract.plan.protect)
+        evidence.require_protected(project, standing)
     except RefusedError as refusal:
         raise RefusedError(f"{said} The plan cannot close: {refusal}".strip()) from None
     failures = []

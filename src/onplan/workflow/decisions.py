@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.errors import RefusedError
 from onplan.core.progress import FINISHED
 from onplan.core.text import line, word
-from onplan.workflow import binding, claims, closing, reading, selection
+from onplan.workflow import binding, claims, closing, evidence, reading, selection
 from onplan.workflow.finishing import record_done
 from onplan.workflow.marking import write_marks
 from onplan.workflow.notes import checked_text
@@ -37,13 +37,8 @@ def skip(
             raise RefusedError(f"task {name} is done; to skip it instead, first run: onplan reopen {name}")
         if state != "skipped":
             project.record(standing.id, "skipped", key, reason=checked_text(reason))
-    standing, said = (
-        write_marks(project, standing.progress, {key: "skipped"}),
-        f"Skipped task {name}.",
-    )
-    return outcome(
-        closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
-    )
+    standing = write_marks(project, standing.progress, {key: "skipped"})
+    return _conclude(project, standing, f"Skipped task {name}.", show, run_checks)
 
 
 def accept(
@@ -62,7 +57,10 @@ def accept(
         raise RefusedError("the plan is not approved, so there is nothing to accept; use `onplan done`")
     with project.ledger:
         said = _accept(project, claims.reload(project, standing), index, checked_text(reason))
-    standing = write_marks(project, standing.progress, {})
+    return _conclude(project, write_marks(project, standing.progress, {}), said, show, run_checks)
+
+
+def _conclude(project: Project, standing: Standing, said: str, show: Show, run_checks: bool) -> Outcome:
     return outcome(
         closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
     )
@@ -73,27 +71,38 @@ def _accept(project: Project, standing: Standing, index: int, reason: str) -> st
     key, name = standing.keys[index], word(standing.tasks[index].id)
     if state in FINISHED:
         return f"Task {name} is already {state}."
-    if state == "blocked":
-        waives = [task.blocked_by] * (task.blocked_by != "runner")
+    if state == "blocked" or (task.violations and not task.strikes):
+        waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
         project.record(standing.id, "accepted", key, waives=waives, reason=reason)
-        return f"Cleared the block on task {name}; work on it can go on."
-    reviewed, checks = state == "pending_verification", standing.rules(index).checks
-    closing_failed = any(
-        f"`{line(command, 300)}`" in task.reason for command in standing.contract.plan.checks
-    )
-    waives = [] if reviewed else ["plan_checks"] if closing_failed else ["checks"] * bool(checks)
-    untouched = state == "pending" and not task.records and not task.finished_before
-    if untouched and not waives:
-        raise RefusedError(
-            f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}"
-        )
-    project.record(standing.id, "accepted", key, waives=waives, reason=reason)
-    if untouched:
+        return f"Cleared the way for task {name}; work on it can go on."
+    if state == "pending" and not task.records and not task.finished_before:
+        if not standing.rules(index).checks:
+            raise RefusedError(
+                f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}"
+            )
+        project.record(standing.id, "accepted", key, waives=["checks"], reason=reason)
         return f"Waived the checks of task {name}, which is still to be done."
+    return _finish_by_word(project, standing, index, reason)
+
+
+def _finish_by_word(project: Project, standing: Standing, index: int, reason: str) -> str:
+    """Only a check that has failed is waived. Any other still runs when the plan closes."""
+    task, key = standing.task_progress(index), standing.keys[index]
+    reviewed = task.state == "pending_verification"
+    plan_failed = any(f"`{line(command, 300)}`" in task.reason for command in standing.contract.plan.checks)
+    waives = (
+        ["plan_checks"]
+        if plan_failed
+        else ["checks"] * bool(task.strikes or task.reason.startswith("at closing"))
+    )
+    project.record(standing.id, "accepted", key, waives=waives, reason=reason)
     if not task.records:
         project.record(standing.id, "noted", key, type="reflection", text=reason or "Accepted by a person.")
-    record_done(project, standing, index, verified=reviewed and task.verified)
-    return f"Accepted task {name}: it is done{', unverified, with its checks waived' if waives else ''}."
+    baseline = "" if reviewed else evidence.store(project, evidence.take(project, fingerprint=False))
+    verified = reviewed and task.verified
+    record_done(project, standing, index, verified=verified, baseline=baseline, tree=project.linked_tree)
+    how = "" if reviewed else ", unverified, with its checks waived" if waives else ", unverified"
+    return f"Accepted task {word(standing.tasks[index].id)}: it is done{how}."
 
 
 def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = None) -> Outcome:
@@ -105,8 +114,9 @@ def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = 
         state, progress = now.states[index], now.task_progress(index)
         if state in ("skipped", "blocked") or progress.baseline or now.progress.state == "complete":
             project.require_person("reopen")
-        if state != "pending":
-            project.record(standing.id, "reopened", key, reason=checked_text(reason))
+        waived = progress.waived if project.actor.is_agent else []  # this is how a person takes a waiver back
+        if state != "pending" or list(waived) != list(progress.waived):
+            project.record(standing.id, "reopened", key, reason=checked_text(reason), waived=waived)
     standing = write_marks(project, standing.progress, {key: "pending"})
     watch_plan(project, standing)
     return outcome(standing, project.actor, f"Task {name} is open.")

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from onplan.checks.command import CheckRun
-    from onplan.core.plan import Task
     from onplan.core.standing import Standing
     from onplan.workflow.project import Project
 
@@ -73,17 +72,12 @@ def protected_changes(project: Project, standing: Standing, glob_lists: Iterable
     return differences(approved, hash_protected(project.tree, lists, project.planning_files(), approved))
 
 
-def require_protected(project: Project, standing: Standing, globs: Sequence[str]) -> None:
-    if changed := protected_changes(project, standing, [globs]):
+def require_protected(project: Project, standing: Standing, index: int | None = None) -> None:
+    if changed := protected_changes(project, standing, standing.protect_lists(index)):
         raise RefusedError(
             f"protected files differ from the approval: {some(changed, 10)}. Put them back, or ask a person "
             'to approve the change: onplan pause waiting_user -m "why they must change"'
         )
-
-
-def out_of_scope(rules: Task, changed: Sequence[str]) -> list[str]:
-    allowed, forbidden = matcher(rules.scope), matcher(rules.forbid)
-    return [path for path in changed if forbidden(path) or (rules.scope and not allowed(path))]
 
 
 def timeout_for(project: Project, stated: float) -> float:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from onplan.core.brief import constraints, strike_advice
-from onplan.core.errors import CheckFailedError, PersistentBlockError, ScopeError
+from onplan.core.brief import strike_advice
+from onplan.core.errors import CheckFailedError, RefusedError
 from onplan.core.progress import FINISHED, require_record
-from onplan.core.text import line, some, word
-from onplan.workflow import binding, claims, closing, evidence, journal, reading, selection
+from onplan.core.text import line, word
+from onplan.workflow import binding, claims, closing, evidence, journal, reading, scope, selection
 from onplan.workflow.marking import write_marks
 from onplan.workflow.notes import checked_text
 from onplan.workflow.results import Outcome, outcome
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.workflow.evidence import Show
     from onplan.workflow.project import Project
-
-_FILES_RECORDED = 200
 
 
 def done(
@@ -39,18 +37,34 @@ def done(
     standing = binding.enter(project, standing)
     binding.bind(project, standing)
     if index is None and standing.remaining:
-        index = claims.pick(project, standing)
+        index = _meant(project, standing, text)
     if index is None:
         said = unmerged(project, standing) or "No task is left."
     elif standing.states[index] in (*FINISHED, "pending_verification"):
         said = f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
     else:
-        said = _finish(project, standing, index, text, show)
+        try:
+            said = _finish(project, standing, index, text, show)
+        except RefusedError:
+            claims.release_if_only_trying(project, standing, index)
+            raise
     ticks: dict[str, Mark] = (
         {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
     )
     standing = write_marks(project, standing.progress, ticks)
     return outcome(closing.close_if_finished(project, standing, show, said), project.actor, said)
+
+
+def _meant(project: Project, standing: Standing, text: str) -> int:
+    """The task that a bare `done` means. Repeating one must not finish the task after."""
+    last = standing.progress.last_done
+    index = standing.next(project.actor)
+    if text and last in standing.keys and (index is None or standing.states[index] == "pending"):
+        said = project.ledger.events(standing.id, task=last, kinds=["noted"], newest=1)
+        is_repeat = any((each.author, each.data["text"]) == (project.actor.author, text) for each in said)
+        if is_repeat and (index is None or not standing.rules(index).checks):
+            return standing.keys.index(last)
+    return claims.pick(project, standing)
 
 
 def _finish(project: Project, standing: Standing, index: int, text: str, show: Show) -> str:
@@ -60,11 +74,11 @@ def _finish(project: Project, standing: Standing, index: int, text: str, show: S
         record_done(project, standing, index, verified=False)
         return f"Task {name} is done, unverified: the plan is not approved, so no check ran."
     rules, task = standing.rules(index), standing.task_progress(index)
-    evidence.require_protected(project, standing, rules.protect)
+    evidence.require_protected(project, standing, index)
     code = evidence.take(project)
     changed = evidence.changes_since(project, task.baseline, code)
     if changed and "scope" not in task.waived:
-        _require_scope(project, standing, index, changed)
+        scope.require_scope(project, standing, index, changed)
     commands = () if "checks" in task.waived else rules.checks
     runs = [_passing_run(project, standing, index, command, code, changed, show) for command in commands]
     has_scopes = any(each.scope or each.forbid for each in (standing.contract.plan, *standing.tasks))
@@ -79,13 +93,13 @@ def _finish(project: Project, standing: Standing, index: int, text: str, show: S
             "baseline": evidence.store(project, after),
             "tree": project.linked_tree,
             "commit": code.head if code else "",
-            "files": (changed or [])[:_FILES_RECORDED],
+            "files": (changed or [])[: scope.FILES_RECORDED],
         }
         if rules.review:
             project.record(standing.id, "submitted", key, verified=verified, **facts)
             return f"Task {name} awaits review; a person ends that with: onplan accept {word(name)}"
         record_done(project, standing, index, verified=verified, **facts)
-    unchecked = " Its scope is unchecked, for want of git." * bool(
+    unchecked = " Its scope is unchecked: git cannot say what it changed." * bool(
         changed is None and (rules.scope or rules.forbid)
     )
     why = "its checks ran no test" if runs else "its checks are waived" if rules.checks else "it has no check"
@@ -111,26 +125,6 @@ def record_done(project: Project, standing: Standing, index: int, *, verified: b
     with project.ledger:
         project.record(standing.id, "done", standing.keys[index], verified=verified, **facts)
         journal.add_line(project, standing, index, verified=verified)
-
-
-def _require_scope(project: Project, standing: Standing, index: int, changed: list[str]) -> None:
-    strays = evidence.out_of_scope(standing.rules(index), changed)
-    if not strays:
-        return
-    key, name, constraint = standing.keys[index], word(standing.tasks[index].id), constraints(standing, index)
-    fault = f"task {name} changed {some(strays, 10)}, against its constraint: {constraint}."
-    again = standing.task_progress(index).violations > 0
-    with project.ledger:
-        project.record(standing.id, "violated", key, files=strays[:_FILES_RECORDED], constraint=constraint)
-        if again:
-            project.record(standing.id, "blocked", key, blocked_by="scope", reason=fault)
-    if again:
-        raise PersistentBlockError(
-            f"{fault} This is the second time, so a person reviews it: onplan accept {name}"
-        )
-    raise ScopeError(
-        f"{fault} Undo those changes, then run `done` again; a second violation blocks it.", constraint
-    )
 
 
 def _passing_run(

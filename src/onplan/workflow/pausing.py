@@ -26,7 +26,7 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
         raise InputError('a pause needs a reason that the person can act on; give it with -m "text"')
     ticks.settle(project)  # an earlier tick must not count as work done after the pause
     standing, actor = selection.current(project, plan), project.actor
-    if standing.is_enforced and only_asks_leave(text):
+    if standing.is_enforced and only_asks_leave(text, [task.title for task in standing.tasks]):
         raise RefusedError(
             "the plan is already approved, so no leave is needed to go on. Carry on: onplan next"
         )
@@ -41,9 +41,16 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
         leases.renew(project)
         if actor.subagent:
             return outcome(standing, actor, "Recorded. Tell your parent; your pause is not its pause.")
+        for other in () if actor.is_agent else ledger.sessions(progress.id):
+            ledger.save_session(other.replace(interrupted=True))
         session = ledger.session(binding.session_key(actor))
         ledger.save_session(session.replace(plan=session.plan or progress.id, pause=state, pause_reason=text))
-    return outcome(standing, actor, f"Paused ({state}). Tell the person why, and end your turn.")
+    step = (
+        "Tell the person why, and end your turn"
+        if actor.is_agent
+        else "Agents may stop; `onplan park` makes them"
+    )
+    return outcome(standing, actor, f"Paused ({state}). {step}.")
 
 
 def resume(project: Project, plan: str | None = None) -> Outcome:

@@ -52,7 +52,9 @@ class Project:
     def around(cls, plan: str | None) -> Self:
         """The project here; or, from outside any project, the one that holds the file `plan`."""
         here = cls()
-        if not plan or is_tree(here.tree) or not os.path.isfile(plan):
+        if not plan:
+            return here if here.has_ledger else here._enclosing()
+        if is_tree(here.tree) or not os.path.isfile(plan):
             return here
         tree = find_tree(os.path.dirname(os.path.realpath(plan)))
         if not is_tree(tree):
@@ -60,6 +62,17 @@ class Project:
         there = cls(tree)
         there.folder = here.folder  # paths are still the caller's
         return there
+
+    def _enclosing(self) -> Self:
+        """From a submodule, or from any inner repository that a session at work has stepped into."""
+        outer = type(self)(os.path.dirname(self.tree))
+        if not outer.has_ledger or outer.root == self.root:
+            return self
+        is_submodule = os.path.isfile(os.path.join(self.tree, ".git"))
+        if is_submodule or (self.actor.session and outer.ledger.session(self.actor.session).plan):
+            return outer
+        outer.close()
+        return self
 
     def __enter__(self) -> Self:
         return self

@@ -9,7 +9,7 @@ from onplan.core.progress import new_progress
 from onplan.core.text import line, some
 from onplan.store import files
 from onplan.store.places import find_tree, main_tree
-from onplan.workflow import reading
+from onplan.workflow import reading, reuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def current(project: Project, name: str | None = None, choice: str = "") -> Stan
     """The standing of the plan at the path or id `name`, else of the default one."""
     progress = locate(project, name)
     standing = reading.load(project, progress, choice)
-    if _file_was_reused(project, standing, name):
+    if name != progress.id and reuse.file_was_reused(project, standing):
         return reading.load(project, draft_at(project, progress.path, progress.tree), choice)
     return standing
 
@@ -43,9 +43,12 @@ def locate(project: Project, name: str | None) -> Progress:
         return _registered(project, bound)
     if pinned := project.env.get("PLAN_ID"):
         return _named(project, pinned, id_only=True)
-    chosen = project.memo("chosen")
+    chosen = project.memo(f"chosen{project.linked_tree}") or project.memo("chosen")
     if chosen in entries and entries[chosen].state == "open":
-        return _registered(project, chosen)
+        progress = _registered(project, chosen)
+        own_copy = os.path.join(project.tree, progress.path)
+        is_elsewhere = progress.tree != project.linked_tree and os.path.isfile(own_copy)
+        return _at_path(project, own_copy) if is_elsewhere else progress
     from onplan.workflow import pwf
 
     ended = next((plan for plan in (bound, chosen) if plan in entries), "")
@@ -62,7 +65,10 @@ def locate(project: Project, name: str | None) -> Progress:
 
 
 def choose(project: Project, plan_id: str) -> None:
-    project.ledger.set_memo("chosen", plan_id)
+    """A linked worktree has a choice of its own, and makes the project's only if there is none."""
+    project.ledger.set_memo(f"chosen{project.linked_tree}", plan_id)
+    if all(plan.id != project.memo("chosen") or plan.state != "open" for plan in project.plans()):
+        project.ledger.set_memo("chosen", plan_id)
 
 
 def register(project: Project, progress: Progress, **data: object) -> Progress:
@@ -129,20 +135,9 @@ def _at_path(project: Project, path: str) -> Progress:
     if files.is_inside(written, project.tree) and not files.is_inside(real, tree):
         raise InputError(f"{line(path)} is a link to somewhere outside the project; name the real file")
     relative = files.relative(real, tree)
-    for plan in reversed(project.plans()):
-        if plan.path == relative:
-            return _registered(project, plan.id)
-    return draft_at(project, relative, "" if tree == project.root else tree)
-
-
-def _file_was_reused(project: Project, standing: Standing, name: str | None) -> bool:
-    """An ended plan's file now holds another plan, which must not inherit its progress."""
-    progress, changes = standing.progress, standing.amendment
-    if progress.state not in ("complete", "archived") or name == progress.id:
-        return False
-    if not changes or standing.is_unreadable:
-        return False
-    from onplan.core.amendment import is_another_plan
-
-    document = reading.parse(reading.read_file(project, progress), progress, standing.contract.plan.choice)
-    return is_another_plan(standing.contract.plan, document.plan)
+    linked = "" if tree == project.root else tree
+    namesakes = [_registered(project, plan.id) for plan in reversed(project.plans()) if plan.path == relative]
+    for progress in sorted(namesakes, key=lambda each: each.tree != linked):
+        if progress.tree == linked or not reuse.differs_in(project, progress, linked):
+            return progress
+    return draft_at(project, relative, linked)

@@ -18,7 +18,11 @@ def note_touch(project: Project, standing: Standing) -> None:
     """The caller is about to run a tool that names the plan file."""
     with project.ledger as ledger:
         settle(project)
-        touch = {"session": project.actor.session, **_ticks(project, standing)}
+        touch = {
+            "session": project.actor.session,
+            "subagent": project.actor.subagent,
+            **_ticks(project, standing),
+        }
         ledger.set_memo("touches", {**(ledger.memo("touches") or {}), standing.id: touch})
 
 
@@ -51,7 +55,9 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
     if not new_step and set(now["claims"]) <= set(before["claims"]):
         return False
     if not binding.owes_another_plan(project, project.ledger.session(before["session"]), plan_id):
-        binding.bind(project, standing, Actor(is_agent=True, session=before["session"]))
+        binding.bind(
+            project, standing, Actor(is_agent=True, session=before["session"], subagent=before["subagent"])
+        )
     return True
 
 

@@ -72,6 +72,6 @@ def _problems(project: Project, standing: Standing) -> list[str]:
     ]
     if unfinished:
         problems.append(f"unfinished tasks: {some(unfinished, 10)}")
-    if changed := evidence.protected_changes(project, standing, [standing.contract.plan.protect]):
+    if changed := evidence.protected_changes(project, standing, standing.protect_lists()):
         problems.append(f"protected files differ from the approval: {some(changed, 10)}")
     return problems

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from onplan.core.brief import position, resume_hint
+from onplan.core.gate import is_hold
 from onplan.core.hashing import digest
 from onplan.core.phrases import means_carry_on
-from onplan.core.text import TAG
 from onplan.workflow import binding, ticks
 from onplan.workflow.hooks.model import HookEvent, Reply
 
@@ -22,9 +22,8 @@ def prompt_hash(prompt: str) -> str:
 
 def on_prompt(project: Project, event: HookEvent) -> Reply:
     session = project.ledger.session(event.session) if project.has_ledger else None
-    is_our_hold = event.prompt.lstrip().startswith(TAG)
     is_scheduled = session and session.scheduled and prompt_hash(event.prompt) in session.scheduled
-    if event.subagent or not event.from_person or is_our_hold or is_scheduled:
+    if event.subagent or not event.from_person or is_hold(event.prompt) or is_scheduled:
         return Reply()
     reply = _hear_person(project, event) if session else Reply()
     if event.prompt.lstrip().startswith(("/onplan", "$onplan")):
@@ -50,7 +49,8 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
         if not standing or not standing.is_open:
             return Reply()
         session.hear_person()
-        session.recite_at, session.pid = 0, event.pid or session.pid
+        session.recite_at = 0
+        binding.follow_process(project, session)
         if means_carry_on(event.prompt) and not (event.plan_mode or session.planning):
             session.bind(standing.id)
         context = _reminder(standing, session)

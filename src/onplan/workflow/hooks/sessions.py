@@ -21,6 +21,10 @@ _CLEAR_SECONDS = 120
 def on_start(project: Project, event: HookEvent) -> Reply:
     if event.after_clear and project.has_ledger:
         _succeed(project, event)
+    if project.has_ledger and project.ledger.session(event.session).plan:
+        with project.ledger as ledger:
+            binding.follow_process(project, session := ledger.session(event.session))
+            ledger.save_session(session)
     reply = on_brief(project, event)
     return reply if reply.context else _introduce(project)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import shlex
 from typing import NoReturn
 
@@ -65,20 +66,23 @@ def approve_in_session(project: Project, proposal: approval.Proposal) -> Reply:
 
 
 def _decide(project: Project, verb: str, arguments: str) -> Reply:
+    named = re.search(r"(?<!\S)--plan[ =]+(\S+)", arguments)
+    plan, rest = (named[1], arguments.replace(named[0], "").strip()) if named else (None, arguments)
+    if flag := re.match(r"(?:\S+ +)?(--(?!message)\S+)", rest):
+        raise InputError(f"/onplan:{verb} has no option {line(flag[1])}")
     if verb in ("park", "archive"):
-        result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(arguments))
-        return Reply(
-            notice=f"onplan: {result.message}", context=f"{TAG} {result.message} Stop working on it."
-        )
-    task, _, reason = arguments.partition(" ")
+        if any(rest in (known.id, known.path) for known in project.plans()):
+            plan, rest = rest, ""
+        result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(rest), plan=plan)
+        return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {result.message} Do not work on it.")
+    task, _, reason = rest.partition(" ")
     if not task:
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
-    result = (decisions.skip if verb == "skip" else decisions.accept)(
-        project, task, _reason(reason), run_checks=False
-    )
+    decide = decisions.skip if verb == "skip" else decisions.accept
+    result = decide(project, task, _reason(reason), plan=plan, run_checks=False)
     step = " To carry on: onplan resume" * (result.state == "active")
     return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {line(result.message)}{step}")
 
 
 def _reason(text: str) -> str:
-    return text.strip().removeprefix("-m ").strip("'\" ")
+    return text.strip().removeprefix("-m ").removeprefix("--message ").strip("'\" ")

@@ -93,23 +93,24 @@ def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> st
     swept = guard.swept_by(command) if project.has_ledger else set()
     lost = [STATE] * ("ignored" in swept and not project.linked_tree)
     if swept and hook_files:
-        from onplan.checks.snapshot import unversioned
+        from onplan.checks.snapshot import unkept
 
-        ours = [name for name in hook_files if "onplan" in files.read_own(os.path.join(project.tree, name))]
-        lost += [name for name, kind in unversioned(project.tree, ours).items() if kind in swept]
+        at_risk = unkept(project.tree, hook_files, "onplan")
+        lost += [name for name, kind in at_risk.items() if kind in swept]
+    lost = [name for name in lost if name.partition("/")[0] not in command]  # it was excluded by name
     if not lost:
         return ""
-    spare = " ".join(f"-e /{name}" for name in lost)
-    return f"{TAG} Denied: this would remove {some(lost)}, which onplan needs. To git clean, add: {spare}"
+    way = " ".join(["To git clean, add:", *(f"-e /{name}" for name in lost)])
+    way = way if "clean" in command else "Name the paths that you mean"
+    return f"{TAG} Denied: this would undo {some(lost)}, which onplan needs. {way}"
 
 
 def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> str:
-    index = standing.next(project.actor)
-    is_protected = matcher(standing.contract.plan.protect if index is None else standing.rules(index).protect)
+    matchers = [matcher(globs) for globs in standing.protect_lists(standing.next(project.actor))]
     for path in paths:
         tree = find_tree(os.path.dirname(path))
         relative = files.relative(path, tree)
-        if main_tree(tree) == project.root and is_protected(relative):
+        if main_tree(tree) == project.root and any(matches(relative) for matches in matchers):
             from onplan.checks.snapshot import is_code
 
             if is_code(tree, relative, project.planning_files()):
