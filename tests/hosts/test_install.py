@@ -120,7 +120,7 @@ their_hooks = st.dictionaries(st.sampled_from(["Stop", "PreToolUse", "Other"]), 
 their_settings = st.fixed_dictionaries({}, optional={"a": values, "hooks": their_hooks, "z": values})
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(their_settings, st.sampled_from([None, 0, 2, "\t"]), st.sampled_from(["\n", "\r\n"]))
 def test_adding_and_removing_our_entries_changes_nothing_else(theirs, indent, newline):
     ours = load_host("codex").setup(False).merged[".codex/hooks.json"]

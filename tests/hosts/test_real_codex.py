@@ -6,16 +6,23 @@ from tests.hosts.real import GO, finish, logged, planned, status
 from tests.rig import say, shell, subagent, tool
 from tests.support import GOAL, phase_plan
 
+READY = "for agents"  # in the footer; the input box shows earlier, and drops commands until then
 
-@pytest.mark.parametrize("choice", [["Enter"], ["Down", "Enter"]], ids=["accept", "accept and clear"])
+
+@pytest.mark.parametrize(
+    "choice",
+    [["Enter"], pytest.param(["Down", "Enter"], marks=pytest.mark.slow)],
+    ids=["accept", "accept and clear"],
+)
 def test_accepting_a_plan_approves_it_and_binds_the_session(choice, tmp_path):
     with planned("codex", tmp_path, approve=False) as rig:
         (rig.project / "task_plan.md").unlink()
         rig.script(say(f"Here.\n<proposed_plan>\n{phase_plan()}</proposed_plan>"), say("On it."))
         rig.script(*finish(1, 2, 3), say("All three are made."))
         terminal = rig.terminal("--dangerously-bypass-hook-trust")
-        terminal.wait("Ask Codex")
+        terminal.wait(READY)
         terminal.type("/plan")
+        terminal.wait("Plan mode")
         terminal.type("Plan the work")
         terminal.wait("Implement this plan")
         assert rig.model.saw("An accepted plan is enforced") and not (rig.project / ".planning").exists()

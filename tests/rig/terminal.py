@@ -35,6 +35,7 @@ class Terminal:
         """Type a line and send it."""
         time.sleep(SETTLE_SECONDS)
         self._tmux("send-keys", "-l", text)
+        self.wait(re.escape(text[:10]))  # On a busy machine, an Enter read with the text is part of it.
         self.keys("Enter")
 
     def keys(self, *names):

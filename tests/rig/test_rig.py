@@ -45,7 +45,7 @@ def test_commands_see_loopback_and_their_own_processes_only(tmp_path, monkeypatc
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("host", "args", "ready"),
-    [("claude", ["--permission-mode", "plan"], "plan mode"), ("codex", [], "Ask Codex")],
+    [("claude", ["--permission-mode", "plan"], "plan mode"), ("codex", [], "for agents")],
 )
 def test_the_terminal(host, args, ready, tmp_path):
     with Rig(host, tmp_path) as rig:
