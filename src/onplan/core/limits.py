@@ -2,6 +2,12 @@
 
 PLAN_BYTES = 10_000_000
 TASKS = 20_000
+DEPENDENCIES = 1_000_000
+LINES = 500_000
+LINE_CHARACTERS = 1_000_000
+# These bound what a parser builds, and can be counted before it starts.
+MARKUP = 500_000  # Markdown's emphasis, code, cell, quote and nested list marks
+PUNCTUATION = 1_000_000  # JSON's and YAML's commas and opening brackets
 NESTING = 64
 NOTE_CHARACTERS = 100_000
 PAYLOAD_BYTES = 32_000_000

@@ -32,7 +32,7 @@ class Block:
     level = 0  # of a heading
     role: str | None = None  # of a heading, once it is known
     group = 0  # where its list or table starts
-    ordered = False
+    counts_from: int | None = None  # the first number of its list, if that is numbered
     box: Status | None = None  # `[x]` or `[done]`, opening an item
     key = ""  # what its `Name:` means
     name = ""
@@ -41,6 +41,7 @@ class Block:
     value_at = 0
     cells: Sequence[Block] = ()
     fenced = True
+    language = ""  # of a fence
     _title: Title | None = None
 
     def __init__(
@@ -61,6 +62,10 @@ class Block:
         return self._title
 
     @property
+    def ordered(self) -> bool:
+        return self.counts_from is not None
+
+    @property
     def is_field(self) -> bool:
         """`Completed: the parser` may be a task with its status, though it has a label."""
         return bool(self.key) and not (self.key == "note" and self.title.statuses)
@@ -73,11 +78,11 @@ class _Reader:
         self.text = text
         self.offset = offset
         self.blocks: list[Block] = []
-        self.lists: list[tuple[int, bool]] = []
+        self.lists: list[tuple[int, int | None]] = []
         self.section: Block | None = None
         self.kind = "text"  # of the next run of inline events
         self.level = self.heading_end = self.quotes = self.table = 0
-        self.code = (True, 0)  # whether it is fenced, and its end
+        self.code = (True, "", 0)  # whether it is fenced, its language and its end
         self.cells: list[Block] = []
 
     def read(self) -> list[Block]:
@@ -109,7 +114,7 @@ class _Reader:
         self.kind = "text"
         if name == "List":
             if opens:
-                self.lists.append((start, tag[name] is not None))
+                self.lists.append((start, tag[name]))
             else:
                 self.lists.pop()
         elif name == "Heading":
@@ -118,7 +123,8 @@ class _Reader:
         elif name == "BlockQuote":
             self.quotes += 1 if opens else -1
         elif name == "CodeBlock" and opens:
-            self.kind, self.code = "code", (tag[name] != "Indented", end)
+            fenced = tag[name] != "Indented"
+            self.kind, self.code = "code", (fenced, tag[name]["Fenced"] if fenced else "", end)
         elif name == "HtmlBlock" and opens:
             self.kind = "comment"
         elif name.startswith("Table"):
@@ -147,7 +153,7 @@ class _Reader:
         text = self.text[start:end]
         if kind == "code":
             block = self._add(kind, start, text)
-            block.fenced, block.end = self.code
+            block.fenced, block.language, block.end = self.code
             return
         if kind == "comment" and "-->" not in text:
             self._add("unclosed", start, text)
@@ -199,7 +205,7 @@ class _Reader:
             block.value = block.text[block.value_at :]
         if kind == "item":
             block.depth -= 1
-            block.group, block.ordered = self.lists[-1]
+            block.group, block.counts_from = self.lists[-1]
 
     def _add(self, kind: str, start: int, text: str) -> Block:
         block = Block(kind, start, text, len(self.blocks), self.section, len(self.lists))

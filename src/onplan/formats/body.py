@@ -37,6 +37,7 @@ class Body:
         self.dependencies: list[tuple[str, bool]] = []  # the value, and whether it is onplan's own field
         self.wording: list[str] = []
         self.has_run = False
+        self._in_subtask = False  # whose own dependencies name other subtasks
 
     def read(self, blocks: Sequence[Block]) -> None:
         notes: Block | None = None  # the heading or label of the working notes being passed
@@ -44,6 +45,8 @@ class Body:
         for position, block in enumerate(blocks):
             if block.box:
                 self.boxes.append(block.box)
+            elif block.level:
+                self._in_subtask = bool(block.title.number)
             if notes and not _inside(block, notes):
                 notes = None
             if position <= taken:
@@ -102,14 +105,15 @@ class Body:
             raise InputError(f"line {self._outline.line(block)}: {block.name} is too long. Shorten it.")
         value, used = block.value.strip(), 0
         if not value.strip("*_"):
-            if block.key == "check" and following and following[0].kind == "code":
-                if (script := script_of(following[0].text)) and (block.bold or len(block.name) > 6):
+            below = following[0] if block.key == "check" and following else None
+            if below and (script := script_of(below)):
+                if block.bold or len(block.name) > 6:
                     self.reader.add("checks", [script])
                     return 1
             elif entries := _entries(block, following):
                 value, used = ", ".join(entry.text for entry in entries), len(entries)
-            elif block.key == "check" and following and not following[0].key and not following[0].level:
-                value, used = following[0].text, 1
+            elif below and not below.level and not (below.key and below.kind == block.kind):
+                value, used = below.text, 1
         try:
             field = Field(block.key, block.name, value, block.bold)
             rest = self._depends(field) if block.key == "depends" else self.reader.read(field)
@@ -131,7 +135,8 @@ class Body:
         if name == "depends on" and field.sure:
             title = Title(line.strip(), 0)
             strict = bool(title.number) and title.position >= len(line.strip())
-        self.dependencies.append((line, strict))
+        if strict or not self._in_subtask:
+            self.dependencies.append((line, strict))
         return rest if strict else None
 
 

@@ -7,7 +7,7 @@ import yaml
 from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.core.plan import Plan
-from onplan.formats.document import Document, check_count, line_end, too_deep
+from onplan.formats.document import Document, check_count, check_lines, check_punctuation, line_end, too_deep
 from onplan.formats.matching import pattern
 from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
 from onplan.formats.status import MARKS, TICKS
@@ -36,6 +36,8 @@ class _Mapping(dict[str, "Any"]):
 
 
 def read_cursor(source: str, front: str, offset: int) -> Document | None:
+    check_lines(front.count("\n"))
+    check_punctuation(front)
     try:
         root = _load_leniently(front)
     except yaml.YAMLError as error:

@@ -12,11 +12,10 @@ from onplan.formats.wording import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from onplan.core.plan import Task
 
-_MOST = 50 * limits.TASKS
 _REMARK = pattern(r"[(（][^()（）]*[)）]")
 _BETWEEN = pattern(r"[,;，、；+&]| (?:and|und|y|et) |[和与]")
 _RANGE = pattern(r"(?:[–—~-]|\.\.| to | through )")
@@ -28,13 +27,22 @@ class Resolver:
         self._tasks = tasks
         self._warn = warn
         self._named = 0
+        self._needs: dict[int, list[str]] = {}
         self._ids = {task.id.lower(): index for index, task in enumerate(tasks)}
         self._titles = {task.title.lower(): index for index, task in reversed(list(enumerate(tasks)))}
 
-    def apply(self, index: int, value: str, strict: bool) -> None:
+    def apply(self, fields: Iterable[tuple[int, str, bool]]) -> None:
+        """Each field is a task's position, the value, and whether it is strict."""
+        for field in fields:
+            self._read(*field)
+        for index, names in self._needs.items():
+            task = self._tasks[index]
+            task.depends_on = list(dict.fromkeys([*(task.depends_on or ()), *names]))
+
+    def _read(self, index: int, value: str, strict: bool) -> None:
         """A strict field keeps an unknown name, for approval to reject. Free text only earns a warning."""
         task = self._tasks[index]
-        value = plain(value).strip(" .。[]")
+        value = plain(value).strip(" .。[]_*")
         bare = _REMARK.sub("", value).strip(" .")
         if bare.lower() in NOTHING or bare.lower().startswith(("none ", "none,", "none.", "无，")):
             if bare.lower() not in ("", "tbd", "todo", "?"):
@@ -51,10 +59,10 @@ class Resolver:
             else:
                 (names if strict else unknown).append(part)
         self._named += len(names)
-        if self._named > _MOST:
-            raise InputError(f"more than {_MOST:,} dependencies. Name only the direct ones.")
+        if self._named > limits.DEPENDENCIES:
+            raise InputError(f"more than {limits.DEPENDENCIES:,} dependencies. Name only the direct ones.")
         if names:
-            task.depends_on = list(dict.fromkeys([*(task.depends_on or ()), *names]))
+            self._needs.setdefault(index, []).extend(names)
         if unknown:
             self._warn(
                 index, f"the dependency {quote(', '.join(unknown))} names no earlier task, and is ignored."

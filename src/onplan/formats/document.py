@@ -70,6 +70,16 @@ def check_count(tasks: int) -> None:
         raise InputError(f"more than {limits.TASKS:,} tasks. Split the plan.")
 
 
+def check_lines(lines: int) -> None:
+    if lines > limits.LINES:
+        raise InputError(f"more than {limits.LINES:,} lines. Split the plan.")
+
+
+def check_punctuation(text: str) -> None:
+    if sum(map(text.count, ",[{")) > limits.PUNCTUATION:
+        raise InputError(f"more than {limits.PUNCTUATION:,} commas and brackets. Split the plan.")
+
+
 def too_deep() -> InputError:
     return InputError(f"nested more than {limits.NESTING} levels deep. Flatten the plan.")
 

@@ -13,9 +13,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from onplan.formats.blocks import Block
+
 NOTHING = {*vocabulary.NOTHING.split(), ""}
 _NOBODY = NOTHING | set(vocabulary.NOBODY.split())
 _PROGRAMS = set(vocabulary.PROGRAMS.split())
+_SUBCOMMANDS = set(vocabulary.SUBCOMMANDS.split())
+_SHELLS = {*vocabulary.SHELLS.split(), ""}
 _PROSE = set(vocabulary.PROSE_WORDS.split())
 _YES = {"required", "require", "yes", "true", "needed", "mandatory", "human", "manual", "always"}
 _NO = NOTHING | {"false", "optional", "not required", "not needed", "off", "never", "skip"}
@@ -39,6 +43,11 @@ _REMARK = pattern(
 )
 _DOCUMENT = pattern(r"[^\s]*\.(?:md|json|ya?ml|toml|txt|html|css|[jt]sx?|rs|go|java|c|h|cpp|csv|log)")
 _PROGRAM = pattern(r"(?:[A-Z_]+=\S* |[\[(!] ?|[\w./~$\\-]+ (?![=<>!]=? ))|\.{0,2}/\S+$")
+_EXPRESSION = pattern(
+    r"[A-Z]{3,7} |[\w.]{1,200}\(|[\w.]{1,200} [=!]==? |/api/"
+    r"|\w{1,200}(?:\.(?!(?:sh|py|exe|bat|cmd|ps1)\b)[A-Za-z_]\w{0,200}){1,9}(?: |$)"
+)
+_ARGUMENT = pattern(r"--?[A-Za-z].*|[.&|]+|.*\w[/=:.][\w/].*|\.{0,2}/.*|\w+/")
 _GLOB = pattern(r"[^\s()]*(?:\*[^\s()]*|/|\w\.[a-z]{1,5})|\.[\w./-]+")
 _SYMBOL = pattern(r"[A-Z][a-z]+[A-Z]\w*|[a-z]+[A-Z]\w*|.*(?:\(\)|::).*|/api/.*|[A-Z]+ /.*")
 _DURATION = pattern(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*) ?")
@@ -69,6 +78,7 @@ class RuleReader:
     def __init__(self, warn: Callable[[str], None], whole_plan: bool = False) -> None:
         self.rules: dict[str, Any] = {}
         self.has_checks = False  # beside a check, even a plain `Timeout:` is a rule
+        self._added: set[tuple[str, str]] = set()
         self._warn = warn
         self._whole_plan = whole_plan
 
@@ -77,8 +87,10 @@ class RuleReader:
         return READERS[field.key](self, field)
 
     def add(self, name: str, values: list[str]) -> None:
-        known = self.rules.setdefault(name, [])
-        known += [value for value in values if value not in known]
+        for value in values:
+            if (name, value) not in self._added:
+                self._added.add((name, value))
+                self.rules.setdefault(name, []).append(value)
 
     def _prose(self, field: Field, advice: str) -> None:
         self._warn(f"{field.name} {quote(field.value)} is read as prose, not as a rule. {advice}")
@@ -92,11 +104,11 @@ class RuleReader:
         if field.word.lower() in NOTHING | {"manual"} and field.value.strip("` \n"):
             return None
         advice = "Put the command in backticks, with nothing else on the line."
-        bare = is_shell(field.value)
-        botched = field.value.count("`") % 2 or not field.value.strip("` \n")
-        if ours or (field.sure and botched) or (bare and (field.sure or len(field.value.split()) < 5)):
+        unclosed = field.value.startswith("`") and field.value.count("`") == 1
+        botched = unclosed or not field.value.strip("` \n")
+        if ours or (field.sure and botched) or _is_only_a_command(field.value):
             raise field.refusal(advice)
-        if field.sure or commands:
+        if field.sure or commands or is_shell(field.value):
             self._prose(field, advice)
         return None
 
@@ -192,8 +204,11 @@ def code_spans(value: str) -> tuple[list[str], str]:
     return spans, value[position:]
 
 
-def script_of(code: str) -> str:
-    """The lines of a fence as one command that fails if any of them does."""
+def script_of(block: Block) -> str:
+    """The lines of a shell fence as one command that fails if any of them does. Otherwise ""."""
+    if block.kind != "code" or block.language.lower().partition(" ")[0] not in _SHELLS:
+        return ""
+    code = block.text
     lines = [line.strip() for line in code.replace("\r", "").replace("\\\n", " ").split("\n")]
     if any(line.startswith("$ ") for line in lines):
         lines = [line[2:] for line in lines if line.startswith("$ ")]
@@ -225,13 +240,22 @@ def is_shell(text: str) -> bool:
     words = text.split()
     if not words or not text.isascii() or not _PROSE.isdisjoint(words):
         return False
-    return words[0] in _PROGRAMS or ("/" in words[0] and "`" not in words[0])
+    return words[0] in _PROGRAMS or words[0].startswith(("./", "bin/")) or words[0].endswith(".sh")
+
+
+def _is_only_a_command(text: str) -> bool:
+    """`make test`, but not `make menus shorter`: every word must be one that no sentence would hold."""
+    words = text[:500].split()
+    return is_shell(text) and all(
+        word in _SUBCOMMANDS or word in _PROGRAMS or before == "run" or _ARGUMENT.fullmatch(word)
+        for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
+    )
 
 
 def _runnable(text: str, sure: bool) -> bool:
     if " " not in text and len(text) < 500 and _DOCUMENT.fullmatch(text) and not text.startswith("./"):
         return False
-    return sure or is_command(text)
+    return not _EXPRESSION.match(text) and (sure or is_command(text))
 
 
 def _later_lines(field: Field) -> str:

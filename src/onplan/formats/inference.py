@@ -34,8 +34,11 @@ _UNFIT = pattern(
     r"\|\| ?(?:true|:|echo|exit 0)|; ?(?:true|echo)|\| ?(?:head|tail|tee|cat|wc|less|sort)\b"
     r"|<[a-z][\w -]{0,40}>|\.\.\.(?<!/\.\.\.)|&$|--watch\b(?!=false)"
     r"|\b(?:run|pnpm|yarn|npm|next|tauri) (?:dev|start|serve)\b"
-    r"|\bgit (?:commit|push|add|reset|checkout|merge|tag)\b|(?:^|[\s;&])(?:rm|sudo) "
-    r"|\s(?:deploy|publish)(?:\s|$)"
+    r"|\bgit (?:commit|push|pull|add|reset|restore|clean|stash|rebase|checkout|switch|merge|tag)\b"
+    r"|(?:^|[\s;&])(?:rm|mv|sudo|ssh|scp|rsync|kill|pkill|killall) "
+    r"|[\s:](?:deploy|publish|release|push|apply|destroy|delete|migrate|upgrade|reset|seed|drop|prune)(?:[\s:]|$)"
+    r"|compose (?:\S+ ){0,4}(?:up|down)\b|\bgh \w+ (?:create|merge|close|edit)|-X ?(?:POST|PUT|PATCH|DELETE)|--prod\b"
+    r"|\$env:|(?:^|[\n;&|] ?)[A-Z][a-z]+-[A-Z][a-z]"  # PowerShell, which the check's shell cannot run
 )
 _SEARCH = pattern(r"(?:^|[|&] ?)(?:git )?(?:grep|rg) [^|&]*$")
 
@@ -59,9 +62,8 @@ def inferred_checks(blocks: Sequence[Block]) -> list[str]:
 
 
 def _commands(value: str, following: Block | None) -> list[str]:
-    if not value.strip() and following and following.kind == "code":
-        script = script_of(following.text)
-        return [script] if script else []
+    if not value.strip() and following and (script := script_of(following)):
+        return [script]
     commands, rest = code_spans(value)
     return [] if rest.strip(" \r\n.。\\") or not all(map(is_command, commands)) else commands
 

@@ -7,7 +7,7 @@ import json
 from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.core.plan import Plan
-from onplan.formats.document import Document, rival_warning, too_deep, unknown_list
+from onplan.formats.document import Document, check_punctuation, rival_warning, too_deep, unknown_list
 from onplan.formats.matching import pattern
 from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
 from onplan.formats.status import MARKS, TICKS, word_for
@@ -59,6 +59,7 @@ def read_json(text: str, choice: str) -> Document:
 
 
 def _load(text: str) -> Any:
+    check_punctuation(text)
     try:
         root = json.loads(text.lstrip("\ufeff"))
         if "\\u" in text and _SURROGATE.search(text):

@@ -116,8 +116,7 @@ class MarkdownDocument(Document):
             from onplan.formats.dependencies import Resolver
 
             resolver = Resolver(tasks, lambda index, text: self._warn(self._found.heads[index].block, text))
-            for index, value, strict in self._dependencies:
-                resolver.apply(index, value, strict)
+            resolver.apply(self._dependencies)
 
     def _preamble(self) -> dict[str, Any]:
         outline = self._outline

@@ -45,6 +45,8 @@ def read_marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]
     block = head.block
     lines = _own_lines(block, body.status_lines, blocks) if body.status_lines else []
     titled = head.named.title.statuses + tail
+    if len(titled) > 1:
+        titled.sort(key=lambda status: not (status.word or status.is_box))  # a bare emoji says least
     if block.box:
         titled = [status for status in titled if status.mark != "pending"]
     statuses = [status for _, status in lines] + titled

@@ -78,6 +78,10 @@ class Outline:
             section = section.section
         return section
 
+    def is_work(self, block: Block) -> bool:
+        """Whether it stands outside the notes, criteria and closing checklists."""
+        return not self.under(block, "notes", "aside", "closing")
+
     def own_blocks(self, block: Block) -> list[Block]:
         """What follows a heading before any other heading, or what an item holds."""
         end = block.index + 1
@@ -110,7 +114,8 @@ def distinct(outline: Outline, heads: list[Head]) -> list[Head]:
             if _alike(head, first) and outline.is_marked(head) and not outline.is_marked(first):
                 kept[run, head.number] = head
             continue
-        if first and not _new_section(outline, previous.block, head.block):
+        beside = first and first.block.section is head.block.section
+        if first and beside and not _new_section(outline, previous.block, head.block):
             raise InputError(
                 f"lines {outline.line(first.block)} and {outline.line(head.block)} give two tasks the "
                 f"duplicate id {quote(head.number)}. Renumber one."

@@ -111,22 +111,22 @@ def _is_glob(key: str, text: str, listed: bool) -> bool:
 
 def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[str]) -> None:
     ids = {task.id for task in tasks}
-    resolver = None
+    unresolved = []
     for index, (task, record) in enumerate(zip(tasks, records, strict=True)):
         for name, value in sorted(record.items()):
-            if key_of(name) != "depends" or value is None:
-                continue
-            task.depends_on = task.depends_on or []
-            for entry in map(_name, value if isinstance(value, list) else [value]):
-                if entry in ids:
-                    task.depends_on = list(dict.fromkeys([*task.depends_on, entry]))
-                    continue
-                from onplan.formats.dependencies import Resolver
+            if key_of(name) == "depends" and value is not None:
+                entries = [_name(entry) for entry in (value if isinstance(value, list) else [value])]
+                known = (entry for entry in entries if entry in ids)
+                task.depends_on = list(dict.fromkeys([*(task.depends_on or ()), *known]))
+                strict = name.lower().replace("_", "") == "dependson"
+                unresolved += [(index, entry, strict) for entry in entries if entry not in ids]
+    if unresolved:
+        from onplan.formats.dependencies import Resolver
 
-                resolver = resolver or Resolver(
-                    tasks, lambda at, message: warnings.append(f"In task {quote(tasks[at].id)}: {message}")
-                )
-                resolver.apply(index, entry, strict=name.lower().replace("_", "") == "dependson")
+        def warn(index: int, message: str) -> None:
+            warnings.append(f"In task {quote(tasks[index].id)}: {message}")
+
+        Resolver(tasks, warn).apply(unresolved)
 
 
 def _wording(value: Any) -> Any:

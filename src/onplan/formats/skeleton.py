@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from onplan.core import limits
 from onplan.core.errors import InputError
-from onplan.formats.document import check_count, too_deep
+from onplan.formats.document import check_count, check_lines, too_deep
 from onplan.formats.matching import pattern
-
-LINES = 25 * limits.TASKS
-LINE_CHARACTERS = 1_000_000
 
 _LONE_CR = pattern(r"\r(?!\n)")
 _FRONT_MATTER = pattern(r"(?s)\s*---[ \t]*\r?\n(?=[\w\"'-]+ ?:|#)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -16,6 +13,7 @@ _FENCE = pattern(r"(?m)^[ \t]{0,12}(`{3,})([^`\n]*)$")
 _TASK_HEADING = pattern(r"\n(#{1,6}) [^\s\d]{0,12} ?\d")
 _TASK_ITEM = pattern(r"\n(?:[-*+] ?\[|\d{1,9}[.)] )")
 _DEEP = pattern(rf"(?m)^(?:[ \t]{{0,4}}(?:>|[-*+] |\d{{1,9}}[.)] )){{{limits.NESTING + 1}}}")
+_MARKUP = pattern(r"[`*|>+.)-](?:(?<=[`*])[`*]*|(?<=[|>])|[ \t]{1,4}(?=[-+]|\d{1,9}[.)]))")
 # Inline markup is hidden, which halves the parser's events. `-[x]` and `-**Status**` gain their space.
 _SLIPS = (
     (b"\\|", b"xx"),
@@ -68,12 +66,14 @@ def _check_size(text: str) -> None:
             check_count(levels.count(min(levels)))
         else:
             check_count(len(_TASK_ITEM.findall(text)))
-    if lines > LINES:
-        raise InputError(f"more than {LINES:,} lines. Split the plan.")
-    if len(text) > LINE_CHARACTERS and _DEEP.search(text):
-        raise too_deep()
-    if len(text) > LINE_CHARACTERS and max(map(len, text.split("\n"))) > LINE_CHARACTERS:
-        raise InputError(f"a line has more than {LINE_CHARACTERS:,} characters. Shorten it.")
+    check_lines(lines)
+    if len(text) > limits.LINE_CHARACTERS:
+        if _DEEP.search(text):
+            raise too_deep()
+        if max(map(len, text.split("\n"))) > limits.LINE_CHARACTERS:
+            raise InputError(f"a line has more than {limits.LINE_CHARACTERS:,} characters. Shorten it.")
+    if len(text) > limits.MARKUP and _MARKUP.subn("", text, limits.MARKUP + 1)[1] > limits.MARKUP:
+        raise InputError(f"more than {limits.MARKUP:,} marks of formatting. Split the plan.")
 
 
 def _nest_fences(text: str) -> str:

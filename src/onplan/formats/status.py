@@ -116,10 +116,6 @@ def word_for(mark: Mark, language: str) -> str:
     return word if language == "en" else word.replace("_", " ")
 
 
-def _plain(word: str) -> str:
-    return _LEXICON.match(word)
-
-
 class Style:
     """How one plan spells its statuses, learned from those it already has."""
 
@@ -146,7 +142,7 @@ class Style:
             return vocabulary.STATUS_EMOJI[MARKS.index(mark)][0]
         if kind == "gap":
             return self.word(mark, "en") + (" - " if old else "")
-        word = self.word(mark, _LANGUAGES.get(_plain(old), "en" if old.isascii() else "zh"))
+        word = self.word(mark, _LANGUAGES.get(_LEXICON.match(old), "en" if old.isascii() else "zh"))
         if old.isupper():
             return word.upper()
         return word.capitalize().replace("_", " ") if old[0].isupper() else word

@@ -16,7 +16,8 @@ _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】"}
 SEPARATORS = ":：.)）]—–-|、·"
 
 _NUMBER = pattern(
-    r" ?[#-]?(\d{1,9}(?:[A-Za-z]\d?(?![a-zA-Z]))?(?:[.-](?:\d{1,9}[A-Za-z]?|[A-Z]\d?)(?![a-zA-Z])){0,4}\+?)"
+    r" ?[#-]?(\d{1,9}(?:[A-Za-z]\d?(?![a-zA-Z]))?(?:[.-](?:\d{1,9}[A-Za-z]?|[A-Z]\d?)(?![a-zA-Z])){0,4}\+?"
+    r"(?:(?:-[A-Za-z]{2,12}|-?bis|['′]|[后後前补補])(?=[:：]))?)"
 )
 _OTHER_NUMBER = pattern(
     r" ?([零一二三四五六七八九十]{1,3}(?!\w)"
@@ -69,6 +70,7 @@ class Title:
         """Passes the marks and dates that open a title."""
         for _ in range(4):
             start = skip(text, position, " *_~`")
+            start += 2 * text.startswith("- [", start)  # a list item's box, in a heading
             if text[start : start + 1] in EMOJI and (status := read_status(text[: start + 2], start, offset)):
                 end = status.end
                 worded = read_status(text, start, offset)
@@ -168,7 +170,10 @@ def _bracketed(text: str, start: int, offset: int) -> tuple[Status | None, int] 
     if text[start + 1 : close].strip("*_\\ ").lower() in _POINTERS:
         return None, close + 1
     status = _read_labelled(text, start + 1, offset)
-    return (status, close + 1) if status and status.end <= close and _ends_here(text, status.end) else None
+    if not status or status.end > close:
+        return None
+    is_captioned = status.pieces[0][0] == "emoji" and not text[status.end : close].lstrip()[:1].islower()
+    return (status, close + 1) if is_captioned or _ends_here(text, status.end) else None
 
 
 def split_tail(text: str, offset: int, boxed: bool) -> tuple[str, list[Status]]:

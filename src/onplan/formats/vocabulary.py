@@ -34,11 +34,16 @@ STATUS_WORDS = {
     "zh-hant": ("待開始 未開始 待辦 待處理 待執行", "進行中 執行中 處理中", "已完成", "已跳過 跳過"),
     "ja": (
         "未着手 未完了 未実施 保留",
-        "作業中 対応中 実装中 着手中",
+        "作業中 対応中 実装中 着手中 部分完了 一部完了 ほぼ完了",
         "完了 完了済み 済み 実装済み",
         "スキップ 中止",
     ),
-    "ko": ("대기 대기중 예정 미완료 미착수 보류", "진행_중 진행중", "완료 완료됨", "건너뜀 취소 취소됨"),
+    "ko": (
+        "대기 대기중 예정 미완료 미착수 보류",
+        "진행_중 진행중 부분_완료",
+        "완료 완료됨",
+        "건너뜀 취소 취소됨",
+    ),
     "de": (
         "offen ausstehend geplant nicht_gestartet noch_nicht_gestartet nicht_begonnen blockiert",
         "in_arbeit in_bearbeitung läuft begonnen teilweise",
@@ -114,7 +119,7 @@ FIELD_STATUS_WORDS = (
     (
         "implemented verified passed passing pass shipped merged deployed delivered resolved closed "
         "fixed released landed accepted success succeeded ok yes true 已实现 已验证 已通过 已交付 "
-        "已修复 已上线 通过"
+        "已修复 已上线 通过 全部通过"
     ),
     "skip n/a removed rejected 取消 放弃",
 )
@@ -189,7 +194,7 @@ LABELS = {
     "check": "check checks acceptancecheck acceptancechecks",
     "depends": (
         "dependson depends dependencies dependency deps blockedby prerequisites prerequisite 依赖 依賴 "
-        "前置依赖 依存 의존성 dependencias dependências abhängigkeiten dépendances зависимости"
+        "前置依赖 依存 의존성 dependede dependencias dependências abhängigkeiten dépendances зависимости"
     ),
     "owner": "owner",
     "protect": "protect",
@@ -211,7 +216,7 @@ LABELS = {
     ),
 }
 NOTHING = (
-    "none no nothing n/a na nil null - — – tbd todo ? keine ninguna ninguno nenhuma aucune нет 无 無 "
+    "none no nothing n/a na nil null - — – tbd todo ? keine nada ninguna ninguno nenhuma aucune нет 无 無 "
     "なし 없음"
 )
 NOBODY = "unassigned anyone any all everyone nobody me you us team self user human agent ai main unknown 待定"
@@ -222,7 +227,7 @@ SECTIONS = {
         "goal goals objective objectives purpose project_goal 目标 目標 项目目标 任务目标 总目标 "
         "总体目标 목표 ziel objetivo objectif obiettivo цель الهدف"
     ),
-    "progress": "progress to_dos todos",
+    "progress": "progress task_progress to_dos todos",
     "steps": (
         "phases steps stages milestones implementation_steps implementation_phases execution_steps "
         "plan_steps step_by_step fases fasi phasen pasos passos schritte étapes etapas этапы фазы шаги "
@@ -276,5 +281,8 @@ PROGRAMS = (
     "phpunit ctest cmake sh bash zsh pwsh git grep rg test curl docker tsc eslint jest vitest true "
     "false exit cd ls cat diff"
 )
+SUBCOMMANDS = "test tests check lint build run exec vet verify typecheck ci all fmt clippy compose unittest"
+# The languages of a fence that holds commands.
+SHELLS = "sh bash zsh shell console terminal shell-session text powershell pwsh ps1 cmd bat"
 # Words that show such a line to be a sentence after all.
 PROSE_WORDS = "sure that the is are to and should must has passes returns shows works exists"

@@ -47,7 +47,23 @@ def _find(outline: Outline, kind: str) -> list[Head]:
     for head in headings if overview else ():
         if mention := by_number.get(head.number.removeprefix("P")):
             head.echoes = _statuses(mention)
-    return headings
+    return headings + _appended(outline, headings) if kind == "phases" else headings
+
+
+def _appended(outline: Outline, headings: list[Head]) -> list[Head]:
+    """Further phases, written as boxes below the last heading."""
+    last = headings[-1].block
+    known = {head.number for head in headings}
+    heads = []
+    for block in outline.blocks[last.index :]:
+        if not block.box or block.depth or NOUNS.get(block.title.noun) != "phases":
+            continue
+        number = block.title.number
+        is_new = number.isdecimal() or (number.isalpha() and block.section is not last)
+        if is_new and number not in known and block.title.separated and outline.is_work(block):
+            known.add(number)
+            heads.append(Head(block, number))
+    return heads
 
 
 def _statuses(mention: Head) -> list[Status]:
@@ -66,6 +82,8 @@ def _headings(outline: Outline, kind: str) -> list[Head]:
     found = [b for b in found if b.title.separated or b.text[b.title.position :].lower() not in _MENTIONS]
     if any(outline.role(section) in ("notes", "aside") for section in {block.section for block in found}):
         found = _without_asides(outline, found)
+    if len(found) == 1 and _is_passing(outline, found[0]):
+        return []
     outer = _outermost(found)
     if len(outer) == 1 and len(found) > 2:
         outer = _outermost(found[1:])
@@ -73,6 +91,13 @@ def _headings(outline: Outline, kind: str) -> list[Head]:
     if heads and len(heads) < len(outline.headings):
         heads = sorted(heads + _unnumbered(outline, kind, outer), key=lambda head: head.block.index)
     return distinct(outline, heads)
+
+
+def _is_passing(outline: Outline, heading: Block) -> bool:
+    """One heading such as `Phase 3 ideas`, below a checklist, does not make a plan of phases."""
+    if heading.title.separated or outline.has_status_line(heading):
+        return False
+    return any(block.box and outline.is_work(block) for block in outline.blocks[: heading.index])
 
 
 def _without_asides(outline: Outline, headings: list[Block]) -> list[Block]:
@@ -153,7 +178,7 @@ def _overview(outline: Outline, kind: str, headings: list[Head]) -> list[Head]:
 
 
 def _is_entry(outline: Outline, block: Block) -> bool:
-    if outline.under(block, "notes", "aside", "closing"):
+    if not outline.is_work(block):
         return False
     if block.kind == "text":
         return block.text.startswith(("**", "__")) or bool(block.title.statuses)
@@ -178,6 +203,5 @@ def _outranked(outline: Outline, heads: list[Head]) -> bool:
     if any(outline.role(section) == "steps" for section in sections):
         return False
     return any(
-        block.box and block.section not in sections and not outline.under(block, "notes", "aside", "closing")
-        for block in outline.items
+        block.box and block.section not in sections and outline.is_work(block) for block in outline.items
     )

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _END = r"(?![A-Za-z\d])[*_`\]\\]*[.:：)]?[*_]*\s*(?:[—–-] )?"
 _ID = pattern(
-    r"[*_`\[\\~]*([A-Z]{1,6}(?:-[A-Z]{1,6})?[-_]?\d{1,6}[A-Za-z]{0,2}(?:[.-]\d{1,4}[a-z]?){0,3})" + _END
+    r"[*_`\[\\~]*([A-Z]{1,6}(?:-[A-Z]{1,6})?[-_]?\d{1,6}(?:[A-Za-z]{1,2}\d{0,2})?"
+    r"(?:[.-]\d{1,4}[a-z]?|[_-](?:[a-z]{1,12}|[A-Z]{1,12})\d{0,2}(?![^\W_])){0,3})" + _END
 )
 _NUMBER = pattern(
     r"[*_~]*((?:\d{1,5}[A-Za-z]?|[A-Z](?=\.\d))(?:\.(?:\d{1,4}[a-z]?|[A-Za-z](?!\w))){0,4})" + _END
@@ -92,6 +93,5 @@ def numbers(outline: Outline) -> TaskList:
 
 def _is_most(outline: Outline, heads: list[Head], share: int) -> bool:
     """Whether at least one in `share` of the top-level boxes is among them. In a plain checklist, all."""
-    boxes = [block for block in outline.items if block.box and not block.depth]
-    boxes = [block for block in boxes if not outline.under(block, "notes", "aside", "closing")]
+    boxes = [block for block in outline.items if block.box and not block.depth and outline.is_work(block)]
     return bool(heads) and (share if outline.lists_ids else 1) * len(heads) >= len(boxes)

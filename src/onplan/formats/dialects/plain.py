@@ -98,10 +98,20 @@ def _section_list(outline: Outline, role: str) -> TaskList | None:
     if any(block.box and not block.ordered for block in items):
         return _items("checklist", [block for block in items if block.box])
     if ordered := [block for block in items if block.ordered]:
-        return _items("steps", ordered)
+        return _items("steps", _continued(outline, ordered))
     if len(children) > 1:
         return _headings(outline, children)
     return _items("steps", items) if items and (role == "steps" or len(sections) == 1) else None
+
+
+def _continued(outline: Outline, steps: list[Block]) -> list[Block]:
+    """Adds the lists in later sections whose numbers carry on from these."""
+    found = list(steps)
+    for block in outline.blocks[steps[-1].index + 1 :]:
+        carries_on = block.group == found[-1].group or block.counts_from == len(found) + 1
+        if block.ordered and carries_on and not block.depth and not block.is_field and outline.is_work(block):
+            found.append(block)
+    return found
 
 
 def _boxes(outline: Outline) -> list[Block]:

@@ -20,11 +20,16 @@ _ID = pattern(
 
 
 def labelled_rows(outline: Outline, blocks: list[Block], kind: str) -> list[Head]:
-    """The first table with a status column whose header or rows say `Phase`, or the like."""
-    for header, rows in _tables(outline, blocks):
+    """The first table with a status column whose header or rows say `Phase`, or the like.
+
+    Later tables with the same columns continue it.
+    """
+    tables = _tables(outline, blocks)
+    for header, rows in tables:
         nouns = [_noun(cell) for cell in header.cells[:2]] + [cell.title.noun for cell in rows[0].cells[:2]]
         if any(NOUNS.get(noun) == kind for noun in nouns) and _status_column(header) is not None:
-            return _heads(header, rows)
+            alike = (table for table in tables if _names(table[0]) == _names(header))
+            return [head for table in alike for head in _heads(*table)]
     return []
 
 
@@ -49,6 +54,10 @@ def _tables(outline: Outline, blocks: list[Block]) -> list[tuple[Block, list[Blo
     return [(header, rows) for header, rows in tables if rows and not outline.under(header, "notes", "aside")]
 
 
+def _names(header: Block) -> list[str]:
+    return [cell.text.strip("*_ ").lower() for cell in header.cells]
+
+
 def _noun(cell: Block) -> str:
     return NOUN_LEXICON.match(cell.text.strip("*_ "))
 
@@ -60,7 +69,7 @@ def _status_column(header: Block) -> int | None:
 
 def _heads(header: Block, rows: list[Block]) -> list[Head]:
     column = _status_column(header)
-    names = [cell.text.strip("*_ ").lower() for cell in header.cells]
+    names = _names(header)
     titled = [n for n, name in enumerate(names) if name in vocabulary.TITLE_COLUMNS.split() or name in NOUNS]
     heads = []
     for row in rows:
