@@ -54,11 +54,12 @@ LONG = st.text(min_size=1).map(lambda text: text * 300)
 def test_the_brief_fits_whatever_the_plan(goal, title, name, size):
     tasks = [Task(id=f"{name}{n}", title=title, scope=[title], forbid=[goal]) for n in range(size + 1)]
     progress = new_progress("p").replace(path=title, learned=goal, last_done=tasks[-1].id)
+    progress.tasks[tasks[0].id] = {"reason": title}
     standing = standing_of(Plan(goal=goal, tasks=tasks), progress)
     standing.amendment = [amendment.Change(kind="added")]
     text = brief(standing, Actor(), changed=[title] * 50, notes=[goal, goal])
     assert len(text.encode()) <= MOST_BYTES
-    assert text.count("\n") == 9
+    assert text.count("\n") == 10
 
 
 @given(st.permutations(range(6)), st.integers(1, 6))

@@ -199,3 +199,28 @@ def test_mistakes_get_a_suggestion(app):
     assert "did you mean 2 (Make part 2)" in app.run("done", "make prt 2", "-m", "x", status=2)
     assert app.run("start", "Phase 2").startswith("Started task 2")
     assert app.run("pause", "tired", "-m", "x", status=2).count("\n") == 1
+
+
+def test_a_plan_that_moved_keeps_its_progress(app):
+    app.finish(1, session="s1")
+    app.sh("mkdir docs && git mv task_plan.md docs/plan.md")
+    app.run("approve", "docs/plan.md", "--yes")
+    app.finish(2, session="s1")
+    status = app.status()
+    assert (status["plan"], status["path"], status["amendment"]) == ("task_plan", "docs/plan.md", [])
+    assert status["tasks"][0]["verified"] and app.read("docs/plan.md").count("complete") == 2
+
+
+def test_repeating_the_last_done_leaves_another_plan_alone(scratch):
+    for name in ("b.md", "a.md"):
+        scratch.write({name: f"- [ ] Do {name}\n"}).run("approve", name, "--yes")
+    scratch.run("start", "--plan", "b", session="s1")
+    for _ in range(2):
+        scratch.run("done", "1", "-m", "x", session="s1")
+    assert scratch.states("a") == ["pending"] and scratch.states("--plan", "b") == ["done"]
+
+
+def test_a_mark_is_never_written_on_another_task(app):
+    app.finish(1)
+    app.write({"task_plan.md": (other := "### Phase 1: Something else\n- **Status:** pending\n")}).finish(2)
+    assert app.read("task_plan.md") == other

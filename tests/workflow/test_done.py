@@ -305,3 +305,14 @@ def test_work_goes_on_when_git_loses_its_history(app, loss):
     app.sh(loss)
     app.run("resume")
     app.finish(1)
+
+
+def test_a_check_whose_tests_were_all_skipped_since_reopens_its_task(scratch):
+    scratch.write(
+        {"plan.md": "- [ ] One\n  **Check:** `cat result`\n- [ ] Two\n", "result": "3 passed in 0.1s"}
+    )
+    scratch.run("approve", "plan.md", "--yes")
+    scratch.run("done", "1", "-m", "x")
+    assert "ran no test" in scratch.write({"result": "3 skipped in 0.1s"}).run(
+        "done", "2", "-m", "x", status=1
+    )

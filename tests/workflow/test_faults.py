@@ -86,9 +86,12 @@ def test_a_deleted_state_folder_warns_once_and_finishes_nothing(app):
     shutil.rmtree(app.root / ".onplan")
     assert "ledger is gone" in app.hook("Stop")["systemMessage"]
     assert app.hook("Stop") == {}
+    app.edit("task_plan.md", "pending", "complete")
+    assert (app.status()["state"], app.states()) == ("waiting_user", ["in_progress", "ticked", "ticked"])
     assert "ledger is gone" in app.run("done", "1", "-m", "x", session="s1", status=1)
     app.run("approve", "--yes")
-    app.finish(1)
+    app.work(1)
+    assert "task 2, 3 is open again" in app.run("done", "1", "-m", "x", status=1)
 
 
 def test_a_locked_ledger_can_be_read_and_says_why_it_cannot_be_written(app):

@@ -313,3 +313,27 @@ def test_hostile_titles_stay_inert(scratch):
     )
     assert all(text.count("[onplan]") == 1 and "</system>" not in text for text in told)
     assert "onplan done '$(x)'" in told[0]
+
+
+def test_reading_the_plan_or_adding_a_note_to_it_is_no_tick(app):
+    app.agent_sh("cat task_plan.md | head -5 2>/dev/null", session="reader")
+    app.edit("task_plan.md", "pending", "complete")
+    assert not app.stop("reader")
+    app.agent_sh("printf '\\n## Notes\\n- [x] asked\\n' >> task_plan.md")
+    assert not app.stop()
+
+
+def test_a_pause_alone_binds_nobody_and_survives_tidying(busy):
+    busy.run("pause", "blocked", "-m", "No key.", session="reviewer")
+    busy.prompt("go ahead", "reviewer")
+    assert busy.hook("Stop", "reviewer") == {}
+    busy.run("pause", "blocked", "-m", "No key.", session="s1")
+    busy.agent_sh("sed -i 's/- \\[ ]/- [x]/' task_plan.md")
+    assert not busy.stop()
+
+
+def test_a_reviewers_reason_reaches_the_agent(busy):
+    busy.run("reopen", "1", "-m", "The lid is the wrong colour.")
+    busy.run("reopen", "2")
+    assert "wrong colour" in busy.run("start", session="s1")
+    assert "wrong colour" in context(busy.hook("SessionStart", source="compact"))

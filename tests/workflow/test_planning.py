@@ -66,13 +66,22 @@ def answer(scratch, *answers, session="s1"):
 
 
 @pytest.mark.parametrize(
-    "words", ["Research more", "looks good", "nice", "yes", "Don't file it or move to step 3", "file it"]
+    "words",
+    [
+        "Research more",
+        "looks good",
+        "nice",
+        "yes",
+        "Don't file it or move to step 3",
+        "file it",
+        "Put the file in step 3",
+    ],
 )
 def test_only_the_answer_is_read_and_praise_is_no_exit(asking, words):
     assert "Research first, and let the research land" in answer(asking, words)
 
 
-@pytest.mark.parametrize("words", [EXIT, "ok file this and go to step 3", "Produce now"])
+@pytest.mark.parametrize("words", [EXIT, "ok file this and go to step 3", "Don't ask more, produce now"])
 def test_an_exit_closes_the_loop_says_so_once_and_approves_nothing(asking, words):
     assert "File the plan now" in answer(asking, words)
     assert answer(asking, words) == answer(asking, "Postgres") == ""
@@ -118,7 +127,7 @@ def test_the_models_own_malformed_card_leaves_the_loop_open(asking):
 
 
 def test_an_exit_lives_only_on_a_card_of_its_own(asking):
-    for mixed in (card(["SQLite", EXIT]), card(["A", "B"], ["Research more", EXIT])):
+    for mixed in (card(["Keep SQLite", EXIT]), card(["A", "B"], ["Research more", EXIT])):
         reply = asking.hook("PreToolUse", tool_name="AskUserQuestion", tool_input={"questions": mixed})
         assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
         assert "updatedInput" not in reply["hookSpecificOutput"]

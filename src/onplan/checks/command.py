@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 DEFAULT_TIMEOUT = 600.0
 _TAIL_BYTES = 4000
 _NO_TESTS = (
-    r"(?i)\b(?:no tests? (?:ran|found|to run|were found|files)|(?:ran|running) 0 tests|0 passing|tests:? 0\b)"
+    r"(?i)\b(?:no tests? (?:ran|found|to run|were found|files)|(?:ran|running) 0 tests|0 passing|tests:? 0\b"
+    r"|collected 0 items|[1-9]\d* (?:skipped|deselected) in \d)"
 )
 _SOME_TESTS = r"(?im)\b(?:[1-9]\d* (?:passed|passing)|(?:ran|running) [1-9]\d* test|^ok\s+\S+\s+[\d(]\S*$)"
 
@@ -37,8 +38,9 @@ class CheckRun(Record):
     @property
     def ran_no_tests(self) -> bool:
         """Such a run exits 0 and proves nothing."""
-        said_so = "test" in self.output.lower() or "passing" in self.output
-        return said_so and bool(re.search(_NO_TESTS, self.output)) and not re.search(_SOME_TESTS, self.output)
+        return bool(
+            self.output and re.search(_NO_TESTS, self.output) and not re.search(_SOME_TESTS, self.output)
+        )
 
 
 def run_check(

@@ -96,7 +96,7 @@ def main(arguments: Sequence[str]) -> int:
         return _dispatch(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0  # the reader has seen enough
+        return 141  # as a shell reports it; never a success, since the command may not have ended
     except KeyboardInterrupt:
         return 130
     except OnplanError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from argparse import SUPPRESS
 
 from onplan.core.text import line, printable, word
 
@@ -31,10 +32,9 @@ def add_json(parser: ArgumentParser) -> None:
 
 def add_plan(parser: ArgumentParser, *, positional: bool = False) -> None:
     described = "a plan's path or id (default: the session's plan, PLAN_ID, then the chosen one)"
-    if positional:
-        parser.add_argument("plan", metavar="PLAN", nargs="?", help=described)
-    else:
-        parser.add_argument("--plan", help=described)
+    if positional:  # the option works everywhere, so nobody has to remember where
+        parser.add_argument("plan", metavar="PLAN", nargs="?", default=SUPPRESS, help=described)
+    parser.add_argument("--plan", help=SUPPRESS if positional else described)
 
 
 def for_a_person(project: Project) -> bool:
@@ -81,7 +81,7 @@ def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -
 def _idle(result: Outcome) -> str:
     if result.done == result.total:
         return "Every task is finished. `onplan done` runs the closing checks."
-    return "Nothing is ready for you: the rest is claimed by, or reserved for, other agents."
+    return "The tasks that are ready are claimed by, or reserved for, other agents."
 
 
 def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
@@ -91,4 +91,5 @@ def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
     lines = [heading, ("plain", task.text.strip())]
     lines += [("command", f"Check: {check}") for check in task.checks]
     lines += [("warning", f"Limits: {task.limits}")] * bool(task.limits)
+    lines += [("warning", f"Reopened: {task.reopened}")] * bool(task.reopened)
     return [*lines, ("quiet", f'Then: onplan done {word(task.id)} -m "what you did"')]

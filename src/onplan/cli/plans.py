@@ -110,12 +110,12 @@ def _confirm(project: Project, proposal: approval.Proposal) -> approval.Proposal
 
 def _add_reason(parser: ArgumentParser, described: str = "why") -> None:
     parser.add_argument("-m", "--message", default="", metavar="TEXT", help=described)
-    output.add_plan(parser)
 
 
 def skip_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", help="the task's id")
     _add_reason(parser)
+    output.add_plan(parser)
 
 
 accept_arguments = reopen_arguments = skip_arguments
@@ -140,6 +140,7 @@ def reopen_command(project: Project, args: Namespace) -> None:
 
 
 def park_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
     _add_reason(parser, "the condition for taking it up again")
 
 
@@ -148,6 +149,7 @@ def park_command(project: Project, args: Namespace) -> None:
 
 
 def archive_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
     _add_reason(parser)
 
 

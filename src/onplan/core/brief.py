@@ -23,7 +23,7 @@ _STRIKES = (
 
 def brief(standing: Standing, actor: Actor, changed: Sequence[str] = (), notes: Sequence[str] = ()) -> str:
     """The five questions. `changed` are the files touched for the task under way; `notes` are paths."""
-    for room in (200, 140, 90, 60, 30):
+    for room in (200, 140, 90, 60, 24):
         text = "\n".join(_lines(standing, actor, changed, notes, room))
         if len(text.encode()) <= MOST_BYTES:
             break
@@ -49,6 +49,8 @@ def _lines(
         f"What I have learned: {quoted(progress.learned, room) if progress.learned else 'no notes yet'}"
         + (f"; see {line(' and '.join(notes), room)}" if notes else ""),
     ]
+    if here is not None and (reason := standing.task_progress(here).reason):
+        lines.insert(3, f"It was reopened: {quoted(reason, room)}")
     if changed:
         lines.insert(3, f"Changed since it started, so look before redoing: {quoted(some(changed), room)}")
     if here is not None and standing.approved and (limits := constraints(standing, here)):
@@ -81,10 +83,13 @@ def position(standing: Standing, actor: Actor) -> str:
     return f"{TAG} {done} of {len(standing.tasks)} done; {_here(standing, standing.next(actor), 80)}."
 
 
-def resume_hint(standing: Standing, *, bound: bool) -> str:
-    if bound:
-        return f"{TAG} The plan has {standing.remaining} left. If this message is about carrying on, run: onplan resume"
-    return f"{TAG} Plan {standing.id} has {standing.remaining} left. Only if asked to work on it, run: onplan resume"
+def resume_hint(standing: Standing, *, bound: bool, newer: str = "") -> str:
+    """`newer` is another plan that a person has chosen since."""
+    left = f"{TAG} Plan {standing.id} has {standing.remaining} left."
+    if not bound:
+        return f"{left} Only if asked to work on it, run: onplan resume {standing.id}"
+    other = f" (or, for the plan approved since: onplan resume {newer})" if newer else ""
+    return f"{left} If this message is about carrying on, run: onplan resume{other}"
 
 
 def strike_advice(strikes: int) -> str:

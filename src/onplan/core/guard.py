@@ -24,7 +24,11 @@ _WRITERS = frozenset(
     "rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split()
 )
 _PROGRAMS = _HOSTS | _WRITERS | {"onplan", "git", "sed", "perl", "find", "cp", "node"}
-_SCRIPTED_REMOVAL = r"""\b(?:rmtree|unlink|remove|rename|rmSync|unlinkSync)\(\s*\\?["']([^"'\\]+)"""
+_READERS = frozenset("cat head tail grep rg wc ls less bat nl cd echo sed awk jq diff git onplan".split())
+_SCRIPTED_WRITE = (
+    r"""\b(?:rmtree|unlink|remove|rename|rmSync|unlinkSync|writeFileSync|open(?=\([^,)]*,\s*\\?["'][wa])"""
+    r"""|Path(?=\([^)]*\)\.(?:unlink|write|rename)))\(\s*\\?["']([^"'\\]+)"""
+)
 
 
 def ask_a_person(verb: str) -> str:
@@ -56,7 +60,7 @@ def onplan_calls(line: str) -> list[tuple[str, str]]:
 
 def deny_command(line: str, hook_files: Sequence[str]) -> str:
     """Why a shell line is denied, or nothing."""
-    folder = ""
+    folder, listed = "", list[str]()
     for command in simple_commands(line, _PROGRAMS):
         first = "".join(command.arguments[:1])
         if (
@@ -69,10 +73,24 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
             return reason
         if command.program == "cd":
             folder = f"{first}/"
+        if command.program in _WRITERS and "xargs" in line:
+            command.arguments += listed
+        listed = _searched(command.arguments) if command.program in ("find", "ls") else []
         for path in (*command.redirections, *_written_paths(command)):
             if reason := deny_change(path if path.startswith(("/", "~", "$")) else folder + path, hook_files):
                 return reason
     return ""
+
+
+def only_reads(line: str) -> bool:
+    """Whether a shell line plainly changes no file."""
+    return all(
+        (command.program in _READERS or not (command.program or command.arguments))
+        and set(command.redirections) <= {"/dev/null"}
+        and not _written_paths(command)
+        and not {"apply", "inplace"} & set(command.arguments)
+        for command in simple_commands(line, _PROGRAMS)
+    )
 
 
 def swept_by(line: str) -> set[str]:
@@ -142,8 +160,14 @@ def _written_paths(command: Command) -> Sequence[str]:
             *[target] * ("." in target.rstrip("/").rpartition("/")[2][1:]),
         ]
     if program in ("", "node"):  # a one-line script
-        return re.findall(_SCRIPTED_REMOVAL, " ".join(arguments)) if arguments else ()
+        return re.findall(_SCRIPTED_WRITE, " ".join(arguments)) if arguments else ()
+    if program == "find":
+        return _searched(arguments) if ({"-delete"} | _WRITERS) & set(arguments) else ()
     in_place = program in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", each) for each in arguments)
-    deleting = program == "find" and "-delete" in arguments and not {"-not", "!", "-prune"} & set(arguments)
     reading = program == "sqlite3" and "-readonly" in arguments
-    return arguments if (program in _WRITERS and not reading) or in_place or deleting else ()
+    return arguments if (program in _WRITERS and not reading) or in_place else ()
+
+
+def _searched(arguments: list[str]) -> list[str]:
+    """What a `find` names, unless it names it to leave it out."""
+    return [] if {"-not", "!", "-prune"} & set(arguments) else arguments

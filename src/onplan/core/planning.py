@@ -12,20 +12,23 @@ MODES = ("interactive", "dispatch")
 STAY_LABEL = "Research more"
 EXIT_LABELS = {"interactive": "Produce now", "dispatch": "File it, move to step 3"}
 
-_HESITATION = (
-    r"n['’]t\b|\?"
-    r"|\b(?:not|no(?! (?:more |further )?questions)|never|dont|before|until|later|after|once|unless|when|wait)\b"
+_EXIT = r"(?<!the )(?<!config )(?<!a )\bfil(?:e|ing)\b.*\bstep\s*(?:3|three)\b|\bproduce (?:\w+ ){0,2}now\b"
+_EXIT += r"|\bstep\s*(?:3|three)\b.*\bfile (?:it|this|the plan)\b"
+_HESITATION = r"n['’]t\b|\?|\b(?:not|no|never|dont|before|until|later|after|once|unless|when|wait)\b"
+_STAYS = (
+    r"\b(?:research|ask|questions?|another round|not (?:yet|ready)|refine|revise|dig|deeper|explore|stay|discuss"
+    r"|keep (?:going|planning|talking|looking)|continue(?: planning| the loop|$)|more (?:detail|planning))"
 )
-_STAYS = r"\b(?:research|ask|questions?|keep|continue|more|another|not yet|refine|dig|explore|stay|discuss)"
 
 
 def is_exit(answer: str) -> bool:
     """A click and a typed sentence share this test. Praise is no exit, nor is one put off or denied."""
     text = answer.casefold()
-    files = re.search(r"\bfil(?:e|ing)\b", text) and re.search(r"\bstep\s*(?:3|three)\b", text)
-    return bool(files or re.search(r"\bproduce (?:\w+ ){0,2}now\b", text)) and not re.search(
-        _HESITATION, text
-    )
+    found = re.search(_EXIT, text)
+    if not found:
+        return False
+    clause = re.split(r"[,;.!]", text[: found.start()])[-1] + text[found.start() :]
+    return not re.search(_HESITATION, re.sub(r"no (?:more |further )?questions", "", clause))
 
 
 def declines_questions(text: str) -> bool:

@@ -115,12 +115,12 @@ def _check(task: TaskProgress, event: Event) -> dict[str, Any]:
 
 
 _TASK_RULES: dict[str, Callable[[TaskProgress, Event], dict[str, Any]]] = {
-    "started": lambda _, event: {
+    "started": lambda task, event: {
         **_UNCLAIMED,
         **_pick(event, "holder", "part", "tree", "baseline"),
         "state": "in_progress",
         "blocked_by": "",
-        "reason": "",
+        "reason": "" if task.blocked_by else task.reason,  # why it was reopened still matters
     },
     "handed_over": lambda _, event: {**_UNCLAIMED, **_pick(event, "holder")},
     "noted": lambda task, _: {"records": task.records + 1},

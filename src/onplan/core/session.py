@@ -20,6 +20,8 @@ class Session(Record):
 
     pause: str = ""
     pause_reason: str = ""
+    paused_at: int = 0  # how many tasks had been finished by then
+    only_paused: bool = False  # it has done no plan work, and is here only so that its pause is seen
     interrupted: bool = False  # a person has written since its last plan work
 
     holds: int = 0  # since a task was last finished
@@ -51,6 +53,7 @@ class Session(Record):
         if plan != self.plan:
             self.forget_holds()
         self.plan, self.pause, self.pause_reason, self.interrupted = plan, "", "", False
+        self.only_paused = False
 
     def hear_person(self) -> None:
         self.interrupted, self.pause, self.pause_reason = True, "", ""

@@ -35,6 +35,7 @@ class Standing:
         marks: Sequence[Mark],
         *,
         approved: bool,
+        lost: bool = False,  # it was approved, and its ledger is gone
         amendment: Sequence[Change] = (),
         warnings: Sequence[str] = (),
         is_live: Callable[[str], bool] = lambda holder: True,
@@ -42,8 +43,8 @@ class Standing:
         self.contract, self.progress, self.marks = contract, progress, marks
         self.approved, self.amendment, self.warnings = approved, amendment, warnings
         self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
-        self._is_live = is_live
-        self.states: list[TaskState] = self._task_states() if progress.contract else list(marks)
+        self.is_draft, self._is_live = not (progress.contract or lost), is_live
+        self.states: list[TaskState] = list(marks) if self.is_draft else self._task_states()
 
     def _task_states(self) -> list[TaskState]:
         states: list[TaskState] = []
@@ -59,8 +60,10 @@ class Standing:
     def state(self) -> PlanState:
         if self.progress.state != "open":
             return self.progress.state
-        if not self.progress.contract:
+        if self.is_draft:
             return "draft" if self.remaining else "complete"
+        if not self.approved:
+            return "waiting_user"
         if not self.remaining:
             return "waiting_user" if self.amendment else "active"
         if self._unblocked:
@@ -69,7 +72,7 @@ class Standing:
 
     @property
     def is_open(self) -> bool:
-        return self.progress.state == "open" and bool(self.progress.contract or self.remaining)
+        return self.progress.state == "open" and bool(self.remaining or not self.is_draft)
 
     @property
     def is_enforced(self) -> bool:
@@ -101,7 +104,10 @@ class Standing:
         return list(dict.fromkeys((*whole, *task.protect) for task in guarded)) or [whole]
 
     def is_verified(self, index: int) -> bool:
-        return self.states[index] == "done" and self.task_progress(index).verified
+        is_proved = self.states[index] == "done" and self.progress.tasks.get(self.keys[index], {}).get(
+            "verified"
+        )
+        return bool(is_proved and self.contract.allowed(self.tasks[index].checks))
 
     def find(self, name: str) -> int:
         """The position of the task that `name` means: `3`, `t012`, `Phase 3`."""

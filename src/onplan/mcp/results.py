@@ -14,6 +14,7 @@ class Assignment(_Result):
     text: str
     checks: list[str] = Field(description="Commands that `done` will run")
     limits: str
+    reopened: str = Field(description="Why the task was reopened, if it was")
 
 
 class Outcome(_Result):

@@ -10,7 +10,7 @@ from onplan.core.hashing import canonical, digest
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 from onplan.core.text import count, line
-from onplan.workflow import binding, closing, evidence, pwf, reading, selection
+from onplan.workflow import binding, closing, evidence, pwf, reading, reuse, selection
 from onplan.workflow.results import Outcome, outcome
 from onplan.workflow.watch import watch_plan
 
@@ -60,7 +60,10 @@ class Proposal(Record):
         return list(found.values())
 
     def unchecked(self) -> list[str]:
-        return [task.id for task in self.contract.plan.tasks if not self.contract.allowed(task.checks)]
+        tasks = zip(self.contract.plan.tasks, self.marks, strict=True)
+        return [
+            task.id for task, mark in tasks if mark not in FINISHED and not self.contract.allowed(task.checks)
+        ]
 
     def dropping(self, wanted: Sequence[str]) -> Proposal:
         """Without the commands that `wanted` names, by number or text. `none` restores them all."""
@@ -83,6 +86,7 @@ def propose(
     progress = selection.current(project, plan, choice).progress
     if progress.state == "archived":
         progress = selection.draft_at(project, progress.path, progress.tree)
+    progress = progress if progress.last_event else reuse.moved_here(project, progress, choice)
     previous = reading.contract_of(project, progress)
     if previous:
         previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
@@ -123,9 +127,11 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
     progress = proposal.progress
     with project.ledger:
         registered = selection.register(project, progress)
-        if (registered.contract, registered.path) != (progress.contract, progress.path):
+        if registered.contract != progress.contract or (
+            registered.path != progress.path and not progress.contract
+        ):
             raise TransientBlockError("the plan was approved elsewhere meanwhile; run `onplan approve` again")
-        if _changes_nothing(proposal):
+        if _changes_nothing(proposal) and registered.path == progress.path:
             project.approvals.grant(progress.contract, progress.path)
             if progress.state == "parked":
                 project.record(progress.id, "unparked")
@@ -136,7 +142,8 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
         watch_plan(project, standing)
         if project.actor.session:
             binding.bind(project, standing)
-    project.approvals.revoke_others(progress.path, keep={plan.contract for plan in project.plans()})
+    for path in {progress.path, registered.path}:
+        project.approvals.revoke_others(path, keep={plan.contract for plan in project.plans()})
     project.set_anchor()
     said = f"Approved {line(progress.path)}: {count(len(standing.tasks), 'task')}, {standing.contract.mode}."
     amended = proposal.previous is not None
@@ -153,11 +160,11 @@ def _changes_nothing(proposal: Proposal) -> bool:
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
     source = project.ledger.put_blob(proposal.file.decode("latin-1"))  # which keeps every byte
-    contract = proposal.contract.replace(source=source)
+    contract, place = proposal.contract.replace(source=source), proposal.progress
     project.ledger.put_blob(proposal.protected)
     name = project.ledger.put_blob(contract.to_data())
     # Granted before the ledger commits: a crash in between leaves a spare grant, never a missing one.
-    project.approvals.grant(name, progress.path)
+    project.approvals.grant(name, place.path)
     first = proposal.previous is None
     claimed = {
         state: [
@@ -170,8 +177,8 @@ def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
         progress.id,
         "approved",
         contract=name,
-        path=progress.path,
-        tree=progress.tree,
+        path=place.path,
+        tree=place.tree,
         mode=contract.mode,
         revision=contract.revision,
         baseline=evidence.store(project, evidence.take(project, fingerprint=False)),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import line
 from onplan.workflow import leases, reading, selection
-from onplan.workflow.watch import pattern, set_watch, watch_plan
+from onplan.workflow.watch import forget_session, pattern, set_watch, watch_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def enter(project: Project, standing: Standing) -> Standing:
 
 def owes_another_plan(project: Project, session: Session, plan_id: str) -> bool:
     """Whether taking up `plan_id` would walk out on an approved plan that no person has interrupted."""
-    if session.plan == plan_id or session.interrupted:
+    if session.plan == plan_id or session.interrupted or session.only_paused:
         return False
     return any(plan.id == session.plan for plan in project.live_plans())
 
@@ -50,6 +50,8 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
             )
         if actor.subagent and session.plan == standing.id:
             return  # its parent may have paused, or been spoken to, since it was sent
+        if session.plan not in ("", standing.id):
+            forget_session(project, session.id)
         session.bind(standing.id)
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved

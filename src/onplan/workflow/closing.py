@@ -23,6 +23,11 @@ class OwedCheck(Record):
     timeout: float
     tasks: list[int]  # those that a failure reopens
 
+    def fails(self, standing: Standing, run: CheckRun) -> bool:
+        """Running no test is a failure too, for a check that once verified a task by running some."""
+        sole = (index for index in self.tasks if list(standing.tasks[index].checks) == [self.command])
+        return not run.passed or (run.ran_no_tests and any(map(standing.is_verified, sole)))
+
 
 def owed_checks(standing: Standing) -> list[OwedCheck]:
     """Each distinct check of the finished tasks, then the plan's own, which the last task answers for."""
@@ -61,7 +66,7 @@ def close_if_finished(
     for check in stale:
         run = evidence.run(project, check.command, check.timeout, show)
         evidence.record_run(project, standing.id, standing.keys[check.tasks[0]], run, code, stage="closing")
-        if not run.passed:
+        if check.fails(standing, run):
             failures.append((check, run))
     if failures:
         raise _reopen(project, standing, failures, said)

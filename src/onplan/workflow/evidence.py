@@ -127,6 +127,7 @@ def record_run(
 
 def verdict(check: CheckRun) -> str:
     result = f"timed out after {check.seconds:.0f} s" if check.timed_out else f"exited {check.exit}"
+    result += ", but ran no test" * check.passed
     return f"check `{line(check.command, 300)}` {result}"
 
 

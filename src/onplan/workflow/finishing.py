@@ -32,7 +32,7 @@ def done(
 ) -> Outcome:
     """Finishes `task`, or the one under way. With none left, it closes the plan."""
     text = checked_text(message)
-    standing = selection.current(project, plan)
+    standing = selection.current(project, plan or selection.just_completed(project))
     index = standing.find(task) if task else None
     standing = binding.enter(project, standing)
     binding.bind(project, standing)

@@ -41,12 +41,15 @@ def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark])
 
 def _wanted(standing: Standing, marks: Mapping[str, Mark]) -> dict[int, Mark]:
     wanted: dict[int, Mark] = {}
+    retitled = {
+        change.before for change in standing.amendment if "title" in change.fields
+    }  # maybe another task
     for index, (key, state, written) in enumerate(
         zip(standing.keys, standing.states, standing.marks, strict=True)
     ):
         is_proved = state == "done" and standing.progress.contract
         mark = "done" if is_proved else marks.get(key, written)
-        if mark != written:
+        if mark != written and index not in retitled:
             wanted[index] = mark
     return wanted
 

@@ -61,7 +61,7 @@ def status(project: Project, plan: str | None = None, *, choice: str = "") -> St
 
 def next_task(project: Project, plan: str | None = None) -> Outcome:
     standing = selection.current(project, plan)
-    return outcome(standing, project.actor, "")
+    return outcome(standing, project.actor, "" if standing.approved else "\n".join(standing.warnings))
 
 
 def status_of(project: Project, standing: Standing) -> Status:
@@ -91,10 +91,12 @@ def status_of(project: Project, standing: Standing) -> Status:
                 id=task.id,
                 title=task.title,
                 state=state,
-                verified=state == "done" and facts.get("verified", False),
+                verified=state == "done" and standing.is_verified(index),
                 holder=facts.get("holder", ""),
             )
-            for task, state, facts in zip(standing.tasks, standing.states, recorded, strict=True)
+            for index, (task, state, facts) in enumerate(
+                zip(standing.tasks, standing.states, recorded, strict=True)
+            )
         ],
         needs=needs(project, standing),
         amendment=standing.amendment,
@@ -106,7 +108,10 @@ def status_of(project: Project, standing: Standing) -> Status:
 def needs(project: Project, standing: Standing) -> list[Need]:
     """Questions, blockers, reviews, a proposed amendment and stalls."""
     found: list[Need] = []
-    if standing.amendment and standing.state not in ("parked", "archived"):
+    if standing.is_unreadable and standing.is_open:
+        text = "the plan file is missing or unreadable: restore it, approve its new path, or give the plan up"
+        found.append(Need(kind="amendment", task="", text=text, command=f"onplan archive {standing.id}"))
+    elif standing.amendment and standing.state not in ("parked", "archived"):
         text = f"proposed amendment: {amendment.summary(standing.amendment)}"
         found.append(
             Need(
@@ -117,7 +122,9 @@ def needs(project: Project, standing: Standing) -> list[Need]:
         return found
     resume = f"onplan resume {standing.id}"
     for session in project.ledger.sessions(standing.id):
-        if session.pause:
+        if session.pause and (
+            session.paused_at == standing.progress.finishes or session.pause == "waiting_user"
+        ):
             found.append(Need(kind=session.pause, task="", text=session.pause_reason, command=resume))  # type: ignore[arg-type]
         elif session.stalled and session.held_finishes == standing.progress.finishes:
             text = f"the agent stalled with {count(standing.remaining, 'task')} left"

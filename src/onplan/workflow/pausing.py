@@ -11,6 +11,7 @@ from onplan.workflow import binding, leases, reading, selection, ticks
 from onplan.workflow.memory import brief_for
 from onplan.workflow.notes import checked_text
 from onplan.workflow.results import Outcome, outcome
+from onplan.workflow.watch import forget_session, watch_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,10 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
         for other in () if actor.is_agent else ledger.sessions(progress.id):
             ledger.save_session(other.replace(interrupted=True))
         session = ledger.session(binding.session_key(actor))
-        ledger.save_session(session.replace(plan=session.plan or progress.id, pause=state, pause_reason=text))
+        if not session.plan:
+            session.plan, session.only_paused = progress.id, True
+        ledger.save_session(session.replace(pause=state, pause_reason=text, paused_at=progress.finishes))
+        watch_plan(project, standing)
     step = (
         "Tell the person why, and end your turn"
         if actor.is_agent
@@ -100,3 +104,4 @@ def _take_over(project: Project, standing: Standing) -> None:
     )
     for session in earlier:
         project.ledger.save_session(session.replace(plan="", pause="", pause_reason="", stalled=False))
+        forget_session(project, session.id)

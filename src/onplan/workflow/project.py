@@ -138,6 +138,7 @@ class Project:
         return [
             f"{STATE}/",
             ".planning/",
+            *NOTES_FILES,
             *(each for plan in self.plans() for each in self.files_of_plan(plan.path)),
         ]
 

@@ -44,13 +44,14 @@ def load(project: Project, progress: Progress, choice: str = "") -> Standing:
 
         contract = draft_contract(project, progress, Plan.load(reading["plan"]))
         warnings += draft_warnings(project, progress)
-    if not approved and (problem := approval_problem(project, progress)):
+    if problem := "" if approved else approval_problem(project, progress):
         warnings.append(f"{line(progress.path)} is not enforced: {problem}")
     return Standing(
         contract,
         progress,
         reading["marks"],
         approved=approved,
+        lost=problem == LOST,
         amendment=[Change.from_data(change) for change in reading["amendment"]],
         warnings=warnings,
         is_live=lambda holder: leases.is_live(project, holder),

@@ -23,6 +23,7 @@ class Assignment(Record):
     text: str
     checks: Sequence[str]
     limits: str
+    reopened: str  # why, if it was
 
 
 class Outcome(Record):
@@ -43,6 +44,7 @@ def assignment(standing: Standing, index: int) -> Assignment:
         text=task.text,
         checks=task.checks if standing.approved else [],
         limits=constraints(standing, index) if standing.approved else "",
+        reopened=standing.task_progress(index).reason,
     )
 
 

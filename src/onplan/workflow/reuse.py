@@ -1,6 +1,8 @@
-"""A path is not a plan: the same name can hold another plan later, or in another worktree."""
+"""A path is not a plan: one name can hold another plan later, or in another worktree, and files move."""
 
 from __future__ import annotations
+
+import os
 
 from onplan.core.amendment import is_another_plan
 from onplan.core.errors import InputError, LedgerError
@@ -33,3 +35,14 @@ def differs_in(project: Project, progress: Progress, tree: str) -> bool:
         raise
     except InputError:
         return False
+
+
+def moved_here(project: Project, draft: Progress, choice: str) -> Progress:
+    """The live plan whose file is gone and now stands at the draft's path, else the draft."""
+    for entry in reversed(project.live_plans()):
+        progress = project.ledger.progress(entry.id)
+        if progress and not os.path.exists(project.plan_file(progress)):
+            found = reading.parse(reading.read_file(project, draft), draft, choice).plan
+            if not is_another_plan(reading.load(project, progress).contract.plan, found):
+                return progress.replace(path=draft.path, tree=draft.tree)
+    return draft

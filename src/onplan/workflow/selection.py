@@ -34,6 +34,19 @@ def current(project: Project, name: str | None = None, choice: str = "") -> Stan
     return standing
 
 
+def just_completed(project: Project) -> str | None:
+    """The plan that this session has completed, if nothing has happened since to point it elsewhere."""
+    bound = (
+        project.ledger.session(project.actor.session).plan
+        if project.actor.session and project.has_ledger
+        else ""
+    )
+    progress = project.ledger.progress(bound) if bound and project.live_plans() else None
+    if not progress or progress.state != "complete":
+        return None
+    return bound if locate(project, None).last_event < progress.last_event else None
+
+
 def locate(project: Project, name: str | None) -> Progress:
     if name:
         return _named(project, name)

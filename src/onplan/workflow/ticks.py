@@ -50,11 +50,14 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
         raise
     except InputError:
         return False  # a file that does not read as a plan has no ticks
-    # onplan ticks boxes too, but only when a task moves.
-    new_step = now["boxes"] > before["boxes"] and now["moves"] == before["moves"]
-    if not new_step and set(now["claims"]) <= set(before["claims"]):
+    session = project.ledger.session(before["session"])
+    # onplan ticks boxes too, but only when a task moves. Tidying the steps after a pause leaves it a pause.
+    new_step = (
+        now["ticked"] > before["ticked"] and now["open"] < before["open"] and now["moves"] == before["moves"]
+    )
+    if (session.pause or not new_step) and set(now["claims"]) <= set(before["claims"]):
         return False
-    if not binding.owes_another_plan(project, project.ledger.session(before["session"]), plan_id):
+    if not binding.owes_another_plan(project, session, plan_id):
         binding.bind(
             project, standing, Actor(is_agent=True, session=before["session"], subagent=before["subagent"])
         )
@@ -62,12 +65,17 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
 
 
 def _ticks(project: Project, standing: Standing) -> dict[str, Any]:
-    """The tasks' marks that onplan did not write, and how many boxes of any kind are ticked."""
+    """The tasks' marks that onplan did not write, and the boxes of any kind."""
     claims = [
         f"{mark} {key}"
         for key, mark in zip(standing.keys, standing.marks, strict=True)
         if mark in ("in_progress", "done") and standing.progress.task(key).state not in (mark, "done")
     ]
     content = b"" if standing.is_unreadable else reading.read_file(project, standing.progress)
-    boxes = content.replace(b"\0", b"").lower().count(b"[x]")
-    return {"claims": claims, "boxes": boxes, "moves": standing.progress.moves}
+    text = content.replace(b"\0", b"").lower()
+    return {
+        "claims": claims,
+        "ticked": text.count(b"[x]"),
+        "open": text.count(b"[ ]"),
+        "moves": standing.progress.moves,
+    }

@@ -33,10 +33,14 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
     fault = audit.fault(project.ledger) if project.has_ledger else ""
     problems = [fault] if fault else _problems(project, standing)
     code = evidence.take(project) if checks else None
+    vouched: set[int] = set()
     for check in () if fault else checks:
         run = evidence.run(project, check.command, check.timeout, show)
         evidence.record_run(project, standing.id, standing.keys[check.tasks[0]], run, code, stage="verify")
-        if not run.passed:
+        vouched |= (
+            set() if run.ran_no_tests else {index for index in check.tasks if standing.tasks[index].checks}
+        )
+        if check.fails(standing, run):
             problems.append(
                 f"task {some([standing.tasks[i].id for i in check.tasks])}: {evidence.failure(run)}"
             )
@@ -44,7 +48,6 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         problems.insert(0, hint)
     if not problems:
         closing.close_if_finished(project, reading.load(project, standing.progress), None, run_checks=False)
-    vouched = {index for check in checks for index in check.tasks if standing.tasks[index].checks}
     return Verification(
         plan=standing.id,
         ok=not problems,

@@ -38,6 +38,12 @@ def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
         files.replace(path, "".join(f"{line}\n" for line in distinct).encode())
 
 
+def forget_session(project: Project, session_id: str) -> None:
+    """Call when a session leaves its plan, so that its tool calls stop waking Python."""
+    for purpose in ("stamp", "recite"):
+        set_watch(project, f"{purpose}:{session_id}", [])
+
+
 def watch_plan(project: Project, standing: Standing) -> None:
     """Call after a plan opens, is approved or ends."""
     from onplan.core.globs import landmark

@@ -59,7 +59,7 @@ def on_plan_accepted(project: Project, event: HookEvent) -> Reply:
         project.actor = agent
     kept = [
         f"Your earlier plan {line(plan.path)} is unfinished and is kept. Return to it with "
-        f"`onplan resume {plan.id}`, or drop it with `onplan archive --plan {plan.id}`."
+        f"`onplan resume {plan.id}`, or drop it with `onplan archive {plan.id}`."
         for plan in live
         if plan.id != proposal.progress.id
     ]

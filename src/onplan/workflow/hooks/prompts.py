@@ -8,6 +8,7 @@ from onplan.core.hashing import digest
 from onplan.core.phrases import means_carry_on
 from onplan.workflow import binding, ticks
 from onplan.workflow.hooks.model import HookEvent, Reply
+from onplan.workflow.watch import forget_session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,22 +47,31 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
         ticks.settle(project)
         session = ledger.session(event.session)
         standing = binding.bound_standing(project, session)
-        if not standing or not standing.is_open:
+        if not standing:
             return Reply()
         session.hear_person()
+        if session.only_paused or standing.state in ("complete", "archived"):
+            ledger.save_session(session.replace(plan=""))
+            forget_session(project, session.id)
+        if session.only_paused or not standing.is_open:
+            return Reply()
         session.recite_at = 0
         binding.follow_process(project, session)
         if means_carry_on(event.prompt) and not (event.plan_mode or session.planning):
             session.bind(standing.id)
-        context = _reminder(standing, session)
+        context = _reminder(project, standing, session)
         ledger.save_session(session)
         binding.arm_recitation(project, standing, session)
     return Reply(context=context)
 
 
-def _reminder(standing: Standing, session: Session) -> str:
+def _reminder(project: Project, standing: Standing, session: Session) -> str:
     if standing.approved and standing.contract.mode == "gated" and session.interrupted:
-        return "" if session.planning else resume_hint(standing, bound=True)
+        chosen = project.memo("chosen")
+        newer = (
+            chosen if chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
+        )
+        return "" if session.planning else resume_hint(standing, bound=True, newer=newer)
     where = position(standing, session.actor)
     is_news, session.told = session.told != prompt_hash(where), prompt_hash(where)
     return where if is_news and standing.contract.mode != "autonomous" else ""

@@ -95,6 +95,8 @@ def _introduce(project: Project) -> Reply:
     """One line for a newcomer to a live plan, and one for the person if a plan only looks enforced."""
     try:
         progress = selection.locate(project, None)
+        if (live := project.live_plans()) and not (progress.contract and progress.state == "open"):
+            progress = selection.locate(project, live[-1].id)
         standing = reading.load(project, progress) if progress.contract else None
     except LedgerError:
         raise

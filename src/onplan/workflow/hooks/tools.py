@@ -38,7 +38,8 @@ def on_shell(project: Project, event: HookEvent) -> Reply:
     needed = not event.shell_knows_session
     if calls and (project.has_ledger or (needed and any(verb in _SESSION_VERBS for verb, _ in calls))):
         identity.leave_cards(project, calls, "shell", needed=needed)
-    _note_touches(project, event.command, [])
+    if not guard.only_reads(event.command):
+        _note_touches(project, event.command, [])
     return Reply()
 
 
