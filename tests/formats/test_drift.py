@@ -106,3 +106,8 @@ def test_dependencies_in_italics():
 def test_dense_input_is_refused_before_it_is_parsed(name, opening, piece, count, cause):
     with pytest.raises(InputError, match=cause):
         read(opening + piece * count + "---\n", name)
+
+
+def test_a_colour_code_in_front_matter_is_named():
+    with pytest.raises(InputError, match="colour code"):
+        read("---\ntodos:\n- content: \x1b[32mRead\n---\n", "a.plan.md")

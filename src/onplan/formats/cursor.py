@@ -40,6 +40,10 @@ def read_cursor(source: str, front: str, offset: int) -> Document | None:
     check_punctuation(front)
     try:
         root = _load_leniently(front)
+    except yaml.reader.ReaderError:
+        raise InputError(
+            "the front matter holds a colour code or another control character. Remove it."
+        ) from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {source.count(line_end(source), 0, offset) + mark.line + 1}" if mark else ""
