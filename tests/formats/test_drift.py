@@ -110,4 +110,4 @@ def test_dense_input_is_refused_before_it_is_parsed(name, opening, piece, count,
 
 def test_a_colour_code_in_front_matter_is_named():
     with pytest.raises(InputError, match="colour code"):
-        read("---\ntodos:\n- content: \x1b[32mRead\n---\n", "a.plan.md")
+        read("---\ntodos:\n- id: \x1b[32mread\n---\n", "a.plan.md")
