@@ -24,6 +24,8 @@ def test_the_sdks_client_completes_a_plan(app):
 
         refusal = await client.call_tool("done", {"task": 1, "message": "Claimed."})
         assert refusal.is_error and "`sh checks/1.sh` exited 2" in refusal.content[0].text
+        misnamed = await client.call_tool("done", {"task_id": "2", "message": "x"})
+        assert misnamed.is_error and "no argument task_id" in misnamed.content[0].text
         while task := (await client.call_tool("next", {})).structured_content["next"]:
             await client.call_tool("start", {"task": task["id"]})
             await client.call_tool("note", {"message": "One file.", "type": "decision"})

@@ -179,3 +179,18 @@ def test_each_worktree_may_have_a_plan_of_its_own_under_one_name(app, tmp_path):
     other.run("approve", "task_plan.md", "--yes")
     other.run("done", "1", "-m", "Painted.")
     assert (other.states(), app.states()) == (["done"], ["pending"] * 3)
+
+
+def test_a_worktrees_copy_of_the_plan_can_be_ticked_and_amended(app, tmp_path):
+    other = Scratch(tmp_path, name="other", git=False)
+    app.sh(f"git worktree add -q '{other.root}' -b side")
+    other.agent_sh("sed -i '0,/pending/s//complete/' task_plan.md")
+    assert other.stop()
+    other.write({"task_plan.md": other.read("task_plan.md") + "### Phase 4: More\n"})
+    assert "added task 4" in other.run("approve", "task_plan.md", "--yes")
+
+
+def test_resuming_spares_a_live_session_while_there_is_other_work(scratch):
+    scratch.plan(fields=PARALLEL).run("start", "1", session="s1", CLAUDE_PID=str(os.getpid()))
+    scratch.run("resume", session="s2")
+    assert scratch.status()["tasks"][0]["holder"] == "s1" and scratch.stop("s1")

@@ -316,3 +316,12 @@ def test_a_check_whose_tests_were_all_skipped_since_reopens_its_task(scratch):
     assert "ran no test" in scratch.write({"result": "3 skipped in 0.1s"}).run(
         "done", "2", "-m", "x", status=1
     )
+
+
+def test_protection_reaches_into_a_submodule_and_a_glob_that_fits_nothing_is_named(scratch):
+    scratch.sh("git init -q lib && cd lib && touch test.sh && git add . && git commit -qm a")
+    scratch.sh("git submodule add -q ./lib lib")
+    scratch.plan(approve=False, top="**Protect:** `lib/*.sh`, `typo/**`")
+    assert "`typo/**` matches no file" in scratch.run("approve", "task_plan.md", "--yes")
+    scratch.write({"lib/test.sh": "true"}).work(1)
+    assert "lib/test.sh (changed)" in scratch.run("done", "1", "-m", "x", cwd="lib", status=1)

@@ -298,7 +298,6 @@ def test_a_hook_never_runs_a_check_so_the_agent_closes_the_plan(busy):
     busy.finish(2, session="s1")
     busy.prompt("/onplan:skip 3")
     assert (len(busy.log("checked")), busy.status()["state"]) == (2, "active")
-    busy.prompt("continue")
     assert "closing checks" in busy.stop()
     assert "complete" in busy.run("done", session="s1")
 
@@ -337,3 +336,12 @@ def test_a_reviewers_reason_reaches_the_agent(busy):
     busy.run("reopen", "2")
     assert "wrong colour" in busy.run("start", session="s1")
     assert "wrong colour" in context(busy.hook("SessionStart", source="compact"))
+
+
+def test_what_a_failing_check_writes_is_no_progress(scratch):
+    scratch.plan(1, fields={1: ["**Check:** `date +%N > junit.xml; false`"]}).work(1)
+    held = []
+    for _ in range(3):
+        scratch.run("done", "1", "-m", "Again.", session="s1", status=1)
+        held.append(bool(scratch.stop()))
+    assert held == [True, True, False]

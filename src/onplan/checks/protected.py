@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 _BY_PRODUCTS = ("__pycache__/", ".pytest_cache/", ".DS_Store")
 
 
+def is_by_product(path: str) -> bool:
+    return any(name in path for name in _BY_PRODUCTS)
+
+
 def hash_protected(
     tree: str, glob_lists: Iterable[Sequence[str]], left_out: Sequence[str], known: Iterable[str] = ()
 ) -> dict[str, str]:
@@ -25,7 +29,7 @@ def hash_protected(
         return {}
     hashes = {}
     for path in {*listed_files(tree, left_out), *known}:
-        wanted = any(matches(path) for matches in matchers) and not any(name in path for name in _BY_PRODUCTS)
+        wanted = any(matches(path) for matches in matchers) and not is_by_product(path)
         if wanted and (content := _hash_file(f"{tree}/{path}")):
             hashes[path] = content
     return hashes

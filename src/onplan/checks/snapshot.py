@@ -56,7 +56,16 @@ def listed_files(tree: str, left_out: Sequence[str]) -> list[str]:
     """Every file that git does not ignore; without git, every file."""
     if _has_git(tree):
         listing = git(tree, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
-        return _without(os.fsdecode(listing).split("\0")[:-1], left_out)
+        paths = _without(os.fsdecode(listing).split("\0")[:-1], left_out)
+        nested = [
+            path.rstrip("/") for path in paths if path.endswith("/") and os.path.isdir(f"{tree}/{path}.git")
+        ]
+        if os.path.exists(os.path.join(tree, ".gitmodules")):
+            index = os.fsdecode(git(tree, "ls-files", "--stage", "-z")).split("\0")
+            nested += [entry.partition("\t")[2] for entry in index if entry.startswith("160000")]
+        return paths + [
+            f"{folder}/{path}" for folder in nested for path in listed_files(f"{tree}/{folder}", ())
+        ]
     found = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
     return _without(
         (os.path.relpath(path, tree).replace(os.sep, "/") for path in found), [*left_out, ".git/"]
@@ -117,7 +126,8 @@ def _identify(tree: str, paths: Sequence[str]) -> dict[str, str]:
         if stat.S_ISREG(mode):
             modes[path] = "100755" if mode & stat.S_IXUSR and os.name != "nt" else "100644"
         elif stat.S_ISLNK(mode):
-            identities[path] = f"120000 {digest(os.readlink(full))}"
+            blob = git(tree, "hash-object", "--stdin", feed=os.fsencode(os.readlink(full)))
+            identities[path] = f"120000 {blob.decode().strip()}"
         elif path.endswith("/") and os.path.isfile(f"{full}.git"):
             continue  # a linked worktree inside this one
         elif inner := take(full, ()):

@@ -114,7 +114,10 @@ def main(arguments: Sequence[str]) -> int:
             )
         if os.environ.get("ONPLAN_DEBUG"):
             raise
-        return _fail(f"a bug in onplan: {line(repr(error), 400)}; ONPLAN_DEBUG=1 shows where", 2)
+        return _fail(
+            f"a bug in onplan: {line(repr(error), 400)}; ONPLAN_DEBUG=1 shows where, and `onplan repair` may help",
+            2,
+        )
 
 
 def _dispatch(arguments: Sequence[str]) -> int:

@@ -93,13 +93,13 @@ class Standing:
     def rules(self, index: int) -> Task:
         return self.contract.rules_for(self.tasks[index])
 
-    def protect_lists(self, index: int | None = None) -> list[Sequence[str]]:
-        """What is protected while task `index` is under way. A finished task's `Protect` does not lapse."""
+    def protect_lists(self, *under_way: int) -> list[Sequence[str]]:
+        """What is protected while those tasks are under way. A finished task's `Protect` does not lapse."""
         whole = self.contract.plan.protect
         guarded = (
             task
             for at, task in enumerate(self.tasks)
-            if task.protect and (at == index or self.states[at] == "done")
+            if task.protect and (at in under_way or self.states[at] == "done")
         )
         return list(dict.fromkeys((*whole, *task.protect) for task in guarded)) or [whole]
 

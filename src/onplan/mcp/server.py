@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
@@ -11,18 +11,35 @@ from pydantic import Field
 
 import onplan
 from onplan import library
+from onplan.core.text import some
 from onplan.hosts.texts import LOOP
 from onplan.mcp.results import Outcome, Status
 from onplan.workflow.identity import identify
 
-Task = Annotated[str | int | None, Field(description="The task's id; by default, the one under way or next")]
+Task = Annotated[
+    str | int | float | None, Field(description="The task's id; by default, the one under way or next")
+]
 Plan = Annotated[str | None, Field(description="A plan's path or id; by default, the current one")]
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
 
 
+class _StrictServer(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **options: Any) -> Any:
+        """The SDK drops an unknown argument, and `done` would then take the default task for the one meant."""
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                raise ToolError(
+                    f"{name} has no argument {some(sorted(unknown))}; it takes: {', '.join(known)}"
+                )
+        return await super().call_tool(name, arguments, *more, **options)
+
+
 def build(folder: str) -> MCPServer:
     instructions = f"Each command below is also a tool of this server, under the same name.\n\n{LOOP}"
-    server = MCPServer("onplan", instructions=instructions, version=onplan.__version__, log_level="WARNING")
+    server = _StrictServer(
+        "onplan", instructions=instructions, version=onplan.__version__, log_level="WARNING"
+    )
 
     @contextmanager
     def calling(

@@ -106,7 +106,7 @@ class Ledger:
         source = "events" if plan is None else f"events INDEXED BY events_by_{index}"
         query = f"SELECT * FROM {source} WHERE {' AND '.join(where)}"
         if newest is not None:
-            query = f"SELECT * FROM ({query} ORDER BY seq DESC LIMIT {int(newest)})"
+            query = f"SELECT * FROM ({query} ORDER BY seq DESC LIMIT {min(newest, 1 << 62):d})"
         for row in self.db.stream(f"{query} ORDER BY seq", [*given.values(), *kinds]):
             yield Event.from_data({**dict(zip(_COLUMNS, row, strict=True)), "data": self._decode(row[6])})
 
@@ -127,6 +127,8 @@ class Ledger:
         if rows[0][0] != self._decoded[0]:
             self._decoded = rows[0][0], self._decode(rows[0][0])
         data = self._decoded[1]
+        if not isinstance(data, dict) or not {"id", "tasks", "baselines"} <= data.keys():
+            raise self.db.corrupt("a plan's stored state is damaged")
         return Progress.from_data({**data, "tasks": dict(data["tasks"])})  # folding changes these two levels
 
     def _save_progress(self, plan: Progress) -> None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from onplan.checks.protected import differences, hash_protected
 from onplan.core import amendment, graph
 from onplan.core.contract import Contract
 from onplan.core.errors import InputError, TransientBlockError
+from onplan.core.globs import matcher
 from onplan.core.hashing import canonical, digest
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
     from onplan.core.progress import Progress
     from onplan.workflow.evidence import Show
     from onplan.workflow.project import Project
+
+_GLOBS_WARNED = 50
 
 
 class Command(Record):
@@ -87,6 +92,7 @@ def propose(
     if progress.state == "archived":
         progress = selection.draft_at(project, progress.path, progress.tree)
     progress = progress if progress.last_event else reuse.moved_here(project, progress, choice)
+    progress = reuse.amended_here(project, progress) if plan and progress.contract else progress
     previous = reading.contract_of(project, progress)
     if previous:
         previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
@@ -108,14 +114,16 @@ def propose(
     left_out = [*project.planning_files(), *project.files_of_plan(progress.path)]
     protected = hash_protected(project.tree, contract.protect_lists(), left_out)
     pairs = amendment.pair(previous.plan.tasks, new.tasks) if previous else []
-    idle = ["Protect matches no file yet, and adding one would count as a change"]
+    globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
+    idle = [glob for glob in islice(globs, _GLOBS_WARNED) if not any(map(matcher([glob]), protected))]
     return Proposal(
         progress=progress,
         contract=contract.replace(protected=digest(canonical(protected))),
         file=data,
         marks=document.marks,
         protected=protected,
-        warnings=document.warnings + idle * bool(contract.protect_lists() and not protected),
+        warnings=document.warnings
+        + [f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle],
         previous=previous,
         changes=amendment.difference(previous.plan, new, pairs) if previous else [],
         protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],

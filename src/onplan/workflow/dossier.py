@@ -166,7 +166,7 @@ class Dossiers:
         shared = self._latest_runs(self._filed_under.get(command, key)).get(command)
         if shared and "stage" in shared.data and self._is_done(key) and (not own or shared.seq > own.seq):
             own = shared
-        return Check(command=command, run=own and run_of(own))
+        return Check(command=command, run=run_of(own) if own else None)
 
     def _is_done(self, key: str) -> bool:
         progress = self.standing.progress

@@ -50,9 +50,13 @@ def changes_since(project: Project, baseline: str, now: Snapshot | None) -> list
 
 def excuse_by_products(project: Project, baseline: str, before: Snapshot | None, own: Sequence[str]) -> str:
     """`baseline`, moved so that what the checks just wrote is not counted as the agent's change."""
-    after = take(project, fingerprint=False)
+    after = take(project)
     if not baseline or not before or not after:
         return baseline
+    with project.ledger as ledger:  # nor as progress, at the next stop
+        session = ledger.session(session_key(project.actor))
+        if session.held_code == before.fingerprint:
+            ledger.save_session(session.replace(held_code=after.fingerprint))
     then = Snapshot.from_data(project.ledger.blob(baseline))
     written = {
         path: now for path, now in after.dirty.items() if before.dirty.get(path) != now and path not in own
@@ -72,8 +76,8 @@ def protected_changes(project: Project, standing: Standing, glob_lists: Iterable
     return differences(approved, hash_protected(project.tree, lists, project.planning_files(), approved))
 
 
-def require_protected(project: Project, standing: Standing, index: int | None = None) -> None:
-    if changed := protected_changes(project, standing, standing.protect_lists(index)):
+def require_protected(project: Project, standing: Standing, *under_way: int) -> None:
+    if changed := protected_changes(project, standing, standing.protect_lists(*under_way)):
         raise RefusedError(
             f"protected files differ from the approval: {some(changed, 10)}. Put them back, or ask a person "
             'to approve the change: onplan pause waiting_user -m "why they must change"'

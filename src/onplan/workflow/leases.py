@@ -62,6 +62,13 @@ def is_live(project: Project, holder: str) -> bool:
     return bool(abs(time.time() - last) < allowance)  # either way, should the clock jump
 
 
+def is_seen_alive(project: Project, holder: str) -> bool:
+    """Its process is running, and is not the caller's own."""
+    lease = project.memo(f"lease:{holder}")
+    is_visible = lease and lease["machine"] == _machine() and lease["owner"] != _living(project.actor.pid)
+    return bool(is_visible and _still_lives(lease["owner"]))
+
+
 def _machine() -> str:
     """Process ids mean the same to everyone who gets the same answer."""
     namespace = os.readlink("/proc/self/ns/pid") if os.path.islink("/proc/self/ns/pid") else ""

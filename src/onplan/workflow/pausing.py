@@ -96,6 +96,8 @@ def _take_over(project: Project, standing: Standing) -> None:
 
     others = [each for each in project.ledger.sessions(standing.id) if each.id != project.actor.session]
     earlier = [each for each in others if each.name in ("", project.actor.name)]
+    if standing.next(project.actor) is not None:  # there is other work, so a session seen alive is one too
+        earlier = [each for each in earlier if not leases.is_seen_alive(project, each.id)]
     holders = {ANONYMOUS, *(each.id for each in earlier)}
     hand_over(
         project,

@@ -68,7 +68,9 @@ class Project:
         outer = type(self)(os.path.dirname(self.tree))
         if not outer.has_ledger or outer.root == self.root:
             return self
-        is_submodule = os.path.isfile(os.path.join(self.tree, ".git"))
+        is_submodule = f"= {files.relative(self.tree, outer.tree)}" in files.read_own(
+            f"{outer.tree}/.gitmodules"
+        )
         if is_submodule or (self.actor.session and outer.ledger.session(self.actor.session).plan):
             return outer
         outer.close()

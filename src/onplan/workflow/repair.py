@@ -25,7 +25,8 @@ def repair(project: Project) -> str:
         raise InputError("there is no ledger here to repair; `onplan approve PLAN` starts one")
     try:
         if not audit.fault(project.ledger) and project.ledger.db.run("PRAGMA quick_check") == [("ok",)]:
-            return "The ledger is intact; nothing was changed."
+            project.ledger.db.run("DELETE FROM memos WHERE key GLOB 'reading:*' OR key GLOB 'lease:*'")
+            return "The ledger is intact. Its caches and leases were cleared."
     except LedgerError as error:
         if "corrupt" not in str(error):
             raise

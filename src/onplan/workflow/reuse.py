@@ -46,3 +46,19 @@ def moved_here(project: Project, draft: Progress, choice: str) -> Progress:
             if not is_another_plan(reading.load(project, progress).contract.plan, found):
                 return progress.replace(path=draft.path, tree=draft.tree)
     return draft
+
+
+def own_copy(project: Project, progress: Progress, tree: str) -> Progress:
+    """The plan as the work tree `tree` has it, if that has a copy."""
+    copy = progress.replace(tree=tree)
+    return copy if os.path.isfile(project.plan_file(copy)) else progress
+
+
+def amended_here(project: Project, progress: Progress) -> Progress:
+    """A person who names this work tree's copy of the plan, having changed it, means that copy."""
+    copy = own_copy(project, progress, project.linked_tree)
+    if project.plan_file(copy) == project.plan_file(progress):
+        return progress
+    return (
+        copy if reading.reading_of(project, copy, reading.read_file(project, copy))["amendment"] else progress
+    )

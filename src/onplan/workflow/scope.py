@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from onplan.checks.protected import is_by_product
 from onplan.core.brief import constraints
 from onplan.core.errors import PersistentBlockError, ScopeError
 from onplan.core.globs import matcher
@@ -25,7 +26,11 @@ def require_scope(project: Project, standing: Standing, index: int, changed: Seq
     rules = standing.rules(index)
     allowed, forbidden, protected = matcher(rules.scope), matcher(rules.forbid), matcher(rules.protect)
     outside = (path for path in changed if forbidden(path) or (rules.scope and not allowed(path)))
-    strays = [path for path in outside if not protected(path) and not _is_host_setup(project, path)]
+    strays = [
+        path
+        for path in outside
+        if not (protected(path) or is_by_product(path) or _is_host_setup(project, path))
+    ]
     if not strays:
         return
     key, name, constraint = standing.keys[index], word(rules.id), constraints(standing, index)
@@ -40,7 +45,9 @@ def require_scope(project: Project, standing: Standing, index: int, changed: Seq
             f"{fault} This is the second time, so a person reviews it: onplan accept {name}"
         )
     raise ScopeError(
-        f"{fault} Undo those changes, then run `done` again; a second violation blocks it.", constraint
+        f"{fault} Undo those changes and run `done` again; a second violation blocks it. "
+        "If they came from a merge or a rebase, pause and ask instead.",
+        constraint,
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, LedgerError
-from onplan.workflow import binding, reading
+from onplan.workflow import binding, reading, reuse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +18,12 @@ def note_touch(project: Project, standing: Standing) -> None:
     """The caller is about to run a tool that names the plan file."""
     with project.ledger as ledger:
         settle(project)
+        actor, tree = project.actor, project.linked_tree
         touch = {
-            "session": project.actor.session,
-            "subagent": project.actor.subagent,
-            **_ticks(project, standing),
+            "session": actor.session,
+            "subagent": actor.subagent,
+            "tree": tree,
+            **_ticks(project, standing, tree),
         }
         ledger.set_memo("touches", {**(ledger.memo("touches") or {}), standing.id: touch})
 
@@ -45,7 +47,7 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
         return False
     try:
         standing = reading.load(project, progress)
-        now = _ticks(project, standing)
+        now = _ticks(project, standing, before["tree"])
     except LedgerError:
         raise
     except InputError:
@@ -64,18 +66,15 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
     return True
 
 
-def _ticks(project: Project, standing: Standing) -> dict[str, Any]:
-    """The tasks' marks that onplan did not write, and the boxes of any kind."""
+def _ticks(project: Project, standing: Standing, tree: str) -> dict[str, Any]:
+    """In the copy of the plan that `tree` has: the tasks' marks that onplan did not write, and all boxes."""
+    copy = reuse.own_copy(project, standing.progress, tree)
+    content = b"" if standing.is_unreadable else reading.read_file(project, copy)
+    marks = reading.reading_of(project, copy, content)["marks"] if content else standing.marks
     claims = [
         f"{mark} {key}"
-        for key, mark in zip(standing.keys, standing.marks, strict=True)
+        for key, mark in zip(standing.keys, marks, strict=False)
         if mark in ("in_progress", "done") and standing.progress.task(key).state not in (mark, "done")
     ]
-    content = b"" if standing.is_unreadable else reading.read_file(project, standing.progress)
     text = content.replace(b"\0", b"").lower()
-    return {
-        "claims": claims,
-        "ticked": text.count(b"[x]"),
-        "open": text.count(b"[ ]"),
-        "moves": standing.progress.moves,
-    }
+    return {"claims": claims, "ticked": text.count(b"[x]"), "open": text.count(b"[ ]"), "moves": copy.moves}

@@ -10,7 +10,7 @@ from typing import NoReturn
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.guard import SLASH_COMMANDS, slash_command
 from onplan.core.text import TAG, line
-from onplan.workflow import approval, decisions
+from onplan.workflow import approval, binding, decisions, selection
 from onplan.workflow.hooks.model import HookEvent, Reply
 from onplan.workflow.project import Project
 
@@ -74,12 +74,19 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
         if any(rest in (known.id, known.path) for known in project.plans()):
             plan, rest = rest, ""
         result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(rest), plan=plan)
-        return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {result.message} Do not work on it.")
-    task, _, reason = rest.partition(" ")
+        again = f" So does /onplan:approve {result.plan}" * (verb == "park")
+        return Reply(
+            notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it."
+        )
+    task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
     if not task:
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
     decide = decisions.skip if verb == "skip" else decisions.accept
     result = decide(project, task, _reason(reason), plan=plan, run_checks=False)
+    if result.state == "active" and result.done == result.total:
+        binding.bind(project, selection.current(project, result.plan))
+        closing = f"{result.message} The closing checks are still to run: onplan done"
+        return Reply(notice=f"onplan: {closing}", context=f"{TAG} {closing}")
     step = " To carry on: onplan resume" * (result.state == "active")
     return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {line(result.message)}{step}")
 

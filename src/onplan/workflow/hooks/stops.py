@@ -104,7 +104,9 @@ def _code_changed(project: Project, standing: Standing, session: Session) -> boo
     earlier, session.held_code = session.held_code, code.fingerprint if code else ""
     if code and earlier:
         return code.fingerprint != earlier
-    paths = evidence.changes_since(project, evidence.latest_baseline(project, standing), code)
+    index = standing.next(session.actor)
+    own = "" if index is None else standing.task_progress(index).baseline
+    paths = evidence.changes_since(project, own or evidence.latest_baseline(project, standing), code)
     if paths is None:
         paths = listed_files(project.tree, project.planning_files())
     return any(_changed_at(os.path.join(project.tree, path)) >= session.held_at for path in paths)

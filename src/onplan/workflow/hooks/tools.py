@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from onplan.core import guard
 from onplan.core.brief import position
@@ -107,7 +108,7 @@ def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> st
 
 
 def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> str:
-    matchers = [matcher(globs) for globs in standing.protect_lists(standing.next(project.actor))]
+    matchers = [matcher(globs) for globs in standing.protect_lists(*_under_way(project, standing))]
     for path in paths:
         tree = find_tree(os.path.dirname(path))
         relative = files.relative(path, tree)
@@ -119,6 +120,13 @@ def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> st
     return ""
 
 
+def _under_way(project: Project, standing: Standing) -> list[int]:
+    ready = standing.ready(project.actor)
+    return ready[:1] + [
+        index for index in ready if standing.task_progress(index).holder == project.actor.holder
+    ]
+
+
 def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
     for name in _plans_named(project, command, paths):
         try:
@@ -128,7 +136,8 @@ def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
         except InputError:
             continue  # not a plan, or not yet
         if standing.is_open and not reading.approval_problem(project, standing.progress):
-            ticks.note_touch(project, binding.enter(project, standing))
+            with suppress(InputError):  # this work tree's copy need not be readable
+                ticks.note_touch(project, binding.enter(project, standing))
 
 
 def _plans_named(project: Project, command: str, paths: Sequence[str]) -> list[str]:
