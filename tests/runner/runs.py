@@ -64,14 +64,7 @@ class Runs(Scratch):
         return [json.loads(path.read_text()) for path in (self.root / ".onplan/receipts").iterdir()]
 
     def survivors(self):
-        """The processes whose working directory is in one of this project's worktrees."""
-        found = []
-        for link in Path("/proc").glob("[0-9]*/cwd"):
-            try:
-                found += [link.parent.name] * str(link.readlink()).startswith(f"{self.root}/.onplan/")
-            except OSError:
-                continue
-        return found
+        return survivors(self.root)
 
     def wait_for(self, *names):
         until(lambda: all((self.trace / name).exists() for name in names))
@@ -88,3 +81,14 @@ def until(condition, seconds=60):
 def awaiting(name):
     """A line of shell that waits for a file in `$TRACE`."""
     return f'until [ -e "$TRACE/{name}" ]; do sleep 0.05; done'
+
+
+def survivors(root):
+    """The processes whose working directory is in one of the project's worktrees."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            found += [link.parent.name] * str(link.readlink()).startswith(f"{root}/.onplan/")
+        except OSError:
+            continue
+    return found

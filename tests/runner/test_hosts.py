@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.rig import Rig, api_error, say, shell, tool, write
+from tests.runner.runs import survivors, until
 from tests.support import plan_files
 
 OTHERS = [
@@ -66,3 +67,17 @@ def test_the_host_keeps_its_limits_and_a_question_gets_through(host, tmp_path):
         assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["failed", "paused"], printed
         assert "the host failed" in printed and "Which colour" in printed
         assert rig.model.saw("out/1.txt: No such file", lane) and not (rig.home / "escaped").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_the_hosts_own_shells_die_with_a_killed_run(host, tmp_path):
+    with Rig(host, tmp_path) as rig:
+        rig.write("slow.sh", "trap '' TERM HUP; touch begun; sleep 300")
+        prepare(rig, 1, fields={1: ["**Check:** `sh slow.sh`"]})
+        rig.script(shell("sh slow.sh"))
+        rig.start("sh", "-c", f"echo $$ > ~/pid; exec onplan run --agent {host}")
+        until(lambda: list(rig.project.glob(".onplan/worktrees/*/*/begun")))
+        assert len(survivors(rig.project)) > 2
+        rig.sh("kill -9 $(cat ~/pid)")
+        until(lambda: not survivors(rig.project), 10)

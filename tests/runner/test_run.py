@@ -179,3 +179,14 @@ def test_refusals_come_before_any_agent(runs, tmp_path):
     bare.run("approve", "task_plan.md", "--yes")
     assert "git init" in bare.go(status=2)
     assert not runs.launches()
+
+
+def test_odd_names_and_output_are_only_data(tmp_path):
+    runs = Runs(tmp_path, name="my app?%41 é")
+    runs.write(plan_files(2)).edit("task_plan.md", "Make part 1", "$(touch ran) [bold] \x1b[2J")
+    runs.commit().run("approve", "task_plan.md", "--yes")
+    odd = r"""touch -- "$(printf -- '-\377\n*')$ONPLAN_TASK"; head -c 3000000 /dev/urandom"""
+    assert "\x1b" not in runs.go(f"{odd}; {WORK}")
+    assert runs.sh(f"git diff --name-only HEAD {BRANCH}").count("\n") == 4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "my app?%41 é", "trace"]
+    runs.sh(f"git merge {BRANCH} && onplan verify")

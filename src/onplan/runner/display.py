@@ -31,7 +31,7 @@ class Display:
         self._state: tuple[int, int, float, Sequence[Row]] = (0, 0, 0, ())
 
     def say(self, style: str, text: str) -> None:
-        with suppress(BrokenPipeError):  # the work goes on when its reader has gone
+        with suppress(OSError):  # the work goes on when its reader has gone
             print(printable(text), flush=True)
 
     def update(self, done: int, total: int, spent: float, rows: Sequence[Row]) -> None:
@@ -45,7 +45,8 @@ class LiveDisplay(Display):
         self.live = Live(get_renderable=self._render, transient=True, refresh_per_second=8)
 
     def say(self, style: str, text: str) -> None:
-        self.live.console.print(Text(printable(text), style=_STYLES.get(style, "")))
+        with suppress(OSError):  # the terminal was closed
+            self.live.console.print(Text(printable(text), style=_STYLES.get(style, "")))
 
     def _render(self) -> RenderableType:
         done, total, spent, rows = self._state

@@ -6,6 +6,7 @@ is cancelled, and its task gets a new attempt with its own receipt, worktree and
 
 from __future__ import annotations
 
+import json
 import logging
 import sqlite3
 import threading
@@ -15,7 +16,6 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from dbos import (
     DBOS,
@@ -25,6 +25,7 @@ from dbos import (
     WorkflowStatus,
     run_dbos_database_migrations,
 )
+from sqlalchemy import URL
 
 from onplan.runner.job import Job, Report
 from onplan.runner.roster import Member, Roster
@@ -41,14 +42,15 @@ class Engine:
         self.me, self._roster = me, store if isinstance(store, Roster) else None
         self._woken, self._returned = threading.Event(), set[str]()
 
+        # Both ways it is ASCII text of our own, because DBOS cannot store a file name that is not UTF-8.
         @DBOS.step(name="agent")
-        def work(job: dict[str, Any]) -> dict[str, Any]:
-            return asdict(perform(Job(**job)))
+        def work(job: str) -> str:
+            return json.dumps(asdict(perform(Job(**json.loads(job)))))
 
         @DBOS.workflow(name="attempt")
-        def attempt(job: dict[str, Any]) -> dict[str, Any]:
+        def attempt(token: str, job: str) -> str:
             report = work(job)
-            self._returned.add(job["token"])
+            self._returned.add(token)
             self._woken.set()
             return report
 
@@ -92,7 +94,7 @@ class Engine:
 
     def submit(self, job: Job, queue: str) -> None:
         with SetWorkflowID(job.token):
-            DBOS.enqueue_workflow(queue, self._attempt, asdict(job))
+            DBOS.enqueue_workflow(queue, self._attempt, job.token, json.dumps(asdict(job)))
         if queue == self.me.queue:
             DBOS.wake_queue(queue)
 
@@ -135,7 +137,7 @@ class Engine:
 
 def _result(status: WorkflowStatus) -> Report | None:
     if status.output:
-        return Report(**status.output)
+        return Report(**json.loads(status.output))
     if status.status == "ERROR":
         return Report("failed", f"the attempt broke down: {status.error}")
     return (
@@ -156,4 +158,4 @@ def _is_with(member: Member, status: WorkflowStatus) -> bool:
 def _sqlite_url(file: Path) -> str:
     with closing(sqlite3.connect(file)) as database:
         database.execute("PRAGMA journal_mode = WAL")
-    return f"sqlite:///{file}"
+    return URL.create("sqlite", database=str(file)).render_as_string()

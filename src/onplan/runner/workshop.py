@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sqlite3
+import sysconfig
 import threading
 import time
 from collections.abc import Mapping
@@ -44,6 +45,10 @@ class Workshop:
         project.make_state_folder()
         self.repository, self._agent = repository, agent
         self.root, self._env = Path(project.root), clean_environment(project.env)
+        if not shutil.which("onplan"):  # the brief tells the agent to pause with it
+            self._env["PATH"] = os.pathsep.join(
+                [*os.get_exec_path(project.env), sysconfig.get_path("scripts")]
+            )
         self.folder = Path(project.state_folder, "worktrees", name).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.stops: dict[str, threading.Event] = {}  # of the attempts under way
