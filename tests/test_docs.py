@@ -51,12 +51,7 @@ def test_the_command_reference_is_current():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    page = (CHECKOUT / "docs/ledger.md").read_text()
-    sizes = [f"{limits.PLAN_BYTES // 10**6} MB", f"{limits.PAYLOAD_BYTES // 10**6} MB"]
-    for stated in (
-        *sizes,
-        f"{limits.TASKS:,}",
-        f"{limits.NESTING} levels",
-        f"{limits.NOTE_CHARACTERS:,} characters",
-    ):
-        assert f"| {stated} |" in page
+    pages = "".join((CHECKOUT / "docs" / name).read_text() for name in ("ledger.md", "plan-format.md"))
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f"{value // 10**6} MB" if name.endswith("BYTES") else f"{value:,} ") in pages

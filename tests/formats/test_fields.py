@@ -75,6 +75,8 @@ def test_fields(lines, expected):
         "**Requires:** Python 3.11",
         "**Review:** look at the diff with the team",
         "**Review:** approved",
+        "**Review:** backend",
+        "**Requires:** react-router",
         "- Timeout: 30s",
         "**Dependencies:** react, lodash",
         "Write `**Check:** x` in the docs.",

@@ -2,8 +2,8 @@
 
 PLAN_BYTES = 10_000_000
 TASKS = 20_000
-DEPENDENCIES = 1_000_000
-LINES = 500_000
+DEPENDENCIES = 200_000
+LINES = 300_000
 LINE_CHARACTERS = 1_000_000
 # These bound what a parser builds, and can be counted before it starts.
 MARKUP = 500_000  # Markdown's emphasis, code, cell, quote and nested list marks

@@ -152,9 +152,9 @@ class RuleReader:
             return _later_lines(field)
         slug = field.word.replace("-", "").replace("_", "").isalpha() and field.word.isascii()
         near = slug and ("merg" in letters or field.word.lower().startswith(("pr-", "pr_")))
-        if near or (field.sure and slug and "-" in field.word and field.word.islower()):
+        if near:
             raise field.refusal("The only requirement is `pr-merged`.")
-        if "merg" in letters:
+        if "merg" in letters or (field.sure and slug and "-" in field.word):
             self._prose(field, "The rule is `Requires: pr-merged`.")
         return None
 
@@ -164,8 +164,10 @@ class RuleReader:
             self.rules["review"] = True
             return _later_lines(field)
         outcome = word in _NO or word == "approved" or read_value(word, 0)
-        if not outcome and word.isascii() and word.isalpha() and (field.sure or word.startswith("req")):
+        if not outcome and word.isascii() and word.isalpha() and word.startswith("req"):
             raise field.refusal("Write `Review: required`, or remove the line.")
+        if not outcome and word.isalpha() and field.sure:
+            self._prose(field, "The rule is `Review: required`.")
         return None
 
     def _timeout(self, field: Field) -> str | None:
