@@ -23,6 +23,7 @@ HOOK_FILES = [".claude/settings.json"]
         "Let me know if you'd like me to proceed.",
         "Waiting for your confirmation to continue",
         "Continue?",
+        "Want me to do part 2?",
         "Should I continue with the remaining two tasks?",
         "**Part 1 is done and verified ✅ Shall I continue?** (y/n)",
         "Shall I proceed to Phase 2: Paint the shed?",
@@ -46,6 +47,10 @@ def test_asking_leave_is_recognised(reason):
         "Shall I proceed to Phase 3: Drop the old table?",
         "Should I continue with task 2 or task 3?",
         "I can't continue.",
+        "Waiting for the build to finish.",
+        "Waiting for task 2 before I continue.",
+        "Should I keep it?",
+        "Need your approval of phase 2 before I start phase 3.",
         "I have no permission to continue.",
         "Soll ich die Tabelle löschen?",
     ],
@@ -56,7 +61,17 @@ def test_a_real_question_gets_through(reason):
 
 def test_only_a_bare_continue_resumes():
     assert all(
-        map(phrases.means_carry_on, ["continue", "Go on.", "ok, please carry on with the plan", "继续"])
+        map(
+            phrases.means_carry_on,
+            [
+                "continue",
+                "Go on.",
+                "keep working",
+                "continue with the remaining tasks",
+                "ok, please carry on with the plan",
+                "继续",
+            ],
+        )
     )
     assert not any(map(phrases.means_carry_on, ["don't continue", "continue the poem", "yes", "", "stop"]))
 

@@ -98,7 +98,7 @@ def test_dependencies_in_italics():
     ("name", "opening", "piece", "count", "cause"),
     [
         ("p.json", '{"steps": [', "[],", limits.PUNCTUATION // 2, "commas and brackets"),
-        ("p.md", "---\ntodos:\n", "- [[],[]]\n", limits.PUNCTUATION // 3, "commas and brackets"),
+        ("p.md", "---\ntodos:\n", "- [[],[],[],[]]\n", limits.PUNCTUATION // 7, "commas and brackets"),
         ("p.md", "- [ ] a\n", "`a` " * 10 + "\n", limits.MARKUP // 19, "marks of formatting"),
     ],
     ids=["json", "yaml", "markdown"],

@@ -9,29 +9,25 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _CARRY_ON = frozenset(
-    "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|weiter|mach weiter|weitermachen"
+    "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|keep working|finish the plan|weiter|mach weiter|weitermachen"
     "|continua|continúa|continuar|continuez|sigue|продолжай|继续|請繼續|请继续|繼續|続けて|계속".split("|")
 )
-_COURTESY = frozenset(
-    ["ok", "okay", "yes", "yeah", "please", "pls", "now", "thanks", "just", "then", "bitte"]
-)
-_THE_PLAN = (
-    " where you left off",
-    " from",
-    " the next task",
-    " the plan",
-    " the work",
-    " it",
-    " with",
-    " working",
+_COURTESY = frozenset("ok okay yes yeah please pls now thanks just then bitte".split())
+_WHAT_WITH = (
+    "where you left off|from|the next task|the remaining tasks|the rest|the plan|the work|it|with|working"
 )
 
-# A pause that only asks leave has one of the first words, and nothing but the second.
-_GOING = frozenset("continue proceed go going carry move keep finish start begin resume next ahead".split())
+# A pause that only asks leave is a request, about going on, in these words and no others.
+_REQUEST = r"\?|^(?:shall|should|may|want)\b|permission|approval(?! of)|confirm|go-ahead|let me know|ready to"
+_GOING = (
+    r"\b(?:continue|proceed|resume|next|go(?:ing)?[ -](?:on|ahead)|carry on|move on|keep (?:going|working)"
+    r"|(?:i|we|me to|ready to|ok to) (?:start|begin|finish|do|implement))\b"
+)
 _IDLE = frozenset(
+    "continue proceed go going carry move keep finish start begin resume next ahead "
     "shall should may can could i we m d ll do you want would like me us to with on onto the a an my this that "
     "rest remaining other all last of task tasks phase phases part parts step steps item items plan planned as "
-    "work working implement implementing implementation build building and is are am be been has have it ok okay "
+    "work working implement implementing implementation and is are am be been has have it ok okay "
     "good fine alright ready for permission please confirm confirmation wait waiting awaiting need your user "
     "approval done complete completed finished verified passed passes now then y n yes no let know if whether "
     "before just checking in stop pause here or one two three four five six seven eight nine ten".split()
@@ -45,8 +41,8 @@ def means_carry_on(prompt: str) -> bool:
         return False
     words = "".join(char if char.isalpha() else " " for char in prompt.casefold()).split()
     phrase = " ".join(each for each in words if each not in _COURTESY)
-    for ending in _THE_PLAN:
-        phrase = phrase.removesuffix(ending)
+    for ending in _WHAT_WITH.split("|"):
+        phrase = phrase if phrase in _CARRY_ON else phrase.removesuffix(f" {ending}")
     return phrase in _CARRY_ON
 
 
@@ -61,4 +57,6 @@ def only_asks_leave(reason: str, titles: Sequence[str] = ()) -> bool:
     words = set(re.findall(r"\b[^\W\d]+\b", text))
     offers_a_choice = "or" in words and not words & {"stop", "pause", "wait"}
     is_a_lack = "no" in words and "yes" not in words
-    return bool(words & _GOING) and words <= _GOING | _IDLE and not offers_a_choice and not is_a_lack
+    if not words <= _IDLE or offers_a_choice or is_a_lack:
+        return False
+    return bool(re.search(_REQUEST, text) and re.search(_GOING, text))

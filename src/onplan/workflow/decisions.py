@@ -75,6 +75,8 @@ def _accept(project: Project, standing: Standing, index: int, reason: str) -> st
         waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
         project.record(standing.id, "accepted", key, waives=waives, reason=reason)
         return f"Cleared the way for task {name}; work on it can go on."
+    if "scope" in task.waived and state == "in_progress" and not task.strikes:
+        return f"The way is already clear for task {name}."
     if state == "pending" and not task.records and not task.finished_before:
         if not standing.rules(index).checks:
             raise RefusedError(

@@ -62,9 +62,16 @@ def _meant(project: Project, standing: Standing, text: str) -> int:
     if text and last in standing.keys and (index is None or standing.states[index] == "pending"):
         said = project.ledger.events(standing.id, task=last, kinds=["noted"], newest=1)
         is_repeat = any((each.author, each.data["text"]) == (project.actor.author, text) for each in said)
-        if is_repeat and (index is None or not standing.rules(index).checks):
+        if is_repeat and (
+            index is None or not standing.rules(index).checks or _is_same_code(project, standing)
+        ):
             return standing.keys.index(last)
     return claims.pick(project, standing)
+
+
+def _is_same_code(project: Project, standing: Standing) -> bool:
+    code = evidence.take(project)
+    return code is not None and code.fingerprint == standing.progress.code
 
 
 def _finish(project: Project, standing: Standing, index: int, text: str, show: Show) -> str:

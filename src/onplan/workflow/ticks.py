@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from onplan.workflow.project import Project
 
 
-def note_touch(project: Project, standing: Standing) -> None:
-    """The caller is about to run a tool that names the plan file."""
+def note_touch(project: Project, standing: Standing, tree: str) -> None:
+    """The caller is about to run a tool that names the plan file, in the linked worktree `tree` if any."""
     with project.ledger as ledger:
         settle(project)
-        actor, tree = project.actor, project.linked_tree
+        actor = project.actor
         touch = {
             "session": actor.session,
             "subagent": actor.subagent,

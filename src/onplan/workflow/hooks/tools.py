@@ -128,6 +128,8 @@ def _under_way(project: Project, standing: Standing) -> list[int]:
 
 
 def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
+    trees = (find_tree(os.path.dirname(path)) for path in paths)
+    tree = next((each for each in trees if main_tree(each) == project.root), project.tree)
     for name in _plans_named(project, command, paths):
         try:
             standing = selection.current(project, name)
@@ -137,7 +139,9 @@ def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
             continue  # not a plan, or not yet
         if standing.is_open and not reading.approval_problem(project, standing.progress):
             with suppress(InputError):  # this work tree's copy need not be readable
-                ticks.note_touch(project, binding.enter(project, standing))
+                ticks.note_touch(
+                    project, binding.enter(project, standing), "" if tree == project.root else tree
+                )
 
 
 def _plans_named(project: Project, command: str, paths: Sequence[str]) -> list[str]:
