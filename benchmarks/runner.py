@@ -19,18 +19,25 @@ WORK = 'echo ok > "part-$ONPLAN_TASK.txt"; echo "Wrote the part."'
 
 class Timing(NamedTuple):
     seconds: float  # the whole command
+    cpu_seconds: float  # of the command and all that it started
     finishes: list[float]  # when each task became done
 
 
 class Overhead(NamedTuple):
     tasks: int
     seconds: float
+    cpu_seconds: float  # which a busy machine disturbs less
     quarters: list[float]  # the median milliseconds from one landing to the next, in each quarter of the run
 
     @property
     def each(self) -> float:
         """Milliseconds for each task, start-up included."""
         return self.seconds / self.tasks * 1000
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def timed_run(dependencies: list[str], agent: str, jobs: int) -> Timing:
@@ -53,11 +60,11 @@ def timed_run(dependencies: list[str], agent: str, jobs: int) -> Timing:
         call("git", "add", ".")
         call("git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "commit", "-m", "Plan")
         call("onplan", "approve", "task_plan.md", "--yes")
-        began = time.perf_counter()
+        began, cpu_before = time.perf_counter(), _children_cpu()
         call("onplan", "run", "-j", str(jobs), "--agent-cmd", agent)
-        seconds = time.perf_counter() - began
+        seconds, cpu = time.perf_counter() - began, _children_cpu() - cpu_before
         with Project(root, env=env) as project:
-            return Timing(seconds, [event.at / 1000 for event in project.ledger.events(kinds=["done"])])
+            return Timing(seconds, cpu, [event.at / 1000 for event in project.ledger.events(kinds=["done"])])
 
 
 def three_layers() -> float:
@@ -70,7 +77,7 @@ def instant_tasks(tasks: int = 200, jobs: int = 4) -> Overhead:
     timing = timed_run(["none"] * tasks, WORK, jobs)
     gaps = [(later - earlier) * 1000 for earlier, later in pairwise(timing.finishes)]
     quarters = [statistics.median(gaps[n * len(gaps) // 4 : (n + 1) * len(gaps) // 4]) for n in range(4)]
-    return Overhead(tasks, timing.seconds, quarters)
+    return Overhead(tasks, timing.seconds, timing.cpu_seconds, quarters)
 
 
 def main() -> None:
@@ -78,7 +85,8 @@ def main() -> None:
     for tasks in (50, 200):
         result = instant_tasks(tasks)
         quarters = ", ".join(f"{each:.0f}" for each in result.quarters)
-        print(f"{tasks} instant tasks, -j 4: {result.each:.0f} ms each; medians by quarter: {quarters} ms")
+        each = f"{result.each:.0f} ms each, {result.cpu_seconds / tasks * 1000:.0f} ms of CPU"
+        print(f"{tasks} instant tasks, -j 4: {each}; medians by quarter: {quarters} ms")
 
 
 if __name__ == "__main__":
