@@ -11,7 +11,7 @@ from pathlib import Path
 
 import onplan
 from onplan.core.event import Event
-from onplan.workflow import reading, selection
+from onplan.workflow import marking, selection
 
 VERBS = "Add Migrate Validate Cache Document Index Retry Paginate Encrypt Export Throttle Audit".split()
 THINGS = (
@@ -89,7 +89,7 @@ def _fill(project, events, commit):
             )
             event.hash = prev = event.expected_hash()
             ledger.insert(event)
-    reading.write_marks(project, standing.progress, {})
+    marking.write_marks(project, standing.progress, {})
 
 
 def _story(standing, index, length, commit, chance):

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _CARRY_ON = frozenset(
-    "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|keep working|finish the plan|weiter|mach weiter|weitermachen"
+    "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|keep working|finish the plan"
+    "|weiter|mach weiter|weitermachen"
     "|continua|continúa|continuar|continuez|sigue|продолжай|继续|請繼續|请继续|繼續|続けて|계속".split("|")
 )
 _COURTESY = frozenset("ok okay yes yeah please pls now thanks just then bitte".split())

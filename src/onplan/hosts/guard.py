@@ -12,7 +12,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 
 import onplan
@@ -25,7 +25,6 @@ _SCRIPT = "/onplan/guard.sh"
 _IF_INSTALLED = "if (Get-Command onplan -ErrorAction Ignore)"
 
 # Text in a payload that is worth starting Python for, whether or not a plan is open.
-_HOOK_FILES = ('"tool*hooks', '"tool*/onplan.js', '"tool* .github')
 _WAKE_ON = {
     "prompt": (
         '"[/$]onplan',
@@ -36,16 +35,14 @@ _WAKE_ON = {
         "Implement the plan.",
         "\\\\n[/$]onplan",
     ),
-    "shell": (
-        '"tool*onplan',
-        '"tool*task_plan.md',
-        '"tool*phase-status',
-        '"tool*git clean',
-        '"tool*git stash',
-        *_HOOK_FILES,
-    ),
-    "edit": ('"tool*[./]onplan[/\\\\]', '"tool*task_plan.md', *_HOOK_FILES),
+    "shell": ('"tool*onplan', '"tool*task_plan.md', '"tool*phase-status'),
+    "edit": ('"tool*[./]onplan[/\\\\]', '"tool*task_plan.md'),
 }
+# And what is worth it while a plan is open: the hosts' hook files, and git's ways of sweeping them off.
+_GUARDED = (
+    *("/onplan.js", ".github[!/]", ".github/hooks", " clean -", "git stash", "reset --hard"),
+    *(f"git {verb} {dashes}.[!a-z./]" for verb in ("checkout", "restore") for dashes in ("", "-- ")),
+)
 
 
 def hook_command(host: str, moment: str) -> str:
@@ -80,22 +77,25 @@ def write_guard(env: Mapping[str, str]) -> None:
         files.replace(path, script.encode())
 
 
+def _any_of(texts: Iterable[str]) -> str:
+    return " || ".join(f"contains {shlex.quote(text)}" for text in texts)
+
+
 def _script() -> str:
     template = files.read_own(os.path.join(os.path.dirname(__file__), "guard.sh.in"))
     # `-S` skips `site`, which costs as much as Python itself; these are the folders it would have found.
     origins = [onplan.__file__, *(spec.origin for name in ("pyromark", "yaml") if (spec := find_spec(name)))]
     folders = list(dict.fromkeys(os.path.dirname(os.path.dirname(origin)) for origin in origins if origin))
-    boot = f"import sys; sys.path += {folders!a}; from onplan.hosts.hook import main; main(*sys.argv[1:])"
-    table = [
-        f"  {moment}) {' || '.join(f'contains {shlex.quote(text)}' for text in texts)} && wake ;;"
-        for moment, texts in _WAKE_ON.items()
-    ]
+    boot = f"import gc, sys; gc.disable(); sys.path += {folders!a}; "
+    boot += "from onplan.hosts.hook import main; main(*sys.argv[1:])"
+    table = [f"  {moment}) {_any_of(texts)} && wake ;;" for moment, texts in _WAKE_ON.items()]
     values = {
         "@PYTHON@": shlex.quote(sys.executable.replace(os.sep, "/")),
         "@BOOT@": shlex.quote(boot),
         "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
         "@COMPACTED@": shlex.quote(gemini.COMPACTED),
         "@BRIEFED@": shlex.quote(gemini.BRIEFED),
+        "@GUARDED@": _any_of(_GUARDED),
         "@TABLE@": "\n".join(table),
     }
     for name, value in values.items():

@@ -73,6 +73,11 @@ def arm_recitation(project: Project, standing: Standing, session: Session) -> No
     set_watch(project, f"recite:{session.id}", lines)
 
 
+def open_standing(project: Project, session: Session) -> Standing | None:
+    standing = bound_standing(project, session)
+    return standing if standing and standing.is_open else None
+
+
 def bound_standing(project: Project, session: Session) -> Standing | None:
     progress = project.ledger.progress(session.plan) if session.plan else None
     return reading.load(project, progress) if progress else None

@@ -147,9 +147,3 @@ def _compared(document: Document, approved: Plan) -> dict[str, Any]:
         "amendment": [change.to_data() for change in changes],
         "warnings": [],
     }
-
-
-def write_marks(project: Project, progress: Progress, marks: Any) -> Standing:  # TRANSITION
-    from onplan.workflow import marking
-
-    return marking.write_marks(project, progress, marks)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 SESSION_MOMENTS = ("start *", "prompt *", "stop *", "event *")
 EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
-_SWEEPS = ("reset?--hard", "checkout*[!a-z0-9.].[!a-z./]", "restore*[!a-z0-9.].[!a-z./]", "-*clean")
 _OWNERS_KEPT = 200
 
 
@@ -53,7 +52,6 @@ def watch_plan(project: Project, standing: Standing) -> None:
         name = in_tool_input(os.path.basename(standing.progress.path))
         lines = [*SESSION_MOMENTS, f"shell {name}", f"edit {name}"]
     if standing.is_enforced:
-        lines += [f'shell "tool*git?{sweep}' for sweep in _SWEEPS]
         globs = {glob for each in standing.contract.protect_lists() for glob in each}
         lines += sorted({f"edit {in_tool_input(landmark(glob))}" for glob in globs if glob[0] != "!"})
     set_watch(project, f"plan:{standing.id}", lines)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from onplan.hosts.adapters.tools import before_tool
 from onplan.workflow.hooks.model import HookEvent, Reply
 
 TYPE_CHECKING = False
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 HOOK_FILES = (".claude/settings.json", ".claude/settings.local.json")
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+TOOLS = {
+    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+    **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit"), "edit"),
+}
 SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 LOOKUP_TOOLS = "WebSearch|WebFetch|mcp__.*(browser|playwright|chrome|puppeteer|fetch).*"
 MCP_TOOLS = "mcp__.*onplan.*__.*"
@@ -90,13 +94,6 @@ def _stop(payload: dict[str, Any]) -> dict[str, Any]:
 
 
 def _before_tool(tool: str, given: dict[str, Any]) -> dict[str, Any] | None:
-    if tool in ("Bash", "PowerShell"):
-        return {"kind": "shell", "command": given.get("command") or ""}
-    if tool in EDIT_TOOLS:
-        return {
-            "kind": "edit",
-            "paths": [given[key] for key in ("file_path", "notebook_path") if given.get(key)],
-        }
     if tool in SCHEDULING_TOOLS:
         return {"kind": "schedule", "prompt": given.get("prompt") or ""}
     if tool == "ExitPlanMode":
@@ -105,9 +102,7 @@ def _before_tool(tool: str, given: dict[str, Any]) -> dict[str, Any] | None:
         cards = given.get("questions") or ()
         labels = [[option.get("label") or "" for option in card.get("options") or ()] for card in cards]
         return {"kind": "question", "questions": labels}
-    if tool.startswith("mcp__") and "onplan" in tool:
-        return {"kind": "mcp", "command": f"{tool.rpartition('__')[2]} {given.get('task') or ''}"}
-    return None
+    return before_tool(TOOLS, tool, given)
 
 
 def _after_tool(tool: str, response: dict[str, Any]) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-_PATH_KEYS = ("file_path", "filePath", "path", "target_file", "targetFile")
+_PATH_KEYS = ("file_path", "filePath", "path", "target_file", "targetFile", "notebook_path")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCH_HEADINGS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 

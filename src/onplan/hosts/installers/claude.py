@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from onplan.hosts import texts
-from onplan.hosts.adapters.claude import EDIT_TOOLS, LOOKUP_TOOLS, MCP_TOOLS, SCHEDULING_TOOLS
+from onplan.hosts.adapters.claude import LOOKUP_TOOLS, MCP_TOOLS, SCHEDULING_TOOLS, TOOLS
+from onplan.hosts.adapters.tools import matcher
 from onplan.hosts.guard import hook_command
 from onplan.hosts.host import Host, Places, Setup
 from onplan.hosts.installers.common import TIMEOUT_SECONDS, Hooks, by_event, named_stop
@@ -16,8 +17,8 @@ HOOKS = (
     ("SessionStart", "", "start"),
     ("SessionEnd", "clear", "event"),
     ("UserPromptSubmit", "", "prompt"),
-    ("PreToolUse", "Bash|PowerShell", "shell"),
-    ("PreToolUse", "|".join(EDIT_TOOLS), "edit"),
+    ("PreToolUse", matcher(TOOLS, "shell"), "shell"),
+    ("PreToolUse", matcher(TOOLS, "edit"), "edit"),
     ("PreToolUse", "|".join(("ExitPlanMode", *SCHEDULING_TOOLS, MCP_TOOLS)), "always"),
     ("PreToolUse", "AskUserQuestion", "event"),
     ("PostToolUse", "ExitPlanMode", "always"),

@@ -31,9 +31,7 @@ def on_lookup(project: Project, event: HookEvent) -> Reply:
     if not project.has_ledger:
         return Reply()
     with project.ledger as ledger:
-        session = ledger.session(event.session)
-        standing = binding.bound_standing(project, session)
-        if not standing or not standing.is_open:
+        if not (standing := binding.open_standing(project, session := ledger.session(event.session))):
             return Reply()
         findings = notes_files(project, standing)[0]
         saved = os.path.exists(findings) and os.path.getmtime(findings) > session.looked_up_at
@@ -52,9 +50,7 @@ def on_failure(project: Project, event: HookEvent) -> Reply:
     if not project.has_ledger or any(verb == "done" for verb, _ in onplan_calls(event.command)):
         return Reply()
     with project.ledger as ledger:
-        session = ledger.session(event.session)
-        standing = binding.bound_standing(project, session)
-        if not standing or not standing.is_open:
+        if not (standing := binding.open_standing(project, session := ledger.session(event.session))):
             return Reply()
         without_timings = re.sub(
             r"\d[\d.,:]*\s*(?:m?s|sec\w*)\b|0x\w+|\d+:\d\d:\d\d", "", event.error[-2000:]

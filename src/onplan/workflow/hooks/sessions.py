@@ -31,8 +31,7 @@ def on_start(project: Project, event: HookEvent) -> Reply:
 
 def on_brief(project: Project, event: HookEvent) -> Reply:
     session = project.ledger.session(event.session) if project.has_ledger else None
-    standing = binding.bound_standing(project, session) if session else None
-    if not session or not standing or not standing.is_open:
+    if not session or not (standing := binding.open_standing(project, session)):
         return Reply()
     from onplan.workflow.memory import brief_for
 
