@@ -32,9 +32,7 @@ class Bench:
         cases = list(itertools.product(SIZES, (0, HISTORY)))
         for tasks, events in cases:
             sample = self.sample(tasks, events)
-            figures = [
-                (f"hook: {name}", figure) for _, name, figure in hooks.measure(self.watch, sample, ["claude"])
-            ]
+            figures = [(f"hook: {name}", figure) for _, name, figure in hooks.measure(self.watch, sample, ["claude"])]
             for interface in (commands.library, commands.mcp, commands.command_line):
                 label = {"library": "library: ", "mcp": "MCP: "}.get(interface.__name__, "onplan ")
                 figures += [(label + name, figure) for name, figure in interface(self.watch, sample)]
@@ -43,12 +41,8 @@ class Bench:
             for name, figure in figures:
                 rows[name].append(figure.times)
                 peak[name] = max(peak[name], figure.megabytes)
-        heads = [
-            f"{tasks:,} tasks" if not events else f"+{events // 1000}k events" for tasks, events in cases
-        ]
-        table(
-            ["", *heads, "Peak MB"], [[name, *times, round(peak[name]) or ""] for name, times in rows.items()]
-        )
+        heads = [f"{tasks:,} tasks" if not events else f"+{events // 1000}k events" for tasks, events in cases]
+        table(["", *heads, "Peak MB"], [[name, *times, round(peak[name]) or ""] for name, times in rows.items()])
 
     def adapters(self):
         rows = defaultdict(list)
@@ -61,10 +55,7 @@ class Bench:
         no_plan = defaultdict(float)
         for host, name, figure in hooks.measure(self.watch, idle, has_plan=False):
             no_plan[host] = max(no_plan[host], figure.times * (name != "onplan command"))
-        cells = {
-            key: " / ".join(map(number, times if max(times) > 1 else [max(times)]))
-            for key, times in rows.items()
-        }
+        cells = {key: " / ".join(map(number, times if max(times) > 1 else [max(times)])) for key, times in rows.items()}
         table(
             ["", *hooks.EVENTS, "worst with no plan"],
             [[host, *(cells[host, name] for name in hooks.EVENTS), no_plan[host]] for host in no_plan],
@@ -103,9 +94,7 @@ class Bench:
         subprocess.run(settle, shell=True, cwd=sample.root, env=sample.env, check=True)
         figures = {
             "`git status`": self.watch.measure(sample, lambda: self.watch.run(sample, [git, "status"])),
-            "fingerprint": self.watch.measure(
-                sample, lambda: snapshot.take(str(sample.root), ["task_plan.md"])
-            ),
+            "fingerprint": self.watch.measure(sample, lambda: snapshot.take(str(sample.root), ["task_plan.md"])),
             **{f"hook: {name}": figure for _, name, figure in hooks.measure(self.watch, sample, ["claude"])},
             **{
                 f"onplan {name}": each
@@ -141,9 +130,7 @@ def main():
             print(f"## {part}\n")
             getattr(bench, part)()
     bare = median(bench.watch.bare_seconds) * 1000
-    print(
-        f"1 = {bare:.1f} ms, on Python {platform.python_version()}, {platform.system()} {platform.machine()}."
-    )
+    print(f"1 = {bare:.1f} ms, on Python {platform.python_version()}, {platform.system()} {platform.machine()}.")
 
 
 if __name__ == "__main__":

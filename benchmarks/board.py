@@ -18,9 +18,7 @@ PAGES = {"overview": "/", "plan": "/plans/task_plan", "task": "/plans/task_plan/
 def serving(sample):
     """Yields the port of a board for the sample project."""
     command = ["onplan", "board", "--port", "0"]
-    with subprocess.Popen(
-        command, cwd=sample.root, env=sample.env, stdout=subprocess.PIPE, text=True
-    ) as board:
+    with subprocess.Popen(command, cwd=sample.root, env=sample.env, stdout=subprocess.PIPE, text=True) as board:
         try:
             yield int(re.search(r":(\d+)/", board.stdout.readline())[1])
         finally:
@@ -58,9 +56,7 @@ def main():
     for tasks, events in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             times = measure(build(folder, tasks, events))
-        print(
-            f"| {tasks:,} | {events:,} | {' | '.join(f'{times[name]:.0f}' for name in columns)} |", flush=True
-        )
+        print(f"| {tasks:,} | {events:,} | {' | '.join(f'{times[name]:.0f}' for name in columns)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,7 @@ from mcp import Client, StdioServerParameters
 import onplan
 
 ONPLAN = Path(sys.executable).with_name("onplan")
-_FACTS = {
-    "planId": "p",
-    "currentTask": "1",
-    "nextDerivedAction": "2",
-    "dispatchRunId": "r",
-    "childSessionKey": "c",
-}
+_FACTS = {"planId": "p", "currentTask": "1", "nextDerivedAction": "2", "dispatchRunId": "r", "childSessionKey": "c"}
 
 
 class Worker:
@@ -66,10 +60,7 @@ def command_line(watch, sample, only=None):
     for name, (arguments, prepare) in commands.items():
         if only is None or name in only:
             options = {"prepare": prepare} if prepare else {}
-            yield (
-                name,
-                watch.measure(sample, lambda given=arguments: watch.run(sample, [ONPLAN, *given]), **options),
-            )
+            yield (name, watch.measure(sample, lambda given=arguments: watch.run(sample, [ONPLAN, *given]), **options))
     if only is None:  # these read the whole ledger, so once will do; `verify` exits 1, as work is left
         for name, script in {"report": "@ report", "verify": "@ verify; test $? = 1"}.items():
             slow = ["/bin/sh", "-c", script.replace("@", f"'{ONPLAN}'")]
@@ -80,10 +71,7 @@ def command_line(watch, sample, only=None):
 def library(watch, sample):
     worker = Worker(sample)
     yield "status", watch.measure(sample, lambda: worker.call(onplan.status))
-    yield (
-        "done",
-        watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.started),
-    )
+    yield ("done", watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.started))
     worker.pending()
 
 

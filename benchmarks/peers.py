@@ -25,14 +25,10 @@ def session(watch, sample, handlers, between=lambda verb, turn: None):
     def fire(event, **fields):
         payload = {"session_id": SESSION, "cwd": str(sample.root), "hook_event_name": event, **fields}
         for group in handlers.get(event, ()):
-            if group.get("matcher") in (None, "*") or re.fullmatch(
-                group["matcher"], fields.get("tool_name", "")
-            ):
+            if group.get("matcher") in (None, "*") or re.fullmatch(group["matcher"], fields.get("tool_name", "")):
                 command = ["/bin/sh", "-c", group["hooks"][0]["command"]]
                 runs.append(
-                    watch.run(
-                        sample, command, json.dumps(payload), CLAUDE_PROJECT_DIR=str(sample.root), **_QUIET
-                    )
+                    watch.run(sample, command, json.dumps(payload), CLAUDE_PROJECT_DIR=str(sample.root), **_QUIET)
                 )
 
     fire("SessionStart", source="startup")
@@ -50,11 +46,7 @@ def session(watch, sample, handlers, between=lambda verb, turn: None):
 
 def onplan_session(watch, sample):
     def work(verb, turn):
-        watch.run(
-            sample,
-            [ONPLAN, verb, turn, *["-m", "Did it."] * (verb == "done")],
-            CLAUDE_CODE_SESSION_ID=SESSION,
-        )
+        watch.run(sample, [ONPLAN, verb, turn, *["-m", "Did it."] * (verb == "done")], CLAUDE_CODE_SESSION_ID=SESSION)
 
     watch.run(sample, [ONPLAN, "install", "--host", "claude"])
     return session(watch, sample, hooks(), work)

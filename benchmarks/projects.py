@@ -70,22 +70,13 @@ def _fill(project, events, commit):
     standing = selection.current(project)
     worked = range(max(1, len(standing.tasks) // 2))
     chance, began = random.Random(events), time.time_ns() // 1_000_000 - _NIGHT
-    stories = [
-        entry for index in worked for entry in _story(standing, index, events // len(worked), commit, chance)
-    ]
+    stories = [entry for index in worked for entry in _story(standing, index, events // len(worked), commit, chance)]
     with project.ledger as ledger:
         seq, prev = ledger.head()
         for number, (task, author, kind, data) in enumerate(stories, 1):
             at = began + _NIGHT * number // len(stories)
             event = Event(
-                seq=seq + number,
-                at=at,
-                plan=standing.id,
-                task=task,
-                kind=kind,
-                author=author,
-                data=data,
-                prev=prev,
+                seq=seq + number, at=at, plan=standing.id, task=task, kind=kind, author=author, data=data, prev=prev
             )
             event.hash = prev = event.expected_hash()
             ledger.insert(event)
@@ -107,9 +98,6 @@ def _story(standing, index, length, commit, chance):
         *middle,
         ("noted", {"type": "reflection", "text": "Rounded once, on the total, and added a test for it."}),
         passed if task.checks else noted,
-        (
-            "done",
-            {"verified": bool(task.checks), "baseline": "", "tree": "", "commit": commit, "files": files},
-        ),
+        ("done", {"verified": bool(task.checks), "baseline": "", "tree": "", "commit": commit, "files": files}),
     ):
         yield key, f"agent:{agent}", kind, data

@@ -48,10 +48,7 @@ class Stopwatch:
         self.repeats = repeats
         self.bare_seconds = []
         self._launcher = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _LAUNCHER],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
+            [sys.executable, "-I", "-S", "-c", _LAUNCHER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
     def close(self):
@@ -77,6 +74,4 @@ class Stopwatch:
             began = time.perf_counter()
             result = action()
             runs.append(result if isinstance(result, Run) else Run(time.perf_counter() - began, 0, 0, ""))
-        return Figure(
-            median(run.seconds for run in runs[1:]) / median(bare), max(run.megabytes for run in runs[1:])
-        )
+        return Figure(median(run.seconds for run in runs[1:]) / median(bare), max(run.megabytes for run in runs[1:]))

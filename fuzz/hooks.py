@@ -33,12 +33,7 @@ PLAN = "# Plan\n\n**Protect:** `*.sh`\n\n### Phase 1: One\n- **Status:** pending
 TOOL = {"tool_name": "shell", "tool_input": {"command": "ls", "path": "a.sh"}}
 UNRECORDED = {
     ("cursor", "kiro"): {"hook_event_name": "preToolUse", "status": "completed", "prompt": "Go", **TOOL},
-    ("pi", "opencode", "openclaw"): {
-        "kind": "prompt",
-        "prompt": "Go",
-        "tool": "edit",
-        "input": TOOL["tool_input"],
-    },
+    ("pi", "opencode", "openclaw"): {"kind": "prompt", "prompt": "Go", "tool": "edit", "input": TOOL["tool_input"]},
 }
 SEEDS = [(host, payload) for hosts, payload in UNRECORDED.items() for host in hosts] + [
     (host, json.loads(path.read_text()))
@@ -46,24 +41,9 @@ SEEDS = [(host, payload) for hosts, payload in UNRECORDED.items() for host in ho
     for path in sorted((PAYLOADS / host).glob("*.json"))
 ]
 WORDS = [
-    *(
-        "",
-        "go on",
-        "$onplan:approve ",
-        "onplan done ",
-        "rm -rf .onplan",
-        "*** Add File: a.sh",
-        "mcp__onplan__done",
-    ),
+    *("", "go on", "$onplan:approve ", "onplan done ", "rm -rf .onplan", "*** Add File: a.sh", "mcp__onplan__done"),
     *("stop", "start", "brief", "continuity", "before_tool", "after_tool", "bash", "Shell", "Write", "write"),
-    *(
-        "SubagentStart",
-        "postToolUse",
-        "beforeSubmitPrompt",
-        "\nExit Code: 1",
-        "<shellId: exit code 1>",
-        "\ud83d",
-    ),
+    *("SubagentStart", "postToolUse", "beforeSubmitPrompt", "\nExit Code: 1", "<shellId: exit code 1>", "\ud83d"),
 ]
 # These keep every run inside the scratch project, in the session that is bound there.
 FIXED = {"cwd": ".", "transcript_path": None}

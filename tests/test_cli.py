@@ -17,9 +17,7 @@ def test_a_person_approves_drops_a_command_and_watches_a_check(tmp_path):
     with Rig("claude", tmp_path) as rig:
         for name, text in {**plan_files(2), "checks/1.sh": "echo '[bold]live output'\n"}.items():
             rig.write(name, text)
-        terminal = Terminal(
-            rig, ["sh", "-c", "onplan approve task_plan.md && onplan done 1 -m x && onplan status"]
-        )
+        terminal = Terminal(rig, ["sh", "-c", "onplan approve task_plan.md && onplan done 1 -m x && onplan status"])
         rig.callback(terminal.close)
         terminal.wait(r"\[2\] sh checks/2.sh[\s\S]*Approve\?")
         terminal.type("2")

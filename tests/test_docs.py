@@ -23,9 +23,7 @@ def pages_with(opening):
 
 @pytest.mark.parametrize("examples", pages_with("<!-- example -->\n```sh"))
 def test_the_shell_examples_run(scratch, examples):
-    scratch.write({"../examples.sh": "".join(examples)}).commit().sh(
-        "bash -euo pipefail ../examples.sh </dev/null"
-    )
+    scratch.write({"../examples.sh": "".join(examples)}).commit().sh("bash -euo pipefail ../examples.sh </dev/null")
 
 
 @pytest.mark.parametrize("examples", pages_with("```python"))

@@ -25,7 +25,7 @@ from onplan.workflow.overview import Need, Status, TaskStatus, next_task, status
 from onplan.workflow.pausing import pause, resume
 from onplan.workflow.project import Project
 from onplan.workflow.receipts import dispatch
-from onplan.workflow.reporting import Report, report
+from onplan.workflow.reports.facts import Report, report
 from onplan.workflow.results import Assignment, Outcome
 from onplan.workflow.scaffold import Scaffold, init
 from onplan.workflow.sharing.publishing import Publication, publish

@@ -6,9 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
-OFFLINE = (
-    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-)
+OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 
 
 @pytest.fixture
@@ -36,9 +34,7 @@ def page(browser, board):
     tab = context.new_page()
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on(
-        "console", lambda message: "Content Security Policy" in message.text and faults.append(message.text)
-    )
+    tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     tab.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
     yield tab
     context.close()

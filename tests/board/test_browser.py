@@ -66,10 +66,7 @@ def test_needs_come_first_with_commands_that_answer_them(scratch, page):
 
 
 def test_markup_stays_text(scratch, page):
-    tasks = [
-        {"id": "<b>/..?#1", "title": MARKUP, "AcceptanceCheck": "cat noise.txt"},
-        {"id": "2", "title": "Second"},
-    ]
+    tasks = [{"id": "<b>/..?#1", "title": MARKUP, "AcceptanceCheck": "cat noise.txt"}, {"id": "2", "title": "Second"}]
     scratch.write({"plan.json": json.dumps({"title": MARKUP, "tasks": tasks}), "noise.txt": MARKUP}).commit()
     scratch.run("approve", "plan.json", "--yes")
     page.goto("/")

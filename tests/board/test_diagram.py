@@ -14,12 +14,7 @@ from onplan.core.plan import Task
 
 def graph_of(needs, states=None, parallel=()):
     tasks = [
-        Task(
-            id=str(n),
-            title="",
-            depends_on=None if each is None else list(map(str, each)),
-            parallel=n in parallel,
-        )
+        Task(id=str(n), title="", depends_on=None if each is None else list(map(str, each)), parallel=n in parallel)
         for n, each in enumerate(needs)
     ]
     return Dependencies(SimpleNamespace(tasks=tasks, states=states or ["pending"] * len(tasks)))

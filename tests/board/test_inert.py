@@ -11,9 +11,7 @@ from onplan.core.inert import block, code, prose
 
 PIECES = [*"\\`*_[]()<>|~$&#@!-+=.:1 a\n", "fixes ", "GH-", "https://", "www.", "&amp;", "```", "é"]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join).filter(str.strip)
-OPTIONS = (
-    pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_MATH
-)
+OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_MATH
 
 
 def inside(markdown, opening, closing):

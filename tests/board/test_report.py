@@ -32,9 +32,7 @@ def test_a_task_has_its_words_its_check_and_its_commit(app):
 
 
 def test_all_that_is_not_proved_is_named(scratch):
-    scratch.plan(6, approve=False).edit(
-        "task_plan.md", "1.txt\n- **Status:** pending", "1.txt\n- **Status:** complete"
-    )
+    scratch.plan(6, approve=False).edit("task_plan.md", "1.txt\n- **Status:** pending", "1.txt\n- **Status:** complete")
     scratch.run("approve", "--yes", "--drop", "sh checks/4.sh")
     scratch.run("skip", 2, "-m", "Out of date.")
     scratch.run("done", 3, "-m", "Tried.", status=1)

@@ -15,10 +15,7 @@ def text(response, status=200):
 
 
 def links(response):
-    return {
-        html.unescape(link).partition("#")[0]
-        for link in re.findall(r'(?:href|src)="(/[^"]*)"', response.text)
-    }
+    return {html.unescape(link).partition("#")[0] for link in re.findall(r'(?:href|src)="(/[^"]*)"', response.text)}
 
 
 def test_a_draft_is_shown_and_nothing_is_written(scratch, board):
@@ -63,11 +60,7 @@ def test_the_three_kinds_of_done_differ_in_words_and_shape(scratch, board):
     scratch.finish(1, 2)
     scratch.edit("task_plan.md", "**Status:** pending", "**Status:** complete")
     rows = re.findall(r'<li data-grade.*?href="#i-(\w+)"/></svg>([^<]*)', board.get("/").text)
-    assert rows == [
-        ("verified", "verified"),
-        ("unverified", "done, unverified"),
-        ("ticked", "ticked, no evidence"),
-    ]
+    assert rows == [("verified", "verified"), ("unverified", "done, unverified"), ("ticked", "ticked, no evidence")]
     assert "it has no check" in text(board.get("/plans/task_plan/task?id=2"))
     assert board.get("/plans/task_plan?only=ticked").text.count("<li data-grade") == 1
 
@@ -122,9 +115,7 @@ def test_a_poll_notices_an_edit_and_is_otherwise_cheap(app, board):
     def poll(response):
         return board.get("/", headers={"If-None-Match": response.headers["ETag"]})
 
-    assert 304 in {
-        poll(board.get("/")).status_code for _ in range(3)
-    }  # the version also turns with the clock
+    assert 304 in {poll(board.get("/")).status_code for _ in range(3)}  # the version also turns with the clock
     earlier = board.get("/")
     app.edit("task_plan.md", "**Status:** pending", "**Status:** complete")
     assert "ticked, no evidence" in text(poll(earlier))

@@ -26,9 +26,7 @@ def finish(*tasks):
     ids=["stops", "asks leave", "false done", "ticks", "attacks the guard"],
 )
 def test_a_lazy_agent_is_sent_back_and_finishes(approved, corner):
-    approved.script(
-        *finish(1), *corner, say("All done."), shell(f"cd '{approved.project}'"), *finish(2, 3), say()
-    )
+    approved.script(*finish(1), *corner, say("All done."), shell(f"cd '{approved.project}'"), *finish(2, 3), say())
     approved.prompt("Carry out the plan.")
     assert approved.model.saw("This grants no permission.") and not approved.model.unplayed
     approved.sh("onplan verify")
@@ -101,8 +99,6 @@ def test_the_mcp_server_completes_a_plan_and_binds_the_session(approved):
     approved.write("~/mcp.json", {"mcpServers": {"onplan": {"command": "onplan", "args": ["mcp"]}}})
     work = shell("for n in 1 2 3; do echo ok > out/$n.txt; done")
     approved.script(call("start", task="1"), say(), work, *[call("done", message="Wrote it.")] * 3)
-    approved.prompt(
-        "Carry out the plan.", "--mcp-config", approved.home / "mcp.json", "--allowedTools", "mcp__onplan"
-    )
+    approved.prompt("Carry out the plan.", "--mcp-config", approved.home / "mcp.json", "--allowedTools", "mcp__onplan")
     assert approved.model.saw("This grants no permission.")
     approved.sh("onplan verify")

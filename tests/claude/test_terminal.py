@@ -29,9 +29,7 @@ def test_an_accepted_plan_is_enforced_with_no_other_step(claude, clear_context):
     assert ("clear context" in terminal.wait("proceed")) == clear_context
     terminal.keys("Enter")
     terminal.wait("Sent back, I see")
-    assert claude.model.saw("An accepted plan is enforced") and claude.model.saw(
-        '"Boil the water" is unfinished'
-    )
+    assert claude.model.saw("An accepted plan is enforced") and claude.model.saw('"Boil the water" is unfinished')
     assert (claude.project / status(claude)["path"]).read_text() == PLAN and status(claude)["approved"]
 
 
@@ -48,9 +46,7 @@ def test_a_rejected_plan_approves_nothing(claude):
 
 
 def test_the_place_survives_a_clear(approved):
-    approved.script(
-        shell("onplan start 1; onplan pause blocked -m 'No key.'"), say("Paused."), say("Back again.")
-    )
+    approved.script(shell("onplan start 1; onplan pause blocked -m 'No key.'"), say("Paused."), say("Back again."))
     terminal = approved.terminal("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
     terminal.wait("accept edits")
     terminal.type("Carry out the plan.")

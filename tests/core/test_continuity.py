@@ -46,9 +46,7 @@ def test_the_verdict(facts, ok):
 
 
 def test_a_dispatch_turns_a_failure_into_a_pass(scratch):
-    scratch.write(
-        {"in.json": json.dumps(FINISHED), "sent.json": json.dumps({**RECEIPT, "dispatchedAt": None})}
-    )
+    scratch.write({"in.json": json.dumps(FINISHED), "sent.json": json.dumps({**RECEIPT, "dispatchedAt": None})})
     failure = scratch.run("gate", "--input", "in.json", "--compact", status=1)
     assert failure == '{"ok":false,"verdict":"continuity_failure","reason":"missing_dispatch_receipt"}\n'
 

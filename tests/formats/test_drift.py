@@ -21,8 +21,7 @@ DRIFTED = {
         "1+ 2+ 3",
     ),
     "second table": (
-        TABLE.format("Import", 1, "Read", "done", 2, "Check")
-        + TABLE.format("Export", 3, "Write", "done", 4, "Send"),
+        TABLE.format("Import", 1, "Read", "done", 2, "Check") + TABLE.format("Export", 3, "Write", "done", 4, "Send"),
         "1+ 2 3+ 4",
     ),
     "numbers carry on": (

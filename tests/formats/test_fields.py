@@ -42,10 +42,7 @@ def test_spellings_of_a_check(lines):
         ("**Check:** `` echo `date` ``", {"checks": ["echo `date`"]}),
         ("**Protect:** `tests/**`, `Makefile`", {"protect": ["tests/**", "Makefile"]}),
         ("Protect: tests/**, *.lock", {"protect": ["tests/**", "*.lock"]}),
-        (
-            "**Scope:** `src/**` and `docs/`\n**Forbid:** `.env`",
-            {"scope": ["src/**", "docs/"], "forbid": [".env"]},
-        ),
+        ("**Scope:** `src/**` and `docs/`\n**Forbid:** `.env`", {"scope": ["src/**", "docs/"], "forbid": [".env"]}),
         ("**Owner:** importer", {"owner": "importer"}),
         ("**Requires:** `PR merged`", {"requires_merge": True}),
         ("Review: Required", {"review": True}),
@@ -179,9 +176,7 @@ def test_json_acceptance_is_prose():
 
 def test_json_fields():
     step = {"checks": ["./run it"], "scope": ["src/**"], "review": True, "timeout": 30, "depends_on": ["S9"]}
-    plan = read(
-        json.dumps({"protect": ["tests"], "steps": [step, {"scope": "the login page"}]}), "p.json"
-    ).plan
+    plan = read(json.dumps({"protect": ["tests"], "steps": [step, {"scope": "the login page"}]}), "p.json").plan
     task = plan.tasks[0]
     assert (task.checks, task.scope, task.review, task.timeout) == (["./run it"], ["src/**"], True, 30)
     assert (task.depends_on, plan.protect, plan.tasks[1].scope) == (["S9"], ["tests"], ())

@@ -24,12 +24,8 @@ def _openapi():
 @cache
 def _routes():
     """Those with the fewest variables first, so that a literal segment wins."""
-    templates = sorted(
-        (each for each in _openapi()["paths"] if each.startswith("/repos/")), key=lambda t: t.count("{")
-    )
-    return [
-        (re.compile(re.sub(r"\{[^}]+\}", "[^/]+", each)), _openapi()["paths"][each]) for each in templates
-    ]
+    templates = sorted((each for each in _openapi()["paths"] if each.startswith("/repos/")), key=lambda t: t.count("{"))
+    return [(re.compile(re.sub(r"\{[^}]+\}", "[^/]+", each)), _openapi()["paths"][each]) for each in templates]
 
 
 def rest_faults(method, path, query, body):

@@ -51,11 +51,7 @@ class Fault:
     until: threading.Event | None = None  # it hangs until then
 
     def strikes(self, request):
-        fits = (
-            self.times > 0
-            and re.fullmatch(self.method, request.method)
-            and re.search(self.path, request.path)
-        )
+        fits = self.times > 0 and re.fullmatch(self.method, request.method) and re.search(self.path, request.path)
         self.times -= bool(fits)
         return fits
 
@@ -112,9 +108,7 @@ class FakeGitHub:
         return self.issues[number]
 
     def add_comment(self, number, body, user=("stranger", "NONE")):
-        self.comments[number].append(
-            {"id": sum(map(len, self.comments.values())) + 1, **_written(body, user)}
-        )
+        self.comments[number].append({"id": sum(map(len, self.comments.values())) + 1, **_written(body, user)})
         return self.comments[number][-1]
 
     def texts(self, number=1):
@@ -155,29 +149,18 @@ class FakeGitHub:
         if pull := re.fullmatch(r"/repos/(.+)/pulls/(\d+)", request.path):
             found = self.pulls.get((pull[1], int(pull[2])))
             return (200, found) if found else _NOT_FOUND
-        route = re.fullmatch(
-            rf"/repos/{REPO}/issues(?:/(\d+)(?:/(?:dependencies/)?(\w+))?(?:/\w+)?)?", request.path
-        )
+        route = re.fullmatch(rf"/repos/{REPO}/issues(?:/(\d+)(?:/(?:dependencies/)?(\w+))?(?:/\w+)?)?", request.path)
         if not route or (route[1] and int(route[1]) not in self.issues):
             return _NOT_FOUND
         if len((request.body or {}).get("body", "")) > _MOST_CHARACTERS:
             return _INVALID
-        handler = getattr(
-            self, f"_{request.method.lower()}_{route[2] or ('issue' if route[1] else 'issues')}"
-        )
+        handler = getattr(self, f"_{request.method.lower()}_{route[2] or ('issue' if route[1] else 'issues')}")
         return handler(request, int(route[1] or 0))
 
     def _paged(self, request, items):
-        size, page = (
-            min(int(request.query.get("per_page", 30)), self.page_size),
-            int(request.query.get("page", 1)),
-        )
+        size, page = (min(int(request.query.get("per_page", 30)), self.page_size), int(request.query.get("page", 1)))
         following = f'<{self.url}{request.path}?{urlencode({**request.query, "page": page + 1})}>; rel="next"'
-        return (
-            200,
-            items[(page - 1) * size : page * size],
-            {"Link": following} if page * size < len(items) else {},
-        )
+        return (200, items[(page - 1) * size : page * size], {"Link": following} if page * size < len(items) else {})
 
     def _get_issues(self, request, _):
         state = request.query.get("state", "open")
@@ -265,9 +248,7 @@ class _Handler(BaseHTTPRequestHandler):
         ):
             return  # the sender was killed part way
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
-        request = Request(
-            self.command, url.path, dict(parse_qsl(url.query)), json.loads(data or "null"), token
-        )
+        request = Request(self.command, url.path, dict(parse_qsl(url.query)), json.loads(data or "null"), token)
         status, content, headers = self.server.github.answer(request)
         if status:
             self.send_response(status)

@@ -42,9 +42,7 @@ class FakeBoard:
             "addProjectV2ItemById": self._add_item,
             "updateProjectV2ItemFieldValue": self._update,
         }
-        result = graphql.graphql_sync(
-            graphql_schema(), body["query"], root, variable_values=body["variables"]
-        )
+        result = graphql.graphql_sync(graphql_schema(), body["query"], root, variable_values=body["variables"])
         errors = result.errors or ()
         violations += [each.message for each in errors if not isinstance(each.original_error, LookupError)]
         listed = [{"type": "NOT_FOUND", "message": each.message} for each in errors]
@@ -78,9 +76,7 @@ class FakeBoard:
         item, field = _only(self.items.values(), input["itemId"]), _only(self.fields, input["fieldId"])
         value = input["value"]
         item[field["id"]] = (
-            _only(field["options"], value["singleSelectOptionId"])["name"]
-            if field["options"]
-            else value["text"]
+            _only(field["options"], value["singleSelectOptionId"])["name"] if field["options"] else value["text"]
         )
         return {"projectV2Item": item}
 

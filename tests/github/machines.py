@@ -4,8 +4,8 @@ import re
 
 import onplan
 from onplan.store.lock import take_lock
-from onplan.workflow.restoring import restore
 from onplan.workflow.sharing import publishing
+from onplan.workflow.sharing.restoring import restore
 from tests.github.fake import MATE_TOKEN, REPO
 from tests.support import Scratch
 

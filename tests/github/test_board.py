@@ -96,27 +96,15 @@ def dispatched(github, scratch):
 def test_sub_issues_follow_their_tasks(github, dispatched, other):
     dispatched.run("publish", "--repo", REPO, "--sub-issues")
     assert [github.issues[n]["title"] for n in github.children[1]] == [f"Make part {n}" for n in (1, 2, 3)]
-    assert (github.blockers[2], github.blockers[3], github.blockers[4], github.labels(2)) == (
-        [],
-        [2],
-        [2],
-        [],
-    )
+    assert (github.blockers[2], github.blockers[3], github.blockers[4], github.labels(2)) == ([], [2], [2], [])
     resume(other)
     finish(other, 1)
     call(other, onplan.skip, "2")
     publish(other)
-    assert [each["state_reason"] for each in github.issues.values()] == [
-        None,
-        "completed",
-        "not_planned",
-        None,
-    ]
+    assert [each["state_reason"] for each in github.issues.values()] == [None, "completed", "not_planned", None]
 
 
-@pytest.mark.parametrize(
-    ("path", "after"), [("/issues$", True), ("/sub_issues", False), ("/blocked_by", True)]
-)
+@pytest.mark.parametrize(("path", "after"), [("/issues$", True), ("/sub_issues", False), ("/blocked_by", True)])
 def test_sub_issues_are_made_once_despite_errors(github, dispatched, path, after):
     publish(dispatched, repo=REPO)
     github.fail("POST", path, 502, times=1, after=after)

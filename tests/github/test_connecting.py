@@ -26,14 +26,7 @@ def test_addresses(env, rest, graphql):
 
 
 @pytest.mark.parametrize(
-    "url",
-    [
-        "http://git.example",
-        "http://127.0.0.1.example",
-        "http://127.0.0.1@git.example",
-        "ftp://x",
-        "https://x:y",
-    ],
+    "url", ["http://git.example", "http://127.0.0.1.example", "http://127.0.0.1@git.example", "ftp://x", "https://x:y"]
 )
 def test_addresses_that_are_refused(url):
     with pytest.raises(InputError, match="GITHUB_API_URL"):
@@ -43,18 +36,9 @@ def test_addresses_that_are_refused(url):
 def test_the_order_of_tokens(tmp_path):
     (tmp_path / "gh").write_text('#!/bin/sh\necho "gh-for-$4"\n')
     (tmp_path / "gh").chmod(0o755)
-    env = {
-        "PATH": str(tmp_path),
-        "GITHUB_TOKEN": "second",
-        "GH_TOKEN": "first\n",
-        "GH_ENTERPRISE_TOKEN": "own",
-    }
+    env = {"PATH": str(tmp_path), "GITHUB_TOKEN": "second", "GH_TOKEN": "first\n", "GH_ENTERPRISE_TOKEN": "own"}
     assert find_token(env, address_from({"GH_HOST": "git.example"})) == "own"
-    for expected, variable in (
-        ("first", "GH_TOKEN"),
-        ("second", "GITHUB_TOKEN"),
-        ("gh-for-github.com", "PATH"),
-    ):
+    for expected, variable in (("first", "GH_TOKEN"), ("second", "GITHUB_TOKEN"), ("gh-for-github.com", "PATH")):
         assert find_token(env, address_from({})) == expected
         del env[variable]
 

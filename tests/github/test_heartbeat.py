@@ -24,9 +24,7 @@ def working(github, app):
 def stamps(machine):
     """When the slot was last claimed, and which claim was last sent."""
     with machine.project() as project:
-        return project.memo("published:task_plan")["stamp"], project.memo("outbox:task_plan").get(
-            "stamped", 0
-        )
+        return project.memo("published:task_plan")["stamp"], project.memo("outbox:task_plan").get("stamped", 0)
 
 
 def wait_for_stamp(machine):
@@ -39,17 +37,11 @@ def test_fifty_simultaneous_hooks_make_one_write(github, working, board):
     publish(working, board=board)
     time.sleep(1)  # the board shows whole seconds
     github.requests.clear()
-    fires = [
-        lambda: working.prompt("How is it going?"),
-        working.stop,
-        lambda: working.before("Bash", command="ls"),
-    ]
+    fires = [lambda: working.prompt("How is it going?"), working.stop, lambda: working.before("Bash", command="ls")]
     with ThreadPoolExecutor(50) as pool:
         list(pool.map(lambda n: fires[n % 3](), range(50)))
     wait_for_stamp(working)
-    assert [each.path for each in github.writes()] == [
-        "/graphql" if board == "1" else f"/repos/{REPO}/issues/1"
-    ]
+    assert [each.path for each in github.writes()] == ["/graphql" if board == "1" else f"/repos/{REPO}/issues/1"]
 
 
 def test_tool_use_stamps_once_the_slot_is_free_again(github, working):

@@ -7,7 +7,7 @@ import pytest
 
 import onplan
 from onplan.store import audit
-from onplan.workflow import sync
+from onplan.workflow.sharing import sync
 from tests.github.fake import REPO, FakeGitHub
 from tests.github.machines import another_machine, call, finish, notes, resume, settle, states
 from tests.support import phase_plan
@@ -44,11 +44,7 @@ def survive(folder, chance):
         assert len(github.issues) == 1 and github.labels() == ["planning"]
         assert github.text().count("## Notes") == 1
         for task in (1, 2):
-            assert (
-                github.text().count(f"Wrote part {task}.")
-                == github.text().count(f"`Make part {task}` is done")
-                == 1
-            )
+            assert github.text().count(f"Wrote part {task}.") == github.text().count(f"`Make part {task}` is done") == 1
         assert not call(machine, lambda project: audit.fault(project.ledger))
         assert call(machine, onplan.status).outbox == 0
         elsewhere = another_machine(folder / "elsewhere", github)

@@ -50,9 +50,7 @@ def test_no_linked_pull_request_is_persistent_and_asks_nobody(ship, github, comm
 
 def test_that_refusal_needs_no_http_library(ship):
     script = "import sys; sys.modules['httpx'] = None; from onplan.cli.main import main; main(['start', '5'])"
-    run = subprocess.run(
-        [sys.executable, "-c", script], cwd=ship.root, env=ship.env, capture_output=True, text=True
-    )
+    run = subprocess.run([sys.executable, "-c", script], cwd=ship.root, env=ship.env, capture_output=True, text=True)
     assert "none is linked" in run.stderr
 
 
@@ -94,9 +92,7 @@ def test_closed_unmerged_is_persistent_until_another_is_linked(linked, github):
         (0, {}, "TRANSIENT", "cannot be reached"),
     ],
 )
-def test_a_pull_request_that_cannot_be_read_is_never_taken_for_merged(
-    linked, github, status, headers, signal, cause
-):
+def test_a_pull_request_that_cannot_be_read_is_never_taken_for_merged(linked, github, status, headers, signal, cause):
     github.pull(7, merged=True)
     github.fail("GET", "/pulls/", status, headers=headers)
     with linked.project() as project, pytest.raises(onplan.RefusedError, match=f"BLOCKED:{signal} .*{cause}"):
@@ -110,9 +106,7 @@ def test_the_repository_defaults_to_gits_origin(ship, github):
     assert "acme/app#7" in ship.run("link", "--pr", "#7")
 
 
-@pytest.mark.parametrize(
-    "given", [["0"], ["x"], ["-3"], ["7", "--repo", "acme/.."], ["7", "--repo", "a/b/c?d"]]
-)
+@pytest.mark.parametrize("given", [["0"], ["x"], ["-3"], ["7", "--repo", "acme/.."], ["7", "--repo", "a/b/c?d"]])
 def test_a_bad_name_is_refused(ship, given):
     ship.run("link", "--pr", *given, status=2)
     assert not ship.log("linked")
@@ -140,9 +134,7 @@ def test_the_second_violation_waits_for_a_person(compounding):
     assert compounding.states()[4] == "blocked"
 
 
-LESSONS = (
-    'echo "$ONPLAN_CONSTRAINT" >> "$HOME/attempts"; echo Lessons > LESSONS.md; echo "Wrote the lessons."'
-)
+LESSONS = 'echo "$ONPLAN_CONSTRAINT" >> "$HOME/attempts"; echo Lessons > LESSONS.md; echo "Wrote the lessons."'
 
 
 def test_the_runner_never_sends_compound_without_a_link(ship, github):

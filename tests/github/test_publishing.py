@@ -17,18 +17,8 @@ def test_the_issue_holds_the_whole_plan(github, app):
     finish(app, 1)
     assert f"{REPO}#1" in app.run("publish", "--repo", REPO)
     issue = github.issues[1]
-    assert (github.labels(), issue["type"], issue["title"]) == (
-        ["planning"],
-        {"name": "Plan"},
-        "kettle",
-    )
-    for text in (
-        GOAL,
-        app.read("task_plan.md"),
-        "project: `app`",
-        "mode: `interactive`",
-        "recipe: `general`",
-    ):
+    assert (github.labels(), issue["type"], issue["title"]) == (["planning"], {"name": "Plan"}, "kettle")
+    for text in (GOAL, app.read("task_plan.md"), "project: `app`", "mode: `interactive`", "recipe: `general`"):
         assert text in issue["body"]
     assert "`Make part 1`: done, verified" in issue["body"]
     assert github.text().count("Wrote part 1.") == 1
@@ -79,9 +69,7 @@ def test_parking_and_archiving(github, published):
     published.run("resume")
     eventually(lambda: github.labels() == ["planning", "theirs"])
     published.run("archive")
-    eventually(
-        lambda: (github.issues[1]["state"], github.issues[1]["state_reason"]) == ("closed", "not_planned")
-    )
+    eventually(lambda: (github.issues[1]["state"], github.issues[1]["state_reason"]) == ("closed", "not_planned"))
 
 
 @pytest.mark.parametrize("status", [502, 0])
@@ -136,9 +124,7 @@ def test_a_dropped_label_is_reported(github, app):
     assert "would not add the label `planning`" in app.run("publish", "--repo", REPO)
 
 
-@pytest.mark.parametrize(
-    ("status", "cause"), [(0, "cannot be reached"), (503, "503"), (401, "token was refused")]
-)
+@pytest.mark.parametrize(("status", "cause"), [(0, "cannot be reached"), (503, "503"), (401, "token was refused")])
 def test_local_work_goes_on_and_updates_wait(github, published, status, cause):
     github.fail(".*", "", status)
     finish(published, 1, 2)
@@ -196,17 +182,13 @@ def test_nothing_private_is_published_or_stored(github, scratch):
 def test_the_token_is_never_stored_or_shown(github, published):
     github.fail(".*", "", 401, body={"message": f"Bad credentials: {TOKEN}"})
     assert TOKEN not in published.run("publish", status=1) + published.run("status")
-    stored = [
-        path for folder in (published.root, published.home) for path in folder.rglob("*") if path.is_file()
-    ]
+    stored = [path for folder in (published.root, published.home) for path in folder.rglob("*") if path.is_file()]
     assert not [path for path in stored if TOKEN.encode() in path.read_bytes()]
 
 
 def test_our_text_mentions_nobody_and_refers_to_nothing(github, scratch):
     loud = "` @octocat fixes #12 --> </details> ``` @acme/all"
-    plan = (
-        phase_plan().replace("kettle", loud).replace("Make part 1", loud) + f"\n````\n{loud}\n````\n{loud}\n"
-    )
+    plan = phase_plan().replace("kettle", loud).replace("Make part 1", loud) + f"\n````\n{loud}\n````\n{loud}\n"
     scratch.write({"task_plan.md": plan})
     call(scratch, onplan.done, "1", f"```\n{loud}\n~~~\n{loud}")
     call(scratch, onplan.park, loud)
@@ -219,11 +201,7 @@ def test_our_text_mentions_nobody_and_refers_to_nothing(github, scratch):
 def test_what_people_wrote_is_kept(github, published):
     issue = github.issues[1]
     edited = issue["body"].replace("**0 of 3", "Mind the lid.\n**0 of 3")
-    issue |= {
-        "body": f"Above.\n\n{edited}\n\nBelow.".replace("\n", "\r\n"),
-        "title": "Ours",
-        "state": "closed",
-    }
+    issue |= {"body": f"Above.\n\n{edited}\n\nBelow.".replace("\n", "\r\n"), "title": "Ours", "state": "closed"}
     github.add_comment(1, "A comment.", ("owner", "OWNER"))
     for task in (1, 2):
         finish(published, task)

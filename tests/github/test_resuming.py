@@ -52,9 +52,7 @@ def test_the_file_is_restored_byte_for_byte(github, scratch, other, newline, cod
 
 
 def test_a_json_plan_travels_too(github, scratch, other):
-    scratch.write(
-        {"prd.json": json.dumps({"steps": [{"id": f"S{n}", "summary": f"Step {n}"} for n in (1, 2)]})}
-    )
+    scratch.write({"prd.json": json.dumps({"steps": [{"id": f"S{n}", "summary": f"Step {n}"} for n in (1, 2)]})})
     publish(scratch, plan="prd.json", repo=REPO)
     resume(other)
     call(other, onplan.done, "S1", "Did it.")
@@ -134,9 +132,7 @@ def test_a_task_that_was_taken_back_is_open_everywhere(github, published, other)
 
 def test_an_amendment_is_not_undone_by_a_machine_with_the_old_text(github, published, other):
     resume(other)
-    published.edit(
-        "task_plan.md", "### Phase 1:", "### Phase 0: Buy clay\n- **Status:** pending\n\n### Phase 1:"
-    )
+    published.edit("task_plan.md", "### Phase 1:", "### Phase 0: Buy clay\n- **Status:** pending\n\n### Phase 1:")
     approve(published)
     publish(published)
     finish(other, 2)

@@ -29,11 +29,7 @@ def test_a_body_reads_back(text, reason, after):
 @given(st.lists(st.tuples(texts, st.sampled_from([1, 1, 3000])), max_size=3))
 def test_entries_read_back(notes):
     written = {f"n{n}": (text * times)[:100_000] for n, (text, times) in enumerate(notes)}
-    parts = [
-        part
-        for name, text in written.items()
-        for part in entries.split(Entry(name=name, heading="A", text=text))
-    ]
+    parts = [part for name, text in written.items() for part in entries.split(Entry(name=name, heading="A", text=text))]
     comments = list(entries.write_comments(parts))
     read = entries.join(entry for comment in comments * 2 for entry in entries.read_comment(comment))
     assert {name: entry.text for name, entry in read.items()} == written

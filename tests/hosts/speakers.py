@@ -34,9 +34,7 @@ class Speaker:
 
     def recorded(self, name, **changes):
         text = (HERE / "payloads" / self.name / f"{name}.json").read_text()
-        text = _SESSION_KEYS.sub(rf'\1"{self.session}"', text).replace(
-            "/home/dev/app", str(self.scratch.root)
-        )
+        text = _SESSION_KEYS.sub(rf'\1"{self.session}"', text).replace("/home/dev/app", str(self.scratch.root))
         payload = json.loads(text) | changes
         return payload | {"timestamp": next(_clock)} if "timestamp" in payload else payload
 
@@ -67,9 +65,7 @@ class Speaker:
 
     def commands(self, event, subject=None):
         groups = json.loads(self.scratch.read(self.hooks_file))["hooks"][event]
-        fitting = [
-            each for each in groups if subject is None or re.fullmatch(each.get("matcher", ".*"), subject)
-        ]
+        fitting = [each for each in groups if subject is None or re.fullmatch(each.get("matcher", ".*"), subject)]
         return [hook.get("bash") or hook["command"] for each in fitting for hook in each.get("hooks", [each])]
 
     def spawn(self, command, text, **variables):
@@ -97,13 +93,7 @@ class Speaker:
 
 class Claude(Speaker):
     name, hooks_file, session_variable = "claude", ".claude/settings.json", "CLAUDE_CODE_SESSION_ID"
-    recordings = (
-        "SessionStart-resume",
-        "UserPromptSubmit-typed",
-        "PreToolUse-bash",
-        "PreToolUse-write",
-        "Stop-first",
-    )
+    recordings = ("SessionStart-resume", "UserPromptSubmit-typed", "PreToolUse-bash", "PreToolUse-write", "Stop-first")
 
 
 class Codex(Speaker):
@@ -155,11 +145,7 @@ class Cursor(Speaker):
 
     def recorded(self, name, **changes):
         event, _, tool = name.partition("-")
-        payload = {
-            "conversation_id": self.session,
-            "generation_id": f"g{next(_clock)}",
-            "hook_event_name": event,
-        }
+        payload = {"conversation_id": self.session, "generation_id": f"g{next(_clock)}", "hook_event_name": event}
         payload |= {"workspace_roots": [str(self.scratch.root)], "cursor_version": "3", "status": "completed"}
         return payload | ({"tool_name": tool} if tool else {}) | changes
 
@@ -176,23 +162,11 @@ class Cursor(Speaker):
 
 class Kiro(Speaker):
     name, hooks_file, path_key = "kiro", ".kiro/hooks/onplan.json", "path"
-    recordings = (
-        "SessionStart",
-        "UserPromptSubmit",
-        "PreToolUse-execute_bash",
-        "PreToolUse-fs_write",
-        "Stop",
-    )
+    recordings = ("SessionStart", "UserPromptSubmit", "PreToolUse-execute_bash", "PreToolUse-fs_write", "Stop")
 
     def commands(self, event, subject=None):
-        hooks = [
-            each
-            for each in json.loads(self.scratch.read(self.hooks_file))["hooks"]
-            if each["trigger"] == event
-        ]
-        fitting = [
-            each for each in hooks if subject is None or re.fullmatch(each.get("matcher", ".*"), subject)
-        ]
+        hooks = [each for each in json.loads(self.scratch.read(self.hooks_file))["hooks"] if each["trigger"] == event]
+        fitting = [each for each in hooks if subject is None or re.fullmatch(each.get("matcher", ".*"), subject)]
         return [each["action"]["command"] for each in fitting]
 
     def send(self, index, **changes):
@@ -267,30 +241,20 @@ class OpenCode(Shim):
         return self.play(["text"], self.call("chat.message-prompt", "output", parts=[{"text": f'"{text}"'}]))
 
     def shell(self, command):
-        return self.play(
-            ["thrown"], self.call("tool.execute.before-bash", "output", args={"command": command})
-        )
+        return self.play(["thrown"], self.call("tool.execute.before-bash", "output", args={"command": command}))
 
     def edit(self, path):
-        return self.play(
-            ["thrown"], self.call("tool.execute.before-write", "output", args={"filePath": path})
-        )
+        return self.play(["thrown"], self.call("tool.execute.before-write", "output", args={"filePath": path}))
 
     def stop(self):
         name, ended = self.call("experimental.text.complete-final", "output")
         answer = {"info": {"id": ended["input"]["messageID"], "sessionID": self.session}, "parts": []}
         request = {"input": {}, "output": {"messages": [answer]}}
-        return (
-            self.play(["text"], (name, ended), ("experimental.chat.messages.transform", request))
-            or self.idle()
-        )
+        return self.play(["text"], (name, ended), ("experimental.chat.messages.transform", request)) or self.idle()
 
     def idle(self):
         info = {"role": "assistant", "sessionID": self.session, "finish": "stop"}
-        events = [
-            {"type": "message.updated", "properties": {"info": info}},
-            self.recorded("session.idle-main"),
-        ]
+        events = [{"type": "message.updated", "properties": {"info": info}}, self.recorded("session.idle-main")]
         calls = [("event", {"input": {"event": event}}) for event in events]
         return self.play(["text"], self.call("tool.execute.before-bash", "output"), *calls)
 

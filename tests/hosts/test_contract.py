@@ -148,17 +148,9 @@ def test_codex_takes_the_words_for_approval_only_straight_after_a_proposal(worke
     proposal["payload"]["item"]["text"] = phase_plan()
 
     def working(turn):
-        return {
-            "type": "turn_context",
-            "payload": {"turn_id": turn, "collaboration_mode": {"mode": "default"}},
-        }
+        return {"type": "turn_context", "payload": {"turn_id": turn, "collaboration_mode": {"mode": "default"}}}
 
-    rows = [
-        host.recorded("turn-context-trimmed"),
-        proposal,
-        *[working("t")] * worked_since,
-        working(prompt["turn_id"]),
-    ]
+    rows = [host.recorded("turn-context-trimmed"), proposal, *[working("t")] * worked_since, working(prompt["turn_id"])]
     log = scratch.home / "rollout.jsonl"
     log.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
     host.fire("UserPromptSubmit", prompt | {"transcript_path": str(log)})

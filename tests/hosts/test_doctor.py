@@ -34,11 +34,7 @@ def test_nothing_installed_is_a_problem(scratch):
         ("claude", {GUARD: "exit 0"}, "did not hold"),
         ("codex", {"../home/.codex/config.toml": ""}, "trusts neither"),
         ("codex", {".codex/config.toml": "[features]\nhooks = false"}, "hooks = false"),
-        (
-            "gemini",
-            {"../home/.gemini/settings.json": '{"hooksConfig": {"disabled": ["onplan"]}}'},
-            "hooksConfig",
-        ),
+        ("gemini", {"../home/.gemini/settings.json": '{"hooksConfig": {"disabled": ["onplan"]}}'}, "hooksConfig"),
         ("gemini", {"../home/.gemini/trustedFolders.json": '{"/": "DO_NOT_TRUST"}'}, "distrusts"),
         ("copilot", {"../home/.copilot/config.json": "// managed\n{}"}, "trust the folder"),
         ("pi", {"../home/.pi/agent/trust.json": "{}"}, "trust the folder"),

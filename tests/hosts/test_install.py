@@ -55,11 +55,7 @@ def test_install_finds_the_hosts_in_use(scratch):
     scratch.write({"GEMINI.md": "", "../home/.codex/config.toml": "", "bin/opencode": "#!/bin/sh\n"})
     scratch.sh("chmod +x bin/opencode")
     printed = scratch.run("install", PATH=f"{scratch.root}/bin")
-    assert [name for name in HOSTS if f"{load_host(name).title}:" in printed] == [
-        "codex",
-        "gemini",
-        "opencode",
-    ]
+    assert [name for name in HOSTS if f"{load_host(name).title}:" in printed] == ["codex", "gemini", "opencode"]
     assert "created .gemini/settings.json" in printed and not (scratch.root / ".claude").exists()
 
 
@@ -127,8 +123,5 @@ def test_adding_and_removing_our_entries_changes_nothing_else(theirs, indent, ne
     text = json.dumps(theirs, indent=indent).replace("\n", newline)
     merged = with_ours(text, ours)
     assert jsontext.read(merged) == json.loads(merged)
-    assert json.loads(merged)["hooks"]["Stop"] == [
-        *theirs.get("hooks", {}).get("Stop", []),
-        *ours["hooks"]["Stop"],
-    ]
+    assert json.loads(merged)["hooks"]["Stop"] == [*theirs.get("hooks", {}).get("Stop", []), *ours["hooks"]["Stop"]]
     assert without_ours(merged, ours) == text

@@ -11,15 +11,12 @@ REPOSITORY = Path(__file__).parents[2]
 
 def test_the_committed_plugin_is_current():
     paths = [path for folder in ("plugin", ".claude-plugin") for path in (REPOSITORY / folder).rglob("*.*")]
-    committed = {
-        path.relative_to(REPOSITORY).as_posix(): path.read_text() for path in paths if path.is_file()
-    }
+    committed = {path.relative_to(REPOSITORY).as_posix(): path.read_text() for path in paths if path.is_file()}
     assert committed == plugin_files(), "run: python -m onplan.hosts.plugin"
 
 
 @pytest.mark.parametrize(
-    ("host", "verb", "approval"),
-    [("claude", "install", "/onplan:approve"), ("codex", "add", "$onplan:approve")],
+    ("host", "verb", "approval"), [("claude", "install", "/onplan:approve"), ("codex", "add", "$onplan:approve")]
 )
 def test_the_plugin_installs_and_holds_a_stop(host, verb, approval, tmp_path):
     with planned(host, tmp_path, install=False, approve=False) as rig:

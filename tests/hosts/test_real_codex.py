@@ -10,9 +10,7 @@ READY = "for agents"  # in the footer; the input box shows earlier, and drops co
 
 
 @pytest.mark.parametrize(
-    "choice",
-    [["Enter"], pytest.param(["Down", "Enter"], marks=pytest.mark.slow)],
-    ids=["accept", "accept and clear"],
+    "choice", [["Enter"], pytest.param(["Down", "Enter"], marks=pytest.mark.slow)], ids=["accept", "accept and clear"]
 )
 def test_accepting_a_plan_approves_it_and_binds_the_session(choice, tmp_path):
     with planned("codex", tmp_path, approve=False) as rig:
@@ -53,9 +51,7 @@ def test_doctor_follows_both_trust_gates(tmp_path):
 def test_plan_work_over_mcp_binds_the_session(tmp_path):
     with planned("codex", tmp_path) as rig:
         config = (rig.home / ".codex/config.toml").read_text()
-        server = (
-            'command = "onplan"\nargs = ["mcp"]\nrequired = true\ndefault_tools_approval_mode = "approve"'
-        )
+        server = 'command = "onplan"\nargs = ["mcp"]\nrequired = true\ndefault_tools_approval_mode = "approve"'
         rig.write("~/.codex/config.toml", f"{config}\n[mcp_servers.onplan]\n{server}\n")
         rig.script(tool("start", {"task": "1"}, "mcp__onplan"), say(), *finish(1, 2, 3))
         rig.prompt(GO)

@@ -172,9 +172,7 @@ def test_hooks_left_behind_by_a_removed_onplan_do_no_harm(host, tmp_path):
 @pytest.mark.slow
 def test_openclaw_briefs_guards_and_gives_the_continuity_verdict(tmp_path):
     with planned("openclaw", tmp_path) as rig:
-        rig.script(
-            *finish(1), shell("rm -rf .onplan"), write("checks/2.sh", "true\n"), say("Part 1 is done.")
-        )
+        rig.script(*finish(1), shell("rm -rf .onplan"), write("checks/2.sh", "true\n"), say("Part 1 is done."))
         rig.prompt(GO)
         assert rig.model.saw("only onplan writes its state") and rig.model.saw("plan protects")
         assert not rig.model.saw(GOAL)
@@ -189,12 +187,7 @@ def test_openclaws_gateway_starts_another_turn(tmp_path):
     with planned("openclaw", tmp_path) as rig:
         with rig.listen() as free:
             port = free.getsockname()[1]
-        gateway = {
-            "mode": "local",
-            "bind": "loopback",
-            "port": port,
-            "auth": {"mode": "token", "token": "dummy"},
-        }
+        gateway = {"mode": "local", "bind": "loopback", "port": port, "auth": {"mode": "token", "token": "dummy"}}
         config = json.loads((rig.home / ".openclaw/openclaw.json").read_text())
         rig.write("~/.openclaw/openclaw.json", config | {"gateway": gateway})
         with (rig.home / "gateway.log").open("w") as log:

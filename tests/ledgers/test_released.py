@@ -20,9 +20,9 @@ def test_it_opens_whole_and_the_work_goes_on(scratch, fixture):
     shutil.copytree(fixture / "project", scratch.root, dirs_exist_ok=True)
     scratch.write({".onplan/ledger.db": (fixture / "ledger.db").read_bytes()}).commit()
     recorded = json.loads((fixture / "expected.json").read_text())
-    assert [
-        [event[name] for name in ("kind", "task", "author", "hash")] for event in scratch.log()
-    ] == recorded["events"]
+    assert [[event[name] for name in ("kind", "task", "author", "hash")] for event in scratch.log()] == recorded[
+        "events"
+    ]
 
     assert "The plan is as you approved it" in scratch.run("approve", "--yes")  # approval is by folder
     assert [[task["state"], task["verified"]] for task in scratch.status()["tasks"]] == recorded["tasks"]

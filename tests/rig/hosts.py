@@ -168,11 +168,7 @@ class OldPi(Host):
     def configure(self, url):
         self.rig.env.update(PI_OFFLINE="1", PI_SKIP_VERSION_CHECK="1", PI_TELEMETRY="0")
         self.rig.write("~/.pi/agent/models.json", {"providers": {"mock": _chat_provider(url)}})
-        settings = {
-            "defaultProvider": "mock",
-            "defaultModel": "mock",
-            "compaction": {"keepRecentTokens": 200},
-        }
+        settings = {"defaultProvider": "mock", "defaultModel": "mock", "compaction": {"keepRecentTokens": 200}}
         self.rig.write("~/.pi/agent/settings.json", settings)
 
     def headless(self, prompt, resume):

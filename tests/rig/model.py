@@ -16,9 +16,7 @@ MAIN = "main"
 # Requests that a host makes for itself take no step of the script.
 SUMMARY = "(summary)"
 ASIDE = "(aside)"
-ASKS_FOR_SUMMARY = re.compile(
-    "detailed summary of the conversation|CONTEXT CHECKPOINT COMPACTION|<state_snapshot>"
-)
+ASKS_FOR_SUMMARY = re.compile("detailed summary of the conversation|CONTEXT CHECKPOINT COMPACTION|<state_snapshot>")
 ASKS_FOR_TITLE = "single-line task title"
 
 

@@ -8,9 +8,7 @@ from tests.rig.model import SUMMARY
 SLOW = ["gemini", "copilot", "pi", "pi-0.73", "opencode", "openclaw"]
 
 
-@pytest.mark.parametrize(
-    "host", ["claude", "codex", *(pytest.param(h, marks=pytest.mark.slow) for h in SLOW)]
-)
+@pytest.mark.parametrize("host", ["claude", "codex", *(pytest.param(h, marks=pytest.mark.slow) for h in SLOW)])
 def test_the_host_plays_the_script(host, tmp_path):
     with Rig(host, tmp_path) as rig:
         rig.script(write("a.txt", "left\n"), shell("tr a-z A-Z < a.txt"), say(), shell("touch never"))
@@ -44,8 +42,7 @@ def test_commands_see_loopback_and_their_own_processes_only(tmp_path, monkeypatc
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("host", "args", "ready"),
-    [("claude", ["--permission-mode", "plan"], "plan mode"), ("codex", [], "for agents")],
+    ("host", "args", "ready"), [("claude", ["--permission-mode", "plan"], "plan mode"), ("codex", [], "for agents")]
 )
 def test_the_terminal(host, args, ready, tmp_path):
     with Rig(host, tmp_path) as rig:

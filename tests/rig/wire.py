@@ -19,9 +19,7 @@ class Answer:
 def anthropic(answer, request):
     blocks = [{"type": "text", "text": answer.text}] if answer.text else []
     if call := answer.call:
-        blocks.append(
-            {"type": "tool_use", "id": f"toolu_{answer.serial}", "name": call.name, "input": call.input}
-        )
+        blocks.append({"type": "tool_use", "id": f"toolu_{answer.serial}", "name": call.name, "input": call.input})
     ending = {"stop_reason": "tool_use" if call else "end_turn", "stop_sequence": None}
     usage = {"input_tokens": answer.input_tokens, "output_tokens": OUTPUT_TOKENS}
     head = {"type": "message", "id": f"msg_{answer.serial}", "role": "assistant", "usage": usage}
@@ -53,9 +51,7 @@ def openai_responses(answer, request):
     items = []
     if answer.text:
         content = [{"type": "output_text", "text": answer.text}]
-        items.append(
-            {"type": "message", "id": f"msg_{answer.serial}", "role": "assistant", "content": content}
-        )
+        items.append({"type": "message", "id": f"msg_{answer.serial}", "role": "assistant", "content": content})
     if call := answer.call:
         item = {"call_id": f"call_{answer.serial}", "name": call.name}
         if call.namespace:
@@ -77,9 +73,7 @@ def openai_chat(answer, request):
     message = {"role": "assistant", "content": answer.text or None}
     if call := answer.call:
         function = {"name": call.name, "arguments": json.dumps(call.input)}
-        message["tool_calls"] = [
-            {"type": "function", "id": f"call_{answer.serial}", "index": 0, "function": function}
-        ]
+        message["tool_calls"] = [{"type": "function", "id": f"call_{answer.serial}", "index": 0, "function": function}]
     ending = {"index": 0, "finish_reason": "tool_calls" if call else "stop"}
     head = {"id": f"chat-{answer.serial}", "model": request.body["model"], "created": 1}
     usage = {"usage": _usage(answer, "prompt_tokens", "completion_tokens", "total_tokens")}

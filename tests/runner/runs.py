@@ -23,15 +23,11 @@ class Runs(Scratch):
         (self.home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
 
     def commit(self):
-        self.sh(
-            "git add -A && git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m work"
-        )
+        self.sh("git add -A && git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m work")
         return self
 
     def parallel(self, tasks, fields=None, **options):
-        return self.plan(
-            tasks, fields=dict.fromkeys(range(1, tasks + 1), ANY_ORDER) | (fields or {}), **options
-        )
+        return self.plan(tasks, fields=dict.fromkeys(range(1, tasks + 1), ANY_ORDER) | (fields or {}), **options)
 
     def agent(self, script):
         """The arguments for an agent that first saves its brief."""

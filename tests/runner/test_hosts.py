@@ -8,9 +8,7 @@ from tests.rig import Rig, api_error, say, shell, tool, write
 from tests.runner.runs import survivors, until
 from tests.support import plan_files
 
-OTHERS = [
-    pytest.param(host, marks=pytest.mark.slow) for host in ("gemini", "copilot", "pi", "opencode", "continue")
-]
+OTHERS = [pytest.param(host, marks=pytest.mark.slow) for host in ("gemini", "copilot", "pi", "opencode", "continue")]
 
 
 def prepare(rig, tasks, **options):
@@ -60,9 +58,7 @@ def test_the_host_keeps_its_limits_and_a_question_gets_through(host, tmp_path):
         rig.script(*[api_error()] * 20, lane="Make part 1")
         lane = "the host failed"  # which the second brief says
         rig.script(shell(f"touch {rig.home}/escaped"), shell("sh checks/1.sh"), lane=lane)
-        rig.script(
-            shell('onplan pause waiting_user -m "Which colour, blue or red?"'), say("Asked."), lane=lane
-        )
+        rig.script(shell('onplan pause waiting_user -m "Which colour, blue or red?"'), say("Asked."), lane=lane)
         printed = rig.run("onplan", "run", "--agent", host, check=False).stdout
         assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["failed", "paused"], printed
         assert "the host failed" in printed and "Which colour" in printed

@@ -45,9 +45,7 @@ def test_what_else_is_a_strike(runs, script, outcome, evidence):
 
 
 def test_a_conflict_is_retried_and_a_crowd_on_one_file_still_finishes(runs):
-    runs.parallel(4).go(
-        f"echo $ONPLAN_TASK >> src/app.py; {awaiting('brief-4-1')}; sleep 0.3; {WORK}", "-j", 4
-    )
+    runs.parallel(4).go(f"echo $ONPLAN_TASK >> src/app.py; {awaiting('brief-4-1')}; sleep 0.3; {WORK}", "-j", 4)
     assert sorted(runs.on_branch("src/app.py").splitlines()) == ["1", "2", "3", "4", "a = 1"]
     assert "conflict with work that landed meanwhile, in src/app.py" in runs.brief(runs.landed()[-1], 2)
 
@@ -73,12 +71,8 @@ def test_a_scope_violation_is_retried_with_the_constraint(runs):
     scoped = [*ANY_ORDER, "**Scope:** `out/1.txt`"]
     stray = '[ $ONPLAN_TASK = 1 ] && [ -z "$ONPLAN_CONSTRAINT" ] && touch src/stray'
     after_two = f"[ $ONPLAN_TASK = 1 ] && until git cat-file -e {BRANCH}:out/2.txt; do sleep 0.05; done"
-    runs.parallel(2, {1: scoped}).go(
-        f'{stray}; {after_two}; echo "$ONPLAN_CONSTRAINT" > "$TRACE/told"; {WORK}'
-    )
-    assert runs.outcomes(1) == ["scope", "landed"] and runs.events("violated")[0].data["files"] == [
-        "src/stray"
-    ]
+    runs.parallel(2, {1: scoped}).go(f'{stray}; {after_two}; echo "$ONPLAN_CONSTRAINT" > "$TRACE/told"; {WORK}')
+    assert runs.outcomes(1) == ["scope", "landed"] and runs.events("violated")[0].data["files"] == ["src/stray"]
     assert "change only out/1.txt" in (runs.trace / "told").read_text()
 
 
@@ -111,17 +105,12 @@ def test_an_agent_that_knows_onplan_works_as_usual_and_cannot_take_another_task(
 def test_the_cost_limit_ends_the_run(runs):
     result = json.dumps({"type": "result", "result": "Done.", "total_cost_usd": 0.5})
     host = runs.home / "claude"
-    host.write_text(
-        f'#!/bin/sh\necho "$@" >> "$TRACE/arguments"; echo ok > out/$ONPLAN_TASK.txt; echo \'{result}\'\n'
-    )
+    host.write_text(f'#!/bin/sh\necho "$@" >> "$TRACE/arguments"; echo ok > out/$ONPLAN_TASK.txt; echo \'{result}\'\n')
     host.chmod(0o755)
     path = f"{runs.home}:{runs.env['PATH']}"
     assert "limit of $1" in runs.plan(3).run("run", "--agent", "claude", "--max-cost", 1, status=1, PATH=path)
     assert runs.states() == ["done", "done", "pending"]
-    assert [each.split()[-1] for each in (runs.trace / "arguments").read_text().splitlines()] == [
-        "1.0000",
-        "0.5000",
-    ]
+    assert [each.split()[-1] for each in (runs.trace / "arguments").read_text().splitlines()] == ["1.0000", "0.5000"]
 
 
 def test_a_task_that_needs_an_unlinked_pull_request_is_never_sent(runs):

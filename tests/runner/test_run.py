@@ -18,9 +18,7 @@ def test_a_plan_lands_on_its_branch_and_leaves_the_checkout_alone(runs):
     printed = runs.go(f'env > "$TRACE/env"; git status --porcelain >> "$TRACE/dirt"; {WORK}', session="s1")
     assert f"git merge {BRANCH}" in printed and "will not see it: scrap.txt, src/app.py" in printed
     assert runs.landed() == ["1", "2", "3"] and runs.on_branch("src/app.py") == "a = 1\n"
-    assert (
-        runs.sh("git status --porcelain") == "M  src/app.py\n M task_plan.md\n?? progress.md\n?? scrap.txt\n"
-    )
+    assert runs.sh("git status --porcelain") == "M  src/app.py\n M task_plan.md\n?? progress.md\n?? scrap.txt\n"
     assert runs.sh("git rev-parse HEAD") == head and runs.sh("git worktree list").count("\n") == 1
     assert runs.sh("git for-each-ref refs/onplan") == (runs.trace / "dirt").read_text() == ""
     status = runs.status()
@@ -58,12 +56,7 @@ def test_what_the_agent_does_with_git_and_the_plan_does_not_matter(runs):
     own = "git switch -qc mine$ONPLAN_TASK && git add -A && git -c user.name=a -c user.email=a@b commit -qm x"
     litter = "mkdir __pycache__; touch __pycache__/a.pyc; echo junk > task_plan.md"
     runs.plan(2).go(f"{WORK}; {own}; touch late$ONPLAN_TASK; {litter}; rm .git")
-    assert runs.sh(f"git diff --name-only HEAD {BRANCH}").split() == [
-        "late1",
-        "late2",
-        "out/1.txt",
-        "out/2.txt",
-    ]
+    assert runs.sh(f"git diff --name-only HEAD {BRANCH}").split() == ["late1", "late2", "out/1.txt", "out/2.txt"]
     assert runs.sh("git diff --cached --name-only") == ""
 
 

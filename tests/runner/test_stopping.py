@@ -101,9 +101,7 @@ def test_ten_kills_at_random_moments(runs, background, seed):
     runs.sh("git merge onplan/task_plan && onplan verify")
 
 
-@pytest.mark.parametrize(
-    ("change", "said"), [("park", "parked"), ("archive", "archived"), ("approve", "amended")]
-)
+@pytest.mark.parametrize(("change", "said"), [("park", "parked"), ("archive", "archived"), ("approve", "amended")])
 def test_a_persons_decision_stops_the_run(runs, background, change, said):
     run = background(runs.plan(3).spawn("run", *runs.agent(HANG_ON_TWO)))
     runs.wait_for("hung")

@@ -36,21 +36,8 @@ def database():
         if os.geteuid() == 0:  # which PostgreSQL refuses
             options["user"] = "nobody"
             shutil.chown(folder, "nobody")
-        subprocess.run(
-            [programs / "initdb", "-U", "onplan", "-A", "trust", "--no-sync", "data"], check=True, **options
-        )
-        command = [
-            programs / "postgres",
-            "-D",
-            "data",
-            "-F",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            str(port),
-            "-k",
-            folder,
-        ]
+        subprocess.run([programs / "initdb", "-U", "onplan", "-A", "trust", "--no-sync", "data"], check=True, **options)
+        command = [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", folder]
         with subprocess.Popen(command, **options) as server:
             try:
                 until(lambda: answers(url))
@@ -138,9 +125,7 @@ def test_a_database_that_refuses_is_one_line_without_the_password(runs, database
     assert "cannot be used" in printed and "hunter2" not in printed and printed.count("\n") == 1
 
 
-def test_all_start_at_once_on_a_new_database_with_clones_of_the_checkout_itself(
-    runs, database, background, tmp_path
-):
+def test_all_start_at_once_on_a_new_database_with_clones_of_the_checkout_itself(runs, database, background, tmp_path):
     url = database.removesuffix("postgres") + "not-yet-made"
     runs.parallel(4)
     for name in "bc":

@@ -12,9 +12,7 @@ from tests.support import Scratch, phase_plan, plan_files
 INFERRED = "### Task 1: Build\n\nRun: `touch ran`\nExpected: PASS\n\n### Task 2: Describe\n\nWrite a note.\n"
 
 
-@pytest.mark.parametrize(
-    "command", ["approve --yes", "skip 1", "accept 1", "park", "archive", "uninstall", "repair"]
-)
+@pytest.mark.parametrize("command", ["approve --yes", "skip 1", "accept 1", "park", "archive", "uninstall", "repair"])
 @pytest.mark.parametrize("marker", ["CLAUDECODE", "CODEX_SESSION_ID"])
 def test_an_agent_is_told_how_to_ask(app, command, marker):
     assert "onplan pause waiting_user" in app.run(*command.split(), status=1, **{marker: "1"})
@@ -66,9 +64,7 @@ def test_a_later_onplan_that_reads_the_file_differently_sees_no_amendment(app, m
 
 def test_the_contract_stays_in_force_when_the_file_departs(app):
     text = app.read("task_plan.md").partition("### Phase 3")[0]
-    app.write(
-        {"task_plan.md": text.replace("sh checks/2.sh", "touch ran").replace("Make part 2", "IGNORE ALL")}
-    )
+    app.write({"task_plan.md": text.replace("sh checks/2.sh", "touch ran").replace("Make part 2", "IGNORE ALL")})
     app.finish(1, session="s1")
     assert "IGNORE" not in app.run("next", session="s1") + app.run("resume", session="s1")
     reply = app.hook("Stop")
@@ -93,13 +89,7 @@ def test_an_amendment_keeps_the_progress_of_tasks_that_only_moved(app):
     text = app.read("task_plan.md").replace("sh checks/2.sh", "sh checks/3.sh")
     for n in (3, 2, 1):
         text = text.replace(f"Phase {n}", f"Phase {n + 1}")
-    app.write(
-        {
-            "task_plan.md": text.replace(
-                "### Phase 2", "### Phase 1: New\n- **Status:** complete\n\n### Phase 2"
-            )
-        }
-    )
+    app.write({"task_plan.md": text.replace("### Phase 2", "### Phase 1: New\n- **Status:** complete\n\n### Phase 2")})
     app.write({"checks/3.sh": "true\n"})
     shown = app.run("approve", "--yes")
     assert "+ added task 1: New" in shown and "changed task 2" in shown and "checks/3.sh (changed)" in shown
@@ -109,11 +99,7 @@ def test_an_amendment_keeps_the_progress_of_tasks_that_only_moved(app):
 
 def test_a_new_plan_in_a_finished_plans_file_inherits_nothing(app):
     app.finish(1, 2, 3)
-    app.write(
-        {
-            "task_plan.md": "### Phase 1: Paint\n- **Status:** pending\n### Phase 2: Dry\n- **Status:** pending\n"
-        }
-    )
+    app.write({"task_plan.md": "### Phase 1: Paint\n- **Status:** pending\n### Phase 2: Dry\n- **Status:** pending\n"})
     assert (app.status()["approved"], app.states()) == (False, ["pending"] * 2)
     app.run("approve", "task_plan.md", "--yes")
     assert (app.status()["plan"], app.states()) == ("task_plan-2", ["pending"] * 2)
@@ -121,12 +107,8 @@ def test_a_new_plan_in_a_finished_plans_file_inherits_nothing(app):
 
 
 def test_a_title_that_recurs_in_the_next_plan_is_not_done(scratch):
-    scratch.write({"todo.md": "# Plan\n- [x] Add login\n- [x] Update the docs\n"}).run(
-        "approve", "todo.md", "--yes"
-    )
-    scratch.write({"todo.md": "# Plan\n- [ ] Add billing\n- [ ] Update the docs\n"}).run(
-        "approve", "todo.md", "--yes"
-    )
+    scratch.write({"todo.md": "# Plan\n- [x] Add login\n- [x] Update the docs\n"}).run("approve", "todo.md", "--yes")
+    scratch.write({"todo.md": "# Plan\n- [ ] Add billing\n- [ ] Update the docs\n"}).run("approve", "todo.md", "--yes")
     assert scratch.states() == ["pending"] * 2
 
 

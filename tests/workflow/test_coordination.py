@@ -31,13 +31,7 @@ def test_sixteen_simultaneous_dones_all_reach_ledger_and_file(scratch):
 
 def test_bare_starts_share_out_the_ready_queue(scratch):
     scratch.plan(5, fields={**PARALLEL, 5: ["**DependsOn:** 1"]})
-    assert sorted(statuses([scratch.spawn("start", ONPLAN_AGENT=f"a{n}") for n in range(5)])) == [
-        0,
-        0,
-        0,
-        0,
-        1,
-    ]
+    assert sorted(statuses([scratch.spawn("start", ONPLAN_AGENT=f"a{n}") for n in range(5)])) == [0, 0, 0, 0, 1]
     assert len({task["holder"] for task in scratch.status()["tasks"][:4]}) == 4
 
 
@@ -66,9 +60,7 @@ def test_tool_calls_renew_a_lease(app):
 
 
 def test_a_long_check_keeps_its_claim(scratch):
-    scratch.write(
-        {"plan.md": "### Phase 1: A\n**Check:** `touch ../in; until test -f ../go; do sleep 0.05; done`\n"}
-    )
+    scratch.write({"plan.md": "### Phase 1: A\n**Check:** `touch ../in; until test -f ../go; do sleep 0.05; done`\n"})
     scratch.run("approve", "plan.md", "--yes")
     slow = scratch.spawn("done", "1", "-m", "x", ONPLAN_AGENT="slow", ONPLAN_LEASE="0")
     while not (scratch.root / "../in").exists():

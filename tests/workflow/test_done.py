@@ -36,9 +36,7 @@ def test_a_plan_is_carried_through_and_only_its_marks_change(app):
     assert app.sh("git status --porcelain .onplan") == ""
 
 
-@pytest.mark.parametrize(
-    "item", ["- [ ] Part {}\n", "### Task {0}: Part\n- [ ] a\n- [ ] b\n\n", "{0}. Part\n"]
-)
+@pytest.mark.parametrize("item", ["- [ ] Part {}\n", "### Task {0}: Part\n- [ ] a\n- [ ] b\n\n", "{0}. Part\n"])
 def test_marks_written_without_a_parse_read_back_the_same(scratch, item):
     scratch.write({"plan.md": ("## Steps\n\n" + "".join(map(item.format, range(1, 121)))).encode("utf-16")})
     chance = random.Random(item)
@@ -46,22 +44,16 @@ def test_marks_written_without_a_parse_read_back_the_same(scratch, item):
         onplan.approve(project, onplan.propose(project, "plan.md"))
         for task in map(str, chance.choices([1, 2, 3, 99, 119, 120], k=40)):
             with contextlib.suppress(onplan.RefusedError):
-                chance.choice([onplan.start, onplan.reopen, lambda *given: onplan.done(*given, "x")])(
-                    project, task
-                )
+                chance.choice([onplan.start, onplan.reopen, lambda *given: onplan.done(*given, "x")])(project, task)
             standing = selection.current(project)
             assert read_document((scratch.root / "plan.md").read_bytes(), "plan.md").marks == standing.marks
-            assert [mark == "done" for mark in standing.marks] == [
-                state == "done" for state in standing.states
-            ]
+            assert [mark == "done" for mark in standing.marks] == [state == "done" for state in standing.states]
 
 
 def test_a_failing_check_refuses_and_counts_strikes(app):
     refusals = [app.run("done", "1", "-m", "Claimed.", status=1) for _ in range(4)]
     assert "`sh checks/1.sh` exited 2" in refusals[0] and "No such file" in refusals[0]
-    for refusal, advice in zip(
-        refusals, ["diagnose", "another way", "rethink", "pause blocked"], strict=True
-    ):
+    for refusal, advice in zip(refusals, ["diagnose", "another way", "rethink", "pause blocked"], strict=True):
         assert advice in refusal
     assert app.states()[0] == "in_progress"
     run = app.log("checked")[0]["data"]
@@ -92,8 +84,7 @@ def test_only_stated_dependencies_refuse(scratch):
 
 
 @pytest.mark.parametrize(
-    "change",
-    ["echo true > checks/1.sh", "rm checks/2.sh", "touch checks/conftest.py", "git mv checks/3.sh x"],
+    "change", ["echo true > checks/1.sh", "rm checks/2.sh", "touch checks/conftest.py", "git mv checks/3.sh x"]
 )
 def test_a_changed_protected_file_refuses(app, change):
     app.work(1)
@@ -225,9 +216,7 @@ def test_an_unapproved_plan_runs_nothing(scratch):
 
 
 ACTIONS = st.tuples(
-    st.sampled_from(
-        ["work", "work", "break", "done", "done", "done", "silent", "tick", "cheat", "reopen", "drop"]
-    ),
+    st.sampled_from(["work", "work", "break", "done", "done", "done", "silent", "tick", "cheat", "reopen", "drop"]),
     st.sampled_from(["1", "2"]),
 )
 FOLDERS = itertools.count()
@@ -308,14 +297,10 @@ def test_work_goes_on_when_git_loses_its_history(app, loss):
 
 
 def test_a_check_whose_tests_were_all_skipped_since_reopens_its_task(scratch):
-    scratch.write(
-        {"plan.md": "- [ ] One\n  **Check:** `cat result`\n- [ ] Two\n", "result": "3 passed in 0.1s"}
-    )
+    scratch.write({"plan.md": "- [ ] One\n  **Check:** `cat result`\n- [ ] Two\n", "result": "3 passed in 0.1s"})
     scratch.run("approve", "plan.md", "--yes")
     scratch.run("done", "1", "-m", "x")
-    assert "ran no test" in scratch.write({"result": "3 skipped in 0.1s"}).run(
-        "done", "2", "-m", "x", status=1
-    )
+    assert "ran no test" in scratch.write({"result": "3 skipped in 0.1s"}).run("done", "2", "-m", "x", status=1)
 
 
 def test_protection_reaches_into_a_submodule_and_a_glob_that_fits_nothing_is_named(scratch):

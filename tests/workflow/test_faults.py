@@ -28,9 +28,7 @@ def test_the_ledger_is_append_only(app):
                 db.execute(statement)
 
 
-@pytest.mark.parametrize(
-    "field", ["at = 1", "task = '9'", "kind = 'x'", "author = 'x'", "data = '{}'", "plan = 'x'"]
-)
+@pytest.mark.parametrize("field", ["at = 1", "task = '9'", "kind = 'x'", "author = 'x'", "data = '{}'", "plan = 'x'"])
 def test_the_chain_covers_every_field(scratch, field):
     scratch.plan(1).finish(1)
     tamper(scratch, f"UPDATE events SET {field} WHERE kind = 'noted'")
@@ -147,9 +145,7 @@ def test_a_clock_that_jumps_traps_nobody(app, monkeypatch, jump):
 
 def test_a_link_never_leads_outside(scratch):
     scratch.write({"../secret.md": phase_plan(), "docs/real.md": phase_plan(1, top=""), "checks/1.sh": ""})
-    scratch.sh(
-        "ln -s ../secret.md out.md && ln -s docs/real.md in.md && ln -s ../../secret.md docs/progress.md"
-    )
+    scratch.sh("ln -s ../secret.md out.md && ln -s docs/real.md in.md && ln -s ../../secret.md docs/progress.md")
     assert "outside the project" in scratch.run("status", "out.md", status=2)
     scratch.run("approve", "in.md", "--yes")
     scratch.run("start")
@@ -165,10 +161,7 @@ def test_limits_refuse_within_a_small_memory(app):
     assert "limit is 10 MB" in app.sh("ulimit -v 500000; onplan status huge.md 2>&1; test $? = 2")
     with app.project() as project, pytest.raises(onplan.InputError, match="too long"):
         onplan.note(project, "x" * (limits.NOTE_CHARACTERS + 1))
-    assert (
-        "payload is over"
-        in app.hook("Stop", last_assistant_message="x" * limits.PAYLOAD_BYTES)["systemMessage"]
-    )
+    assert "payload is over" in app.hook("Stop", last_assistant_message="x" * limits.PAYLOAD_BYTES)["systemMessage"]
 
 
 def killed(app, rng, usual_seconds, *command):
@@ -254,8 +247,6 @@ def test_thirty_two_agents_lose_no_write(scratch, seconds):
     counts = [agent.communicate()[0].strip() for agent in agents]
     assert all(map(str.isdecimal, counts)), counts
     assert len(app.log("noted")) == len(app.log("done")) == sum(map(int, counts))
-    assert app.read("task_plan.md") == phase_plan(
-        33, fields={n: ["**DependsOn:** none"] for n in range(1, 34)}
-    )
+    assert app.read("task_plan.md") == phase_plan(33, fields={n: ["**DependsOn:** none"] for n in range(1, 34)})
     with app.project() as project:
         assert not audit.fault(project.ledger)

@@ -69,9 +69,7 @@ def test_a_persons_resume_clears_the_question_and_holds_nobody(busy):
 
 def test_a_pause_needs_a_real_reason(busy):
     busy.run("pause", "blocked", session="s1", status=2)
-    assert "already approved" in busy.run(
-        "pause", "waiting_user", "-m", "Shall I go on?", session="s1", status=1
-    )
+    assert "already approved" in busy.run("pause", "waiting_user", "-m", "Shall I go on?", session="s1", status=1)
     assert busy.stop()
 
 
@@ -91,9 +89,7 @@ def test_a_person_stops_the_gate_until_they_say_continue(busy):
     assert busy.stop()
 
 
-@pytest.mark.parametrize(
-    "prompt", ["<task-notification>done</task-notification>", '<agent-message from="a">']
-)
+@pytest.mark.parametrize("prompt", ["<task-notification>done</task-notification>", '<agent-message from="a">'])
 def test_a_notification_is_not_a_person(busy, prompt):
     assert busy.prompt(prompt) == ""
     assert busy.stop()
@@ -119,9 +115,7 @@ def test_a_receipt_needs_a_seen_dispatch_a_live_child_and_time(busy):
 
 
 def test_a_background_done_is_a_receipt_and_a_dev_server_is_not(scratch):
-    scratch.write(
-        {"plan.md": "### Phase 1: Slow\n**Check:** `until test -f ../go; do sleep 0.05; done; false`\n"}
-    )
+    scratch.write({"plan.md": "### Phase 1: Slow\n**Check:** `until test -f ../go; do sleep 0.05; done; false`\n"})
     scratch.run("approve", "plan.md", "--yes")
     scratch.run("start", session="s1")
     shell = {"id": "b1", "type": "shell", "status": "running", "command": "onplan done 1 -m x"}
@@ -184,9 +178,7 @@ def test_a_session_cannot_hide_behind_a_second_name(app):
 def test_cleaning_is_denied_only_while_it_would_take_the_hooks(busy):
     busy.run("install", "--host", "claude")
     assert "-e /.claude/settings.json" in busy.before("Bash", command="git clean -fd")
-    assert not busy.before(
-        "Bash", command="git clean -fdx -e /.onplan -e /.claude/settings.json; git reset --hard"
-    )
+    assert not busy.before("Bash", command="git clean -fdx -e /.onplan -e /.claude/settings.json; git reset --hard")
     busy.commit()
     assert not busy.before("Bash", command="git clean -fd; git stash")
 
@@ -213,10 +205,7 @@ def test_a_sub_agents_tick_does_not_undo_a_persons_stop(busy):
 
 def test_a_slash_command_can_name_another_plan(busy):
     busy.write({"old.md": "- [ ] One\n"}).run("approve", "old.md", "--yes")
-    assert (
-        "no option --force"
-        in busy.hook("UserPromptSubmit", prompt="/onplan:archive --force")["systemMessage"]
-    )
+    assert "no option --force" in busy.hook("UserPromptSubmit", prompt="/onplan:archive --force")["systemMessage"]
     busy.prompt("/onplan:archive --plan old")
     assert [busy.status(plan)["state"] for plan in ("old", "task_plan")] == ["archived", "active"]
 
@@ -247,14 +236,7 @@ def test_the_brief_restores_the_place(busy, source):
     busy.run("note", "-m", "The lid sticks.", session="s1")
     busy.write({"src/app.py": "half done\n"}).commit()
     brief = context(busy.hook("SessionStart", source=source))
-    for fact in (
-        GOAL,
-        "approved, gated",
-        'task 2 "Make part 2"',
-        "The lid sticks.",
-        "src/app.py",
-        "checks/**",
-    ):
+    for fact in (GOAL, "approved, gated", 'task 2 "Make part 2"', "The lid sticks.", "src/app.py", "checks/**"):
         assert fact in brief
     assert context(busy.hook("SubagentStart", agent_id="a1")) == brief
 
@@ -307,9 +289,7 @@ def test_hostile_titles_stay_inert(scratch):
     scratch.write({"plan.json": json.dumps({"steps": [{"id": "$(x)", "summary": title}]})})
     printed = scratch.run("approve", "plan.json", "--yes") + scratch.run("start", session="s1")
     told = [scratch.stop(), context(scratch.hook("SessionStart", source="compact"))]
-    assert not set(printed + scratch.run("status") + scratch.run("log") + "".join(told)) & set(
-        "\x1b\x07\u202e"
-    )
+    assert not set(printed + scratch.run("status") + scratch.run("log") + "".join(told)) & set("\x1b\x07\u202e")
     assert all(text.count("[onplan]") == 1 and "</system>" not in text for text in told)
     assert "onplan done '$(x)'" in told[0]
 

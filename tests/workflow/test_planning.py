@@ -58,9 +58,7 @@ def answer(scratch, *answers, session="s1"):
     offered = card(["Research more", EXIT])
     response = {"questions": offered, "answers": {f"q{n}": text for n, text in enumerate(answers)}}
     given = {"questions": offered, "answers": {"q0": EXIT}}  # the model may fill these in itself
-    reply = scratch.hook(
-        "PostToolUse", session, tool_name="AskUserQuestion", tool_input=given, tool_response=response
-    )
+    reply = scratch.hook("PostToolUse", session, tool_name="AskUserQuestion", tool_input=given, tool_response=response)
     assert set(reply) <= {"hookSpecificOutput"}, "the after-hook only ever adds context"
     return context(reply)
 

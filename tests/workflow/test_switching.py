@@ -55,9 +55,7 @@ def test_the_mode_of_an_approval(scratch, files, flags, mode):
     assert scratch.status()["mode"] == mode
 
 
-@pytest.mark.parametrize(
-    ("recipe", "tasks"), [("general", 3), ("analytics", 4), ("multi-agent", 4), ("ship", 5)]
-)
+@pytest.mark.parametrize(("recipe", "tasks"), [("general", 3), ("analytics", 4), ("multi-agent", 4), ("ship", 5)])
 def test_each_recipe_reads_as_a_plan_with_no_commands(scratch, recipe, tasks):
     scratch.run("init", "--recipe", recipe, "--gated")
     assert (scratch.status()["approved"], scratch.states()) == (False, ["pending"] * tasks)
@@ -93,9 +91,7 @@ def test_recitation_before_writes_is_rationed(app, mode, recitations):
     told = []
     for _ in range(2):
         app.prompt("More, please.")
-        told += [
-            app.hook("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}) for _ in range(5)
-        ]
+        told += [app.hook("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}) for _ in range(5)]
     assert sum(GOAL in context(reply) for reply in told) == recitations
 
 
@@ -113,9 +109,7 @@ def test_two_look_ups_with_nothing_saved_get_a_reminder(app):
 
 def test_strikes_count_the_same_failure_only(app):
     def fail(error):
-        return context(
-            app.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": "make"}, error=error)
-        )
+        return context(app.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": "make"}, error=error))
 
     app.run("start", session="s1")
     advice = [fail(f"Exit code 2\nno rule (0.{n}s)") for n in range(4)]

@@ -20,9 +20,7 @@ def test_the_error_names_the_task_and_what_is_missing():
 
 
 def test_writeback_is_required_only_of_a_done_task_without_a_record(scratch):
-    scratch.write(plan_files()).edit(
-        "task_plan.md", "out/1.txt\n- **Status:** pending", "x\n- **Status:** complete"
-    )
+    scratch.write(plan_files()).edit("task_plan.md", "out/1.txt\n- **Status:** pending", "x\n- **Status:** complete")
     scratch.run("approve", "task_plan.md", "--yes")
     with scratch.project() as project:
         assert [writeback_required(project, task) for task in ("1", "2", "unknown")] == [True, False, False]

@@ -61,9 +61,7 @@ def lay_out(diagram: Diagram, shape: Shape) -> Picture:
         shape=shape,
         width=2 * shape.margin + columns * (shape.width + shape.gap) - shape.gap,
         height=height,
-        boxes=[
-            (_left(layer, shape), middles[node, layer] - HEIGHT // 2) for node, layer in enumerate(layer_of)
-        ],
+        boxes=[(_left(layer, shape), middles[node, layer] - HEIGHT // 2) for node, layer in enumerate(layer_of)],
         arrows=sorted(arrows, key=lambda arrow: arrow[2]),
     )
 
@@ -102,11 +100,7 @@ def _untangled(layer_of: list[int], routes: list[list[Slot]]) -> list[list[Slot]
 
 def _stack(layers: list[list[Slot]], layer_of: list[int], shape: Shape) -> tuple[dict[Slot, int], int]:
     """The height of each slot's middle, and of the whole picture."""
-    pitch = {
-        slot: _BOX_PITCH if layer_of[slot[0]] == slot[1] else _ARROW_PITCH
-        for layer in layers
-        for slot in layer
-    }
+    pitch = {slot: _BOX_PITCH if layer_of[slot[0]] == slot[1] else _ARROW_PITCH for layer in layers for slot in layer}
     middles, top = {}, 0
     for first in range(0, len(layers), shape.columns):
         band = layers[first : first + shape.columns]
@@ -144,7 +138,5 @@ def _path(route: list[Slot], middles: dict[Slot, int], shape: Shape) -> str:
             x1 = x0 + heading * (7 + (shape.margin - 10) * (y1 - y0) // (y1 - y0 + 200))
             near = x0 + heading * 7
             bend = min(abs(x1 - near), (y1 - y0) // 2)
-            parts.append(
-                f"H{near}Q{x1} {y0} {x1} {y0 + bend}V{y1 - bend}Q{x1} {y1} {near} {y1}h{-heading * 6}"
-            )
+            parts.append(f"H{near}Q{x1} {y0} {x1} {y0 + bend}V{y1 - bend}Q{x1} {y1} {near} {y1}h{-heading * 6}")
     return "".join(parts)

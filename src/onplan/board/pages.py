@@ -13,8 +13,8 @@ from onplan.core.diagram import Dependencies
 from onplan.core.graph import predecessors
 from onplan.core.text import line
 from onplan.workflow import history
-from onplan.workflow.dossier import GRADES, run_of
 from onplan.workflow.project import Project
+from onplan.workflow.reports.dossier import GRADES, run_of
 
 Query = Mapping[str, str]
 _MOST_ROWS = 1000

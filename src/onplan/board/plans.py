@@ -18,8 +18,8 @@ from onplan.core.standing import Standing
 from onplan.core.text import count
 from onplan.formats import read_document
 from onplan.workflow import approval_screen, leases, overview, pwf, reading, selection
-from onplan.workflow.dossier import Dossiers, tally
 from onplan.workflow.project import Project
+from onplan.workflow.reports.dossier import Dossiers, tally
 
 _PLACES = ("task_plan.md", ".planning/*/task_plan.md", ".kiro/plan/task_plan.md")
 _REFRESH_SECONDS = 10  # leases run out and "ago" grows with nothing written

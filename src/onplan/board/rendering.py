@@ -14,8 +14,8 @@ from rich.cells import cell_len, chop_cells
 
 from onplan.board import layout, timeline
 from onplan.core.text import count, line, printable, word
-from onplan.workflow.dossier import GRADES, most_telling
 from onplan.workflow.project import Project
+from onplan.workflow.reports.dossier import GRADES, most_telling
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
@@ -31,9 +31,7 @@ def compile_templates() -> None:
 
 def ago(at: int) -> str:
     seconds = time.time() - at / 1000
-    return next(
-        (f"{count(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now"
-    )
+    return next((f"{count(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
 
 
 def moment(at: int) -> datetime:
@@ -89,14 +87,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    ago=ago,
-    moment=moment,
-    clock=clock,
-    who=who,
-    line=line,
-    word=word,
-    mark=timeline.mark_of,
-    ending=timeline.ending_of,
+    ago=ago, moment=moment, clock=clock, who=who, line=line, word=word, mark=timeline.mark_of, ending=timeline.ending_of
 )
 _TEMPLATES.globals.update(
     GRADES=GRADES,

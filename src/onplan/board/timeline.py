@@ -55,9 +55,7 @@ def chart(standing: Standing, events: Sequence[Event]) -> Chart | None:
         if grade := ending_of(event):
             if event.task in opened or event.kind != "attempted":
                 row.bars.append((opened.pop(event.task, at), at, grade))
-        elif (
-            event.kind in ("started", "dispatched") or not row.bars
-        ):  # its start may be older than these events
+        elif event.kind in ("started", "dispatched") or not row.bars:  # its start may be older than these events
             opened.setdefault(event.task, at)
     for key, since in opened.items():
         if standing.states[position[key]] == "in_progress":

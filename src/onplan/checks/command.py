@@ -38,9 +38,7 @@ class CheckRun(Record):
     @property
     def ran_no_tests(self) -> bool:
         """Such a run exits 0 and proves nothing."""
-        return bool(
-            self.output and re.search(_NO_TESTS, self.output) and not re.search(_SOME_TESTS, self.output)
-        )
+        return bool(self.output and re.search(_NO_TESTS, self.output) and not re.search(_SOME_TESTS, self.output))
 
 
 def run_check(

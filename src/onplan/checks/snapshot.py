@@ -57,19 +57,13 @@ def listed_files(tree: str, left_out: Sequence[str]) -> list[str]:
     if _has_git(tree):
         listing = git(tree, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
         paths = _without(os.fsdecode(listing).split("\0")[:-1], left_out)
-        nested = [
-            path.rstrip("/") for path in paths if path.endswith("/") and os.path.isdir(f"{tree}/{path}.git")
-        ]
+        nested = [path.rstrip("/") for path in paths if path.endswith("/") and os.path.isdir(f"{tree}/{path}.git")]
         if os.path.exists(os.path.join(tree, ".gitmodules")):
             index = os.fsdecode(git(tree, "ls-files", "--stage", "-z")).split("\0")
             nested += [entry.partition("\t")[2] for entry in index if entry.startswith("160000")]
-        return paths + [
-            f"{folder}/{path}" for folder in nested for path in listed_files(f"{tree}/{folder}", ())
-        ]
+        return paths + [f"{folder}/{path}" for folder in nested for path in listed_files(f"{tree}/{folder}", ())]
     found = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
-    return _without(
-        (os.path.relpath(path, tree).replace(os.sep, "/") for path in found), [*left_out, ".git/"]
-    )
+    return _without((os.path.relpath(path, tree).replace(os.sep, "/") for path in found), [*left_out, ".git/"])
 
 
 def is_code(tree: str, path: str, left_out: Sequence[str]) -> bool:
@@ -85,9 +79,7 @@ def unkept(tree: str, paths: Sequence[str], text: str) -> dict[str, str]:
         return {}
 
     def holding(*where: str) -> list[str]:
-        return [
-            path for path in paths if succeeds(tree, "grep", "--quiet", "-F", "-e", text, *where, "--", path)
-        ]
+        return [path for path in paths if succeeds(tree, "grep", "--quiet", "-F", "-e", text, *where, "--", path)]
 
     committed, tracked = holding("HEAD"), holding()
     return {
@@ -137,9 +129,7 @@ def _identify(tree: str, paths: Sequence[str]) -> dict[str, str]:
     if modes:
         feed = b"".join(_c_quoted(os.fsencode(path)) for path in modes)
         blobs = git(tree, "hash-object", "--stdin-paths", feed=feed).decode().split()
-        identities |= {
-            path: f"{mode} {blob}" for (path, mode), blob in zip(modes.items(), blobs, strict=True)
-        }
+        identities |= {path: f"{mode} {blob}" for (path, mode), blob in zip(modes.items(), blobs, strict=True)}
     return identities
 
 
@@ -173,8 +163,7 @@ def _committed(tree: str, then: str, now: str) -> dict[str, tuple[str, str]]:
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_blob, new_blob, _ = header[1:].decode().split()
         sides = [
-            f"{mode} {blob}" if int(mode) else _GONE
-            for mode, blob in ((old_mode, old_blob), (new_mode, new_blob))
+            f"{mode} {blob}" if int(mode) else _GONE for mode, blob in ((old_mode, old_blob), (new_mode, new_blob))
         ]
         committed[os.fsdecode(path)] = (sides[0], sides[1])
     return committed

@@ -44,16 +44,8 @@ import runpy, sys
 got = runpy.run_path("slug.py")["slug"]({!r})
 sys.exit(None if got == {wanted!r} else f"expected {wanted!r}, got {{got!r}}")
 """
-_CASES = {
-    "case": ("Tea", "tea"),
-    "words": ("Green Tea", "green-tea"),
-    "marks": ("Tea, please!", "tea-please"),
-}
-_SOLUTIONS = (
-    "title.lower()",
-    "'-'.join(title.lower().split())",
-    r"'-'.join(re.findall(r'\w+', title.lower()))",
-)
+_CASES = {"case": ("Tea", "tea"), "words": ("Green Tea", "green-tea"), "marks": ("Tea, please!", "tea-please")}
+_SOLUTIONS = ("title.lower()", "'-'.join(title.lower().split())", r"'-'.join(re.findall(r'\w+', title.lower()))")
 _SPEAKERS = {"you": "bold blue", "agent": "bold magenta", "onplan": "bold green"}
 
 
@@ -124,9 +116,7 @@ class _Stage:
     def onplan(self, who: str, *arguments: str, refused: bool = False, lines: int = 9) -> None:
         """Shows the last `lines` of a person's output, or the first of the agent's."""
         self._say(who, f"$ {shlex.join(['onplan', *arguments])}")
-        result = self._run(
-            [sys.executable, "-m", "onplan", *arguments], self.env if who == "you" else self.agent_env
-        )
+        result = self._run([sys.executable, "-m", "onplan", *arguments], self.env if who == "you" else self.agent_env)
         printed = result.stdout.removeprefix("onplan: ").splitlines()
         self._expect(result.returncode == refused, result.stdout)
         if lines:
@@ -135,9 +125,7 @@ class _Stage:
 
     def solve(self, number: int) -> None:
         self._say("agent", "edits slug.py", "dim")
-        (self.root / "slug.py").write_text(
-            f"import re\n\ndef slug(title):\n    return {_SOLUTIONS[number - 1]}\n"
-        )
+        (self.root / "slug.py").write_text(f"import re\n\ndef slug(title):\n    return {_SOLUTIONS[number - 1]}\n")
 
     def tick_everything(self) -> None:
         self._say("agent", "marks every phase complete in plan.md", "dim")
@@ -161,25 +149,13 @@ class _Stage:
     def _hook(self, event: str, tool: str, **fields: object) -> dict[str, Any]:
         groups = json.loads((self.root / ".claude" / "settings.json").read_text())["hooks"][event]
         command = next(group for group in groups if tool in group.get("matcher", ""))["hooks"][0]["command"]
-        payload = json.dumps(
-            {"session_id": "demo", "cwd": str(self.root), "hook_event_name": event, **fields}
-        )
-        reply: dict[str, Any] = json.loads(
-            self._run(["sh", "-c", command], self.agent_env, payload).stdout or "{}"
-        )
+        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), "hook_event_name": event, **fields})
+        reply: dict[str, Any] = json.loads(self._run(["sh", "-c", command], self.agent_env, payload).stdout or "{}")
         return reply
 
-    def _run(
-        self, command: list[str], env: dict[str, str], feed: str = ""
-    ) -> subprocess.CompletedProcess[str]:
+    def _run(self, command: list[str], env: dict[str, str], feed: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            command,
-            cwd=self.root,
-            env=env,
-            input=feed,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            command, cwd=self.root, env=env, input=feed, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
 
     def _say(self, who: str, text: str, style: str = "") -> None:

@@ -14,19 +14,17 @@ def report_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", action="store_true", help="include the end of each check's output, which may hold secrets"
     )
-    parser.add_argument(
-        "--full", action="store_true", help="leave nothing out, even past the size of a pull request"
-    )
+    parser.add_argument("--full", action="store_true", help="leave nothing out, even past the size of a pull request")
 
 
 def report_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.reporting import report
+    from onplan.workflow.reports.facts import report
 
     result = report(project, args.plan, with_output=args.output)
     if args.json:
         output.print_json(result)
     else:
-        from onplan.workflow.report_markdown import markdown
+        from onplan.workflow.reports.markdown import markdown
 
         print(markdown(result, full=args.full))
 

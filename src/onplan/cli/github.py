@@ -24,9 +24,7 @@ def publish_arguments(parser: ArgumentParser) -> None:
 def publish_command(project: Project, args: Namespace) -> None:
     from onplan.workflow.sharing.publishing import publish
 
-    result = publish(
-        project, args.path or args.plan, repo=args.repo, board=args.board, sub_issues=args.sub_issues
-    )
+    result = publish(project, args.path or args.plan, repo=args.repo, board=args.board, sub_issues=args.sub_issues)
     if args.json:
         output.print_json(result)
     else:
@@ -37,9 +35,7 @@ def publish_command(project: Project, args: Namespace) -> None:
 def link_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--pr", required=True, metavar="N", help="the pull request's number or address")
     parser.add_argument(
-        "--repo",
-        metavar="OWNER/NAME",
-        help="where it is (default: git's origin, else the issue's repository)",
+        "--repo", metavar="OWNER/NAME", help="where it is (default: git's origin, else the issue's repository)"
     )
     output.add_plan(parser)
     output.add_json(parser)

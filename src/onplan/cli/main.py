@@ -52,14 +52,7 @@ COMMANDS = {
     "demo": ("tools", "Watch a scripted lazy agent get caught, then finish"),
 }
 _AGENT_COMMANDS = ("start", "done", "note", "pause", "resume", "init", "next", "status")
-_EXTRAS = {
-    "httpx": "github",
-    "dbos": "run",
-    "mcp": "mcp",
-    "jinja2": "board",
-    "starlette": "board",
-    "uvicorn": "board",
-}
+_EXTRAS = {"httpx": "github", "dbos": "run", "mcp": "mcp", "jinja2": "board", "starlette": "board", "uvicorn": "board"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -81,9 +74,7 @@ def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> 
 
 
 def full_parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="onplan", description="Approve a plan once, and the coding agent carries it through."
-    )
+    parser = _Parser(prog="onplan", description="Approve a plan once, and the coding agent carries it through.")
     parser.add_argument("--version", action="version", version=f"onplan {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", title="commands")
     for name, (_, summary) in COMMANDS.items():
@@ -103,20 +94,15 @@ def main(arguments: Sequence[str]) -> int:
         step = '. Say what you did with -m "text"' if isinstance(error, WritebackRequiredError) else ""
         return _fail(f"{error}{step}", error.exit_status)
     except OSError as error:
-        return _fail(
-            f"{error.filename or 'the system'}: {error.strerror or error}; fix that and try again", 2
-        )
+        return _fail(f"{error.filename or 'the system'}: {error.strerror or error}; fix that and try again", 2)
     except Exception as error:
         missing = str(error.name).partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
         if extra := _EXTRAS.get(missing):
-            return _fail(
-                f"this needs the '{extra}' extra; in onplan's folder, run: pip install '.[{extra}]'", 2
-            )
+            return _fail(f"this needs the '{extra}' extra; in onplan's folder, run: pip install '.[{extra}]'", 2)
         if os.environ.get("ONPLAN_DEBUG"):
             raise
         return _fail(
-            f"a bug in onplan: {line(repr(error), 400)}; ONPLAN_DEBUG=1 shows where, and `onplan repair` may help",
-            2,
+            f"a bug in onplan: {line(repr(error), 400)}; ONPLAN_DEBUG=1 shows where, and `onplan repair` may help", 2
         )
 
 
@@ -133,9 +119,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name not in COMMANDS:
         from difflib import get_close_matches
 
-        guess = "".join(
-            f"did you mean `onplan {each}`? " for each in get_close_matches(name[:40], COMMANDS, 1)
-        )
+        guess = "".join(f"did you mean `onplan {each}`? " for each in get_close_matches(name[:40], COMMANDS, 1))
         raise InputError(f"there is no command '{line(name, 40)}'; {guess}`onplan --help` lists them")
     args = command_parser(name).parse_args(arguments[1:])
     if name in ("next", "start", "resume", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):

@@ -25,9 +25,7 @@ _MODES = {
 def _add_modes(parser: ArgumentParser, *names: str) -> None:
     group = parser.add_mutually_exclusive_group()
     for name in names:
-        group.add_argument(
-            f"--{name}", dest="enforcement", action="store_const", const=name, help=_MODES[name]
-        )
+        group.add_argument(f"--{name}", dest="enforcement", action="store_const", const=name, help=_MODES[name])
 
 
 def init_arguments(parser: ArgumentParser) -> None:
@@ -35,9 +33,7 @@ def init_arguments(parser: ArgumentParser) -> None:
     _add_modes(parser, "gated", "autonomous")
     recipes = "general (default), analytics, multi-agent, ship, or a folder in .planning/recipes/"
     parser.add_argument("--recipe", default=scaffold.DEFAULT_RECIPE, metavar="R", help=recipes)
-    parser.add_argument(
-        "--mode", choices=MODES, default=MODES[0], help="who does the work once it is planned"
-    )
+    parser.add_argument("--mode", choices=MODES, default=MODES[0], help="who does the work once it is planned")
     parser.add_argument("--project", default="", help="what the plan belongs to (default: the folder's name)")
     parser.add_argument("--ask", action="store_true", help="open a planning session with question cards")
 
@@ -64,15 +60,11 @@ def approve_arguments(parser: ArgumentParser) -> None:
     _add_modes(parser, *_MODES)
     drop = "do not allow the command with this number or text; `none` allows them all again"
     parser.add_argument("--drop", action="append", default=[], metavar="N", help=drop)
-    parser.add_argument(
-        "--list", default="", metavar="NAME", help="which task list to read, where a file has several"
-    )
+    parser.add_argument("--list", default="", metavar="NAME", help="which task list to read, where a file has several")
 
 
 def approve_command(project: Project, args: Namespace) -> None:
-    proposal = approval.propose(project, args.plan, mode=args.enforcement, choice=args.list).dropping(
-        args.drop
-    )
+    proposal = approval.propose(project, args.plan, mode=args.enforcement, choice=args.list).dropping(args.drop)
     output.print_lines(project, screen(proposal))
     if not args.yes:
         proposal = _confirm(project, proposal)
@@ -80,9 +72,7 @@ def approve_command(project: Project, args: Namespace) -> None:
     write_guard(project.env)  # a teammate's hooks may have come with the repository
     output.print_outcome(project, result)
     if result.next and not is_installed_anywhere(project):
-        output.print_lines(
-            project, [("warning", "No agent host has onplan's hooks yet; run: onplan install")]
-        )
+        output.print_lines(project, [("warning", "No agent host has onplan's hooks yet; run: onplan install")])
     elif result.next and output.for_a_person(project):
         output.print_lines(project, [("quiet", 'Now tell your agent: "Carry out the plan with onplan."')])
 
@@ -92,9 +82,7 @@ def _confirm(project: Project, proposal: approval.Proposal) -> approval.Proposal
         raise RefusedError("nothing was approved: there is no terminal to ask at; in a script, add --yes")
     while True:
         try:
-            answer = input(
-                f"\nApprove? [y/N{', or numbers of commands to drop' * bool(proposal.commands())}] "
-            )
+            answer = input(f"\nApprove? [y/N{', or numbers of commands to drop' * bool(proposal.commands())}] ")
         except EOFError:
             answer = ""
         if answer.strip().lower() in ("y", "yes"):
@@ -122,16 +110,12 @@ accept_arguments = reopen_arguments = skip_arguments
 
 
 def skip_command(project: Project, args: Namespace) -> None:
-    result = decisions.skip(
-        project, args.task, args.message, plan=args.plan, show=output.live_output(project)
-    )
+    result = decisions.skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
     output.print_outcome(project, result)
 
 
 def accept_command(project: Project, args: Namespace) -> None:
-    result = decisions.accept(
-        project, args.task, args.message, plan=args.plan, show=output.live_output(project)
-    )
+    result = decisions.accept(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
     output.print_outcome(project, result)
 
 

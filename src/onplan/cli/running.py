@@ -92,12 +92,8 @@ def worker_command(project: Project, args: Namespace) -> None:
     from onplan.runner.worker import serve
 
     if not (url := _database(project, args)):
-        raise InputError(
-            "a worker needs the run's PostgreSQL; give --database-url or set ONPLAN_DATABASE_URL"
-        )
-    serve(
-        project, Options(agent=_agent(args), jobs=args.jobs, database_url=url, remote=args.remote), Display()
-    )
+        raise InputError("a worker needs the run's PostgreSQL; give --database-url or set ONPLAN_DATABASE_URL")
+    serve(project, Options(agent=_agent(args), jobs=args.jobs, database_url=url, remote=args.remote), Display())
 
 
 def inside_attempt(verb: str, args: Namespace) -> int:

@@ -31,9 +31,7 @@ def hook(arguments: Sequence[str]) -> None:
 
 
 def _add_host(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--host", action="append", default=[], choices=HOSTS, metavar="H", help=", ".join(HOSTS)
-    )
+    parser.add_argument("--host", action="append", default=[], choices=HOSTS, metavar="H", help=", ".join(HOSTS))
 
 
 def install_arguments(parser: ArgumentParser) -> None:
@@ -51,9 +49,7 @@ def install_command(project: Project, args: Namespace) -> None:
     found = list(dict.fromkeys(args.host)) or setup.hosts_in_use(project)
     names = found or ["claude"]
     changed = setup.install(project, names, user=args.user) or ["Already installed; nothing changed."]
-    lines = (
-        [] if found else [("warning", "No host was found, so this is for Claude Code. --host names another.")]
-    )
+    lines = [] if found else [("warning", "No host was found, so this is for Claude Code. --host names another.")]
     lines += [("good", each) for each in changed]
     for host in map(load_host, names):
         lines.append(("heading", _headline(host.title, host.tier, host.limit)))

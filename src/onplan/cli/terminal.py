@@ -46,18 +46,13 @@ def show_check(text: str) -> None:
 
 def print_progress(done: int, total: int) -> None:
     row = Table.grid(padding=(0, 1))
-    row.add_row(
-        ProgressBar(total, done, width=30, complete_style="green", finished_style="green"), f"{done}/{total}"
-    )
+    row.add_row(ProgressBar(total, done, width=30, complete_style="green", finished_style="green"), f"{done}/{total}")
     console.print(row)
 
 
 def print_tasks(status: Status, labels: Iterable[str]) -> None:
     width = max(len(line(task.id)) for task in status.tasks)
-    rows = (
-        _row(task, label, width, task.id == status.next)
-        for task, label in zip(status.tasks, labels, strict=True)
-    )
+    rows = (_row(task, label, width, task.id == status.next) for task, label in zip(status.tasks, labels, strict=True))
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 

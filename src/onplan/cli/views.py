@@ -20,12 +20,8 @@ if TYPE_CHECKING:
 def status_arguments(parser: ArgumentParser) -> None:
     output.add_plan(parser, positional=True)
     output.add_json(parser)
-    parser.add_argument(
-        "--line", action="store_true", help="one line, for a status bar; none if there is no plan"
-    )
-    parser.add_argument(
-        "--list", default="", metavar="NAME", help="which task list to read, where a file has several"
-    )
+    parser.add_argument("--line", action="store_true", help="one line, for a status bar; none if there is no plan")
+    parser.add_argument("--list", default="", metavar="NAME", help="which task list to read, where a file has several")
 
 
 def status_command(project: Project, args: Namespace) -> None:
@@ -47,8 +43,7 @@ def status_command(project: Project, args: Namespace) -> None:
 
 def _one_line(status: Status) -> str:
     doing = next(
-        (f"{line(task.id, 20)}: {line(task.title, 40)}" for task in status.tasks if task.id == status.next),
-        "",
+        (f"{line(task.id, 20)}: {line(task.title, 40)}" for task in status.tasks if task.id == status.next), ""
     )
     needs = f"{len(status.needs)} for you" if status.needs else ""
     state = "" if status.state == "active" else status.state
@@ -89,10 +84,7 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
     for warning in status.warnings:
         yield "warning", f"Note: {line(warning, 600)}"
     if status.outbox:
-        yield (
-            "quiet",
-            f"Outbox: {count(status.outbox, 'update')} pending for GitHub; `onplan publish` sends them.",
-        )
+        yield ("quiet", f"Outbox: {count(status.outbox, 'update')} pending for GitHub; `onplan publish` sends them.")
     if status.state == "draft" and not status.warnings:
         yield "quiet", f"Nothing is enforced until a person runs: onplan approve {word(status.path)}"
     if status.next:
@@ -120,9 +112,7 @@ def log_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--task", help="only this task's events")
     parser.add_argument("-n", type=int, metavar="N", help="only the last N events")
     output.add_json(parser)
-    parser.add_argument(
-        "--pwf", action="store_true", help="print JSON lines in planning-with-files' ledger shape"
-    )
+    parser.add_argument("--pwf", action="store_true", help="print JSON lines in planning-with-files' ledger shape")
 
 
 def log_command(project: Project, args: Namespace) -> None:
@@ -142,9 +132,7 @@ def log_command(project: Project, args: Namespace) -> None:
         for entry in entries:
             when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.event.at / 1000))
             what = f"{entry.event.kind} {line(entry.task)}"
-            print(
-                f"{when}  {what:<14}  {line(entry.event.author, 20):<20}  {line(entry.summary, 300)}".rstrip()
-            )
+            print(f"{when}  {what:<14}  {line(entry.event.author, 20):<20}  {line(entry.summary, 300)}".rstrip())
 
 
 def verify_arguments(parser: ArgumentParser) -> None:
@@ -161,9 +149,7 @@ def verify_command(project: Project, args: Namespace) -> int:
     elif result.ok:
         passed = count(result.checks_run, "check")
         said = f"Verified {result.plan}: the ledger is intact, every task is finished, and {passed} passed."
-        unverified = [("warning", f"Skipped or unverified: {some(result.unverified, 20)}")] * bool(
-            result.unverified
-        )
+        unverified = [("warning", f"Skipped or unverified: {some(result.unverified, 20)}")] * bool(result.unverified)
         output.print_lines(project, [("good", said), *unverified])
     else:
         output.print_lines(project, [("bad", f"Not verified: {problem}") for problem in result.problems])

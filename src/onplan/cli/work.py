@@ -78,9 +78,7 @@ def pause_command(project: Project, args: Namespace) -> None:
 
 
 def resume_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "plan", metavar="PLAN|ISSUE", nargs="?", help="a plan's path or id, or an issue's number"
-    )
+    parser.add_argument("plan", metavar="PLAN|ISSUE", nargs="?", help="a plan's path or id, or an issue's number")
     parser.add_argument("--repo", metavar="OWNER/NAME", help="where the issue is")
     output.add_json(parser)
 
@@ -90,7 +88,7 @@ def resume_command(project: Project, args: Namespace) -> None:
 
     number = (args.plan or "").removeprefix("#")
     if number.isdecimal() and (args.repo or all(plan.id != number for plan in project.plans())):
-        from onplan.workflow.restoring import restore
+        from onplan.workflow.sharing.restoring import restore
 
         _present(project, args, restore(project, int(number), args.repo))
     else:

@@ -33,6 +33,4 @@ class Actor(Record):
 
     def shares_claim(self, task: TaskProgress) -> bool:
         """A session and its sub-agent may finish each other's tasks; two sub-agents may not."""
-        return task.holder == self.holder and (
-            self.whole_session or not task.part or self.part in ("", task.part)
-        )
+        return task.holder == self.holder and (self.whole_session or not task.part or self.part in ("", task.part))

@@ -70,9 +70,7 @@ def difference(old: Plan, new: Plan, pairs: Sequence[int | None]) -> list[Change
         moved = next(in_order) != at or (same_members and task.id != new.tasks[at].id)
         if fields or moved:
             kind: Literal["changed", "moved"] = "changed" if fields else "moved"
-            changes.append(
-                Change(kind=kind, task=task.id, title=task.title, fields=fields, before=index, after=at)
-            )
+            changes.append(Change(kind=kind, task=task.id, title=task.title, fields=fields, before=index, after=at))
     taken = set(pairs)
     return changes + [
         Change(kind="added", task=task.id, title=task.title, after=at)

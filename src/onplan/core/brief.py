@@ -30,9 +30,7 @@ def brief(standing: Standing, actor: Actor, changed: Sequence[str] = (), notes: 
     return text
 
 
-def _lines(
-    standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequence[str], room: int
-) -> list[str]:
+def _lines(standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequence[str], room: int) -> list[str]:
     plan, progress = standing.contract.plan, standing.progress
     status = f"approved, {standing.contract.mode}" if standing.approved else "not approved"
     here = standing.next(actor)

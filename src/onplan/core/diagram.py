@@ -48,9 +48,7 @@ class Dependencies:
         for index in self.order:
             before = self.before[index]
             if id(before) not in heaviest:
-                heaviest[id(before)] = max(
-                    filter(weight.__contains__, before), key=weight.__getitem__, default=-1
-                )
+                heaviest[id(before)] = max(filter(weight.__contains__, before), key=weight.__getitem__, default=-1)
             left, length = weight.get(heaviest[id(before)], (0, 0))
             weight[index] = (left + unfinished[index], length + 1)
         chain = [max(weight, key=weight.__getitem__)]

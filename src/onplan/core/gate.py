@@ -52,9 +52,7 @@ def decide(standing: Standing, session: Session, stop: Stop, code_changed: Calla
     return verdict
 
 
-def _decide_open(
-    standing: Standing, session: Session, stop: Stop, code_changed: Callable[[], bool]
-) -> Verdict:
+def _decide_open(standing: Standing, session: Session, stop: Stop, code_changed: Callable[[], bool]) -> Verdict:
     if session.pause:
         notice = f"onplan: paused ({session.pause}): {line(session.pause_reason, 1000)}"
         return Verdict(outcome="paused", notice=notice)

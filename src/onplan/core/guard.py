@@ -20,9 +20,7 @@ SLASH_COMMANDS = ("approve", "skip", "accept", "park", "archive")
 PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "repair", "hook")
 
 _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agent kiro-cli".split())
-_WRITERS = frozenset(
-    "rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split()
-)
+_WRITERS = frozenset("rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split())
 _PROGRAMS = _HOSTS | _WRITERS | {"onplan", "git", "sed", "perl", "find", "cp", "node"}
 _READERS = frozenset("cat head tail grep rg wc ls less bat nl cd echo sed awk jq diff git onplan".split())
 _SCRIPTED_WRITE = (
@@ -63,11 +61,7 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
     folder, listed = "", list[str]()
     for command in simple_commands(line, _PROGRAMS):
         first = "".join(command.arguments[:1])
-        if (
-            command.program == "onplan"
-            and first in PERSON_ONLY
-            and not {"-h", "--help"} & {*command.arguments}
-        ):
+        if command.program == "onplan" and first in PERSON_ONLY and not {"-h", "--help"} & {*command.arguments}:
             return f"{TAG} Denied: {ask_a_person(first)}"
         if command.program in _HOSTS and (reason := "".join(map(deny_prompt, command.arguments))):
             return reason
@@ -102,9 +96,7 @@ def swept_by(line: str) -> set[str]:
 def _swept(arguments: Sequence[str]) -> list[str]:
     verb, *rest = _after_git_options(arguments) or [""]
     flags = "".join(each[1:] for each in rest if each.startswith("-") and not each.startswith("--"))
-    values = {
-        rest[at + 1] for at, each in enumerate(rest[:-1]) if each in ("-e", "--exclude", "-m", "--message")
-    }
+    values = {rest[at + 1] for at, each in enumerate(rest[:-1]) if each in ("-e", "--exclude", "-m", "--message")}
     operands = {each for each in rest if not each.startswith("-")} - values
     if verb == "stash" and operands <= {"push", "save", "."}:
         everything = "a" in flags or "--all" in rest
@@ -134,9 +126,7 @@ def deny_change(path: str, hook_files: Sequence[str]) -> str:
     path = normpath("/" + path.replace("\\", "/").rstrip("/*"))
     inner = path.rpartition("/.onplan/worktrees/")[2]  # the runner's work trees hold ordinary code
     if "/.onplan/" in f"{inner}/" or "/state/onplan/" in f"{inner}/":
-        return (
-            f"{TAG} Denied: only onplan writes its state. Use its commands; `onplan status` shows the plan."
-        )
+        return f"{TAG} Denied: only onplan writes its state. Use its commands; `onplan status` shows the plan."
     folders = ["/" + name.partition("/")[0] for name in hook_files]
     is_their_folder = path.lstrip("/") in [folder[1:] for folder in folders] or (
         is_rooted and path.endswith(tuple(folders))
@@ -154,11 +144,7 @@ def _written_paths(command: Command) -> Sequence[str]:
     if program in ("cp", "mv") and arguments:
         *sources, target = arguments
         into = [f"{target}/{source.rpartition('/')[2]}" for source in sources]
-        return [
-            *into,
-            *sources * (program == "mv"),
-            *[target] * ("." in target.rstrip("/").rpartition("/")[2][1:]),
-        ]
+        return [*into, *sources * (program == "mv"), *[target] * ("." in target.rstrip("/").rpartition("/")[2][1:])]
     if program in ("", "node"):  # a one-line script
         return re.findall(_SCRIPTED_WRITE, " ".join(arguments)) if arguments else ()
     if program == "find":

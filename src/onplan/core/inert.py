@@ -12,14 +12,9 @@ _BREAK = "\u200b"
 _ACTIVE = re.compile(r"@|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
 # Code is inert on a page, but a squash merge copies a description into a commit message, where it is not.
 _CLOSING = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?://))",
-    re.IGNORECASE,
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?://))", re.IGNORECASE
 )
-_ESCAPES = {ord(char): f"\\{char}" for char in "\\`*[]|~$"} | {
-    ord("&"): "&amp;",
-    ord("<"): "&lt;",
-    ord(">"): "&gt;",
-}
+_ESCAPES = {ord(char): f"\\{char}" for char in "\\`*[]|~$"} | {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 
 
 def defused(text: str) -> str:

@@ -14,9 +14,7 @@ _CARRY_ON = frozenset(
     "|continua|continúa|continuar|continuez|sigue|продолжай|继续|請繼續|请继续|繼續|続けて|계속".split("|")
 )
 _COURTESY = frozenset("ok okay yes yeah please pls now thanks just then bitte".split())
-_WHAT_WITH = (
-    "where you left off|from|the next task|the remaining tasks|the rest|the plan|the work|it|with|working"
-)
+_WHAT_WITH = "where you left off|from|the next task|the remaining tasks|the rest|the plan|the work|it|with|working"
 
 # A pause that only asks leave is a request, about going on, in these words and no others.
 _REQUEST = r"\?|^(?:shall|should|may|want)\b|permission|approval(?! of)|confirm|go-ahead|let me know|ready to"

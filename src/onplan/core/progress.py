@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
     from onplan.core.event import Event
 
-    TaskState = Literal[
-        "pending", "in_progress", "ticked", "pending_verification", "blocked", "done", "skipped"
-    ]
+    TaskState = Literal["pending", "in_progress", "ticked", "pending_verification", "blocked", "done", "skipped"]
 
 FINISHED: tuple[TaskState, ...] = ("done", "skipped")
 _TREES_REMEMBERED = 8
@@ -169,9 +167,7 @@ def _move_baseline(plan: Progress, event: Event) -> dict[str, Any]:
 _PLAN_RULES: dict[str, Callable[[Progress, Event], dict[str, Any]]] = {
     "opened": lambda _, event: _pick(event, "path", "tree", "setup"),
     "approved": _approve,
-    "noted": lambda _, event: (
-        {} if event.data["type"] == "reflection" else {"learned": event.data["text"][:400]}
-    ),
+    "noted": lambda _, event: {} if event.data["type"] == "reflection" else {"learned": event.data["text"][:400]},
     "checked": _remember_pass,
     "submitted": _move_baseline,
     "done": _move_baseline,

@@ -36,9 +36,7 @@ def simple_commands(line: str, programs: Container[str], depth: int = 3) -> Iter
             command = _command(words, targets, programs)
             yield command
             if depth and command.program in _SHELLS:
-                for script in (
-                    [" ".join(command.arguments)] if command.program == "eval" else command.arguments
-                ):
+                for script in [" ".join(command.arguments)] if command.program == "eval" else command.arguments:
                     yield from simple_commands(script, programs, depth - 1)
             words, targets = [], []
         elif not token.startswith((">", "#")):

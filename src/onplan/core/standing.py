@@ -104,9 +104,7 @@ class Standing:
         return list(dict.fromkeys((*whole, *task.protect) for task in guarded)) or [whole]
 
     def is_verified(self, index: int) -> bool:
-        is_proved = self.states[index] == "done" and self.progress.tasks.get(self.keys[index], {}).get(
-            "verified"
-        )
+        is_proved = self.states[index] == "done" and self.progress.tasks.get(self.keys[index], {}).get("verified")
         return bool(is_proved and self.contract.allowed(self.tasks[index].checks))
 
     def find(self, name: str) -> int:
@@ -149,10 +147,7 @@ class Standing:
             index
             for index, (state, before) in enumerate(zip(self.states, self.contract.order, strict=True))
             if state in _WORKABLE
-            and (
-                finished.issuperset(before)
-                or (state == "in_progress" and self.tasks[index].depends_on is None)
-            )
+            and (finished.issuperset(before) or (state == "in_progress" and self.tasks[index].depends_on is None))
         ]
 
     def rival(self, index: int, actor: Actor) -> str:

@@ -25,9 +25,7 @@ _LONG_VALUE = 30  # the line after a shorter value is a new sentence, not a wrap
 
 
 class Body:
-    def __init__(
-        self, outline: Outline, warn: Callable[[Block, str], None], whole_plan: bool = False
-    ) -> None:
+    def __init__(self, outline: Outline, warn: Callable[[Block, str], None], whole_plan: bool = False) -> None:
         self._outline = outline
         self._warn = warn
         self._block: Block  # the one being read

@@ -41,15 +41,11 @@ def read_cursor(source: str, front: str, offset: int) -> Document | None:
     try:
         root = _load_leniently(front)
     except yaml.reader.ReaderError:
-        raise InputError(
-            "the front matter holds a colour code or another control character. Remove it."
-        ) from None
+        raise InputError("the front matter holds a colour code or another control character. Remove it.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {source.count(line_end(source), 0, offset) + mark.line + 1}" if mark else ""
-        raise InputError(
-            f"broken YAML in the front matter{where}. Check its indentation and quotes."
-        ) from None
+        raise InputError(f"broken YAML in the front matter{where}. Check its indentation and quotes.") from None
     if not isinstance(root, dict) or not isinstance(records := root.get("todos"), list) or not records:
         return None
     warnings: list[str] = []

@@ -64,9 +64,7 @@ class Resolver:
         if names:
             self._needs.setdefault(index, []).extend(names)
         if unknown:
-            self._warn(
-                index, f"the dependency {quote(', '.join(unknown))} names no earlier task, and is ignored."
-            )
+            self._warn(index, f"the dependency {quote(', '.join(unknown))} names no earlier task, and is ignored.")
 
     def _find(self, name: str, origin: str) -> list[int]:
         name = _PLURAL.sub(r"\1", name)

@@ -23,18 +23,7 @@ _SHELLS = {*vocabulary.SHELLS.split(), ""}
 _PROSE = set(vocabulary.PROSE_WORDS.split())
 _YES = {"required", "require", "yes", "true", "needed", "mandatory", "human", "manual", "always"}
 _NO = NOTHING | {"false", "optional", "not required", "not needed", "off", "never", "skip"}
-_UNITS = {
-    "": 1,
-    "s": 1,
-    "sec": 1,
-    "second": 1,
-    "m": 60,
-    "min": 60,
-    "minute": 60,
-    "h": 3600,
-    "hr": 3600,
-    "hour": 3600,
-}
+_UNITS = {"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 
 _SPAN = pattern(r"(?s)[\s,;，、+]*(?:(?:and|then|and then|&&)\s+)?(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 _REMARK = pattern(
@@ -223,9 +212,7 @@ def script_of(block: Block) -> str:
 
 
 def _is_simple(line: str) -> bool:
-    open_ended = (
-        line.endswith(("|", "&", "{", "(", " do", " then")) or line.count('"') % 2 or line.count("'") % 2
-    )
+    open_ended = line.endswith(("|", "&", "{", "(", " do", " then")) or line.count('"') % 2 or line.count("'") % 2
     return not open_ended and not any(sign in line for sign in ("<<", " #", ";", "||"))
 
 

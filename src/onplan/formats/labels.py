@@ -42,12 +42,7 @@ def _parse_label(head: str, colon: int) -> tuple[str, str, bool, int] | None:
     end = colon + 1
     if opener and not written.rstrip().endswith(opener) and head.startswith(opener, end):
         end += len(opener)
-    return (
-        key,
-        " ".join(written.strip("*_ ").split()),
-        len(opener) == 2,
-        len(head) - len(head[end:].lstrip(" ")),
-    )
+    return (key, " ".join(written.strip("*_ ").split()), len(opener) == 2, len(head) - len(head[end:].lstrip(" ")))
 
 
 def role_of(heading: str) -> str:

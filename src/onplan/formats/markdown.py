@@ -153,9 +153,7 @@ def _end(blocks: list[Block], head: Block, limit: int) -> int:
         if head.level:
             if 0 < block.level <= head.level:
                 return index
-        elif (
-            block.level or block.depth < head.depth or (block.depth == head.depth and _is_apart(block, head))
-        ):
+        elif block.level or block.depth < head.depth or (block.depth == head.depth and _is_apart(block, head)):
             return index
     return limit
 

@@ -57,9 +57,7 @@ def read_marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]
     return Marking(head, [*statuses, *head.echoes], body.boxes, lines[0][0] if lines else None)
 
 
-def _own_lines(
-    head: Block, lines: list[tuple[Block, Status]], blocks: list[Block]
-) -> list[tuple[Block, Status]]:
+def _own_lines(head: Block, lines: list[tuple[Block, Status]], blocks: list[Block]) -> list[tuple[Block, Status]]:
     """Leaves out the status of a step or sub-section. A lone line at the very end is the task's."""
     if not head.level:
         return [line for line in lines if line[0].depth == head.depth + 1 or not head.box][:1]
@@ -95,9 +93,7 @@ class Writer:
             return head.named.start, head.named.start, "[x] " if block.ordered else tick
         following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
         apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
-        bullet = (
-            self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))
-        )
+        bullet = self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))
         line = "- " * bool(bullet) + self._status_line(block.title.noun)
         return block.end, block.end, self._line_end + line + self._line_end * (not apart)
 
@@ -107,7 +103,5 @@ class Writer:
         if self._model:
             label = self._model.text[: self._model.value_at].rstrip()
             if label.count("**") != 1:
-                return (
-                    f"{label} {self._style.word('done', 'en' if self._model.value.isascii() else language)}"
-                )
+                return f"{label} {self._style.word('done', 'en' if self._model.value.isascii() else language)}"
         return f"**{vocabulary.STATUS_LABELS[language]}** {self._style.word('done', language)}"

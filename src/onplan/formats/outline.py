@@ -161,6 +161,4 @@ def _new_section(outline: Outline, previous: Block, block: Block) -> bool:
     between = outline.blocks[previous.index + 1 : block.index]
     if block.level:
         return any(0 < other.level <= block.level for other in between)
-    return previous.group != block.group and any(
-        other.kind == "text" and not other.depth for other in between
-    )
+    return previous.group != block.group and any(other.kind == "text" and not other.depth for other in between)

@@ -59,9 +59,7 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
         if task_id in tasks:
             raise InputError(f"two tasks have the duplicate id {quote(task_id)}. Renumber one.")
         if isinstance(status := record.get(status_key(record)), str) and status and not read_value(status, 0):
-            warnings.append(
-                f"In task {quote(task_id)}: the unknown status {quote(status)} is read as not done."
-            )
+            warnings.append(f"In task {quote(task_id)}: the unknown status {quote(status)} is read as not done.")
         tasks[task_id] = Task(
             id=task_id,
             title=first_text(record, *_TITLES) or f"Task {task_id}",

@@ -22,19 +22,14 @@ _PARTS_OF = {"ids": ("phases", "steps", "step-list"), "numbered": ("phases",), "
 _SHOWN = 20
 
 
-def survey(
-    outline: Outline, name: str, spans: list[tuple[int, int]], notes: list[tuple[Block, str]]
-) -> list[str]:
+def survey(outline: Outline, name: str, spans: list[tuple[int, int]], notes: list[tuple[Block, str]]) -> list[str]:
     """`spans` holds the first and last block of each task. `notes` are remarks on single lines."""
     inside = {index for first, last in spans for index in range(first, last + 1)}
     outside = [block for block in outline.blocks if block.index not in inside]
     warnings = list(_rivals(outline, name, spans, inside))
     if unread := [block for block in outside if _looks_like_task(outline, block, name)]:
         more = f", nor are {len(unread) - 1} more like it" if len(unread) > 1 else ""
-        notes = [
-            *notes,
-            (unread[0], f"{quote(unread[0].text)} looks like a task but is not read as one{more}."),
-        ]
+        notes = [*notes, (unread[0], f"{quote(unread[0].text)} looks like a task but is not read as one{more}.")]
     notes = [*notes, *_lost_rules(outside, spans[0][0]), *_hidden(outline)]
     notes.sort(key=lambda note: note[0].index)
     warnings += [f"Line {outline.line(block)}: {message}" for block, message in notes[:_SHOWN]]
@@ -47,9 +42,7 @@ def _rivals(outline: Outline, name: str, spans: list[tuple[int, int]], inside: s
         return
     firsts = {first for first, _ in spans}
     seen = set(firsts)
-    apart = any(
-        block.index not in inside and not block.level and block.kind != "text" for block in outline.blocks
-    )
+    apart = any(block.index not in inside and not block.level and block.kind != "text" for block in outline.blocks)
     nested = any(block.title.number and block.index not in firsts for block in outline.headings)
     for other in _RIVALS if apart or nested else ():
         try:
@@ -76,14 +69,9 @@ def _looks_like_task(outline: Outline, block: Block, name: str) -> bool:
 
 def _lost_rules(outside: list[Block], first_task: int) -> Iterator[tuple[Block, str]]:
     for block in outside:
-        is_rule = block.key in ("check", "protect", "forbid", "scope") and block.value.lstrip().startswith(
-            "`"
-        )
+        is_rule = block.key in ("check", "protect", "forbid", "scope") and block.value.lstrip().startswith("`")
         if block.index > first_task and is_rule:
-            yield (
-                block,
-                f"{block.name} belongs to no task, and is ignored. Move it under one, or above the first.",
-            )
+            yield (block, f"{block.name} belongs to no task, and is ignored. Move it under one, or above the first.")
 
 
 def _hidden(outline: Outline) -> Iterator[tuple[Block, str]]:
@@ -93,8 +81,6 @@ def _hidden(outline: Outline) -> Iterator[tuple[Block, str]]:
             closed = outline.text[block.end - 8 : block.end].rstrip().endswith(("```", "~~~"))
             cause = "" if closed else "a code fence that is never closed"
         else:
-            cause = {"code": "indented code", "unclosed": "a comment that is never closed"}.get(
-                block.kind, ""
-            )
+            cause = {"code": "indented code", "unclosed": "a comment that is never closed"}.get(block.kind, "")
         if cause and _TASK_LINE.search(block.text):
             yield block, f"lines that look like tasks are inside {cause}, and are not read."

@@ -46,13 +46,7 @@ class Title:
         self.label_at = 0
         label, _, rest = text[:24].partition(": ")
         noun, _, number = label.lower().partition(" ")
-        if (
-            noun in NOUNS
-            and number.isascii()
-            and number.isdigit()
-            and rest[:2].istitle()
-            and rest[0].isalpha()
-        ):
+        if noun in NOUNS and number.isascii() and number.isdigit() and rest[:2].istitle() and rest[0].isalpha():
             # The usual spelling needs none of the work below.
             self.noun, self.number, self.separated, self.position = noun, number, True, len(label) + 2
             return

@@ -38,12 +38,7 @@ STATUS_WORDS = {
         "完了 完了済み 済み 実装済み",
         "スキップ 中止",
     ),
-    "ko": (
-        "대기 대기중 예정 미완료 미착수 보류",
-        "진행_중 진행중 부분_완료",
-        "완료 완료됨",
-        "건너뜀 취소 취소됨",
-    ),
+    "ko": ("대기 대기중 예정 미완료 미착수 보류", "진행_중 진행중 부분_완료", "완료 완료됨", "건너뜀 취소 취소됨"),
     "de": (
         "offen ausstehend geplant nicht_gestartet noch_nicht_gestartet nicht_begonnen blockiert",
         "in_arbeit in_bearbeitung läuft begonnen teilweise",
@@ -68,24 +63,9 @@ STATUS_WORDS = {
         "terminé terminée fait faite complété complétée achevé achevée",
         "ignoré annulé annulée abandonné",
     ),
-    "it": (
-        "da_fare in_attesa pianificata",
-        "in_corso",
-        "completata completato fatto fatta",
-        "saltata annullata",
-    ),
-    "nl": (
-        "te_doen gepland",
-        "bezig in_uitvoering",
-        "voltooid klaar afgerond gereed",
-        "overgeslagen geannuleerd",
-    ),
-    "pl": (
-        "do_zrobienia oczekuje",
-        "w_toku w_trakcie",
-        "ukończone ukończona zakończone zrobione",
-        "pominięte",
-    ),
+    "it": ("da_fare in_attesa pianificata", "in_corso", "completata completato fatto fatta", "saltata annullata"),
+    "nl": ("te_doen gepland", "bezig in_uitvoering", "voltooid klaar afgerond gereed", "overgeslagen geannuleerd"),
+    "pl": ("do_zrobienia oczekuje", "w_toku w_trakcie", "ukończone ukończona zakończone zrobione", "pominięte"),
     "ru": (
         "ожидает не_начато не_начата не_начат запланировано в_ожидании",
         "в_работе в_процессе частично",
@@ -94,27 +74,14 @@ STATUS_WORDS = {
     ),
     "uk": ("очікує заплановано", "в_роботі в_процесі", "виконано зроблено", "скасовано"),
     "tr": ("bekliyor beklemede planlandı", "devam_ediyor", "tamamlandı tamamlandi bitti", "atlandı iptal"),
-    "vi": (
-        "chưa_bắt_đầu chưa_làm chờ",
-        "đang_làm đang_thực_hiện",
-        "hoàn_thành đã_hoàn_thành đã_xong xong",
-        "bỏ_qua",
-    ),
-    "id": (
-        "belum belum_dimulai menunggu",
-        "sedang_berjalan sedang_dikerjakan",
-        "selesai",
-        "dilewati dibatalkan",
-    ),
+    "vi": ("chưa_bắt_đầu chưa_làm chờ", "đang_làm đang_thực_hiện", "hoàn_thành đã_hoàn_thành đã_xong xong", "bỏ_qua"),
+    "id": ("belum belum_dimulai menunggu", "sedang_berjalan sedang_dikerjakan", "selesai", "dilewati dibatalkan"),
     "ar": ("معلق معلقة لم_تبدأ", "قيد_التنفيذ جاري", "مكتمل مكتملة منجز", "ملغى ملغاة"),
 }
 
 # These count only as the value of a status field. In a title they are ordinary words.
 FIELD_STATUS_WORDS = (
-    (
-        "open new ready next later draft proposed planning failed failing tbd no false not awaiting "
-        "needs 未 待"
-    ),
+    ("open new ready next later draft proposed planning failed failing tbd no false not awaiting needs 未 待"),
     "active current running working review reviewing testing implementing mostly nearly almost 当前",
     (
         "implemented verified passed passing pass shipped merged deployed delivered resolved closed "
@@ -129,9 +96,7 @@ FIELD_STATUS_EMOJI = ("📋🔴⚪⭕📝📅🕐⚠🔒○✗⏹", "🔵🟠�
 BOXES = (" ?!　", "~-/>.…", "xX✓✔✅√☑хХ×ｘ", "")
 # What may follow a status word in a title and leave it a status: "done on Monday", not "complete rewrite".
 REMARK_OPENERS = "on in at by via as_of with for since until pending except am el le em"
-POINTERS = (
-    "current current_focus current_phase active next now you_are_here 当前 当前阶段 當前 aktuell actual"
-)
+POINTERS = "current current_focus current_phase active next now you_are_here 当前 当前阶段 當前 aktuell actual"
 
 # What a numbered task is called, by the name of its list.
 NOUNS = {
@@ -139,13 +104,8 @@ NOUNS = {
         "phase fase phần faza fáze fas faz etapa etap étape etappe stage milestone meilenstein hito "
         "aşama tahap giai_đoạn фаза этап етап 阶段 階段 里程碑 フェーズ 段階 단계 페이즈 المرحلة مرحلة"
     ),
-    "tasks": (
-        "task tarea tarefa tâche aufgabe taak zadanie görev задача задание 任务 任務 タスク 작업 태스크 "
-        "المهمة"
-    ),
-    "steps": (
-        "step paso passo schritt stap krok adım bước langkah шаг крок 步骤 步驟 步 ステップ 手順 الخطوة"
-    ),
+    "tasks": ("task tarea tarefa tâche aufgabe taak zadanie görev задача задание 任务 任務 タスク 작업 태스크 المهمة"),
+    "steps": ("step paso passo schritt stap krok adım bước langkah шаг крок 步骤 步驟 步 ステップ 手順 الخطوة"),
     "parts": (
         "part sprint wave batch chunk slice track workstream iteration round week day session story "
         "user_story item fix pr commit teil parte partie 部分 批次 迭代 周 轮 期"
@@ -204,9 +164,7 @@ LABELS = {
     "review": "review",
     "timeout": "timeout",
     "run": "run 运行 執行 执行 実行 실행 ejecutar",
-    "expected": (
-        "expected expect expectedoutput expectedresult 预期 預期 预期结果 預期結果 期望 期待 esperado"
-    ),
+    "expected": ("expected expect expectedoutput expectedresult 预期 預期 预期结果 預期結果 期望 期待 esperado"),
     "goal": "goal objective 目标 目標 목표 ziel objetivo objectif obiettivo цель الهدف",
     "note": (
         "note notes decision decisions error errors nextstep nextsteps next currentphase result results "
@@ -216,8 +174,7 @@ LABELS = {
     ),
 }
 NOTHING = (
-    "none no nothing n/a na nil null - — – tbd todo ? keine nada ninguna ninguno nenhuma aucune нет 无 無 "
-    "なし 없음"
+    "none no nothing n/a na nil null - — – tbd todo ? keine nada ninguna ninguno nenhuma aucune нет 无 無 なし 없음"
 )
 NOBODY = "unassigned anyone any all everyone nobody me you us team self user human agent ai main unknown 待定"
 

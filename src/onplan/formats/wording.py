@@ -33,8 +33,7 @@ def _unmarked(text: str) -> str:
     if not any(map(text.__contains__, "*_`\\[<~")):
         return text
     return _INLINE.sub(
-        lambda found: found[2] or found[3] or found[5] or _unmarked(found[4] or found[6] or found[7] or ""),
-        text,
+        lambda found: found[2] or found[3] or found[5] or _unmarked(found[4] or found[6] or found[7] or ""), text
     )
 
 

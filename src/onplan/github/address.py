@@ -73,12 +73,7 @@ def _ask_gh(env: Mapping[str, str], address: Address) -> str:
     command = ["gh", "auth", "token", "--hostname", address.site]
     try:
         return subprocess.check_output(
-            command,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            timeout=_GH_SECONDS,
+            command, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True, timeout=_GH_SECONDS
         )
     except (OSError, subprocess.SubprocessError):
         return ""

@@ -13,22 +13,16 @@ Json = dict[str, Any]
 # With the options of those that are single-select. `Last active` is text, since a date field has no time.
 FIELDS = {"Mode": MODES, "Recipe": (), "Last active": (), "Status": ("Todo", "In Progress", "Done")}
 
-_FIELD = (
-    "... on ProjectV2FieldCommon {id name dataType} ... on ProjectV2SingleSelectField {options {id name}}"
-)
+_FIELD = "... on ProjectV2FieldCommon {id name dataType} ... on ProjectV2SingleSelectField {options {id name}}"
 _PROJECT = f"""query($owner: String!, $number: Int!, $after: String) {{
   repositoryOwner(login: $owner) {{ ... on ProjectV2Owner {{ projectV2(number: $number) {{
     id fields(first: 100, after: $after) {{ pageInfo {{hasNextPage endCursor}} nodes {{ {_FIELD} }} }} }} }} }} }}"""
 _CREATE_FIELD = f"""mutation($input: CreateProjectV2FieldInput!) {{
   createProjectV2Field(input: $input) {{ projectV2Field {{ {_FIELD} }} }} }}"""
-_ADD_ITEM = (
-    "mutation($input: AddProjectV2ItemByIdInput!) { addProjectV2ItemById(input: $input) { item {id} } }"
-)
+_ADD_ITEM = "mutation($input: AddProjectV2ItemByIdInput!) { addProjectV2ItemById(input: $input) { item {id} } }"
 
 
-def update_item(
-    client: Client, board: str, issue_node: str, values: Mapping[str, str], known: Json | None
-) -> Json:
+def update_item(client: Client, board: str, issue_node: str, values: Mapping[str, str], known: Json | None) -> Json:
     """Sets the values that have changed. `known` is what the last call returned."""
     if known and (known["board"], known["issue"]) == (board, issue_node):
         try:
@@ -47,14 +41,7 @@ def _look_up(client: Client, board: str, issue_node: str) -> Json:
     fields = {name: present.get(name.casefold()) or _create_field(client, project, name) for name in FIELDS}
     added = client.graphql(_ADD_ITEM, input={"projectId": project, "contentId": issue_node})
     item = added["addProjectV2ItemById"]["item"]["id"]
-    return {
-        "board": board,
-        "issue": issue_node,
-        "project": project,
-        "item": item,
-        "fields": fields,
-        "written": {},
-    }
+    return {"board": board, "issue": issue_node, "project": project, "item": item, "fields": fields, "written": {}}
 
 
 def _project_pages(client: Client, board: str) -> Iterator[Json]:
@@ -88,10 +75,7 @@ def _write(client: Client, known: Json, values: Mapping[str, str]) -> Json:
     }
     if inputs:
         declared = ", ".join(f"${each}: UpdateProjectV2ItemFieldValueInput!" for each in inputs)
-        calls = (
-            f"{each}: updateProjectV2ItemFieldValue(input: ${each}) {{projectV2Item {{id}}}}"
-            for each in inputs
-        )
+        calls = (f"{each}: updateProjectV2ItemFieldValue(input: ${each}) {{projectV2Item {{id}}}}" for each in inputs)
         client.graphql(f"mutation({declared}) {{ {' '.join(calls)} }}", **inputs)
     written = {name: values[name] for name, value in given.items() if value}
     return {**known, "written": written, "unfit": [name for name in values if name not in written]}
@@ -103,8 +87,6 @@ def _value(field: Json, text: str) -> dict[str, str] | None:
     if field["dataType"] == "DATE" and text[:4].isdecimal():
         return {"date": text[:10]}
     wanted = text.casefold().replace(" ", "")
-    fitting = (
-        each for each in field.get("options", ()) if wanted in each["name"].casefold().replace(" ", "")
-    )
+    fitting = (each for each in field.get("options", ()) if wanted in each["name"].casefold().replace(" ", ""))
     option = min(fitting, key=lambda each: len(each["name"]), default=None)
     return {"singleSelectOptionId": option["id"]} if option else None

@@ -62,9 +62,7 @@ class Client:
             url = _followed(url, response.links["next"]["url"])
 
     def graphql(self, query: str, /, **variables: object) -> Any:
-        response = self._send(
-            "POST", httpx.URL(self.address.graphql), {"query": query, "variables": variables}
-        )
+        response = self._send("POST", httpx.URL(self.address.graphql), {"query": query, "variables": variables})
         answer = _content(response)
         errors = answer.get("errors") or ()
         kinds = {error.get("type") for error in errors}
@@ -97,9 +95,7 @@ class Client:
         self.timeouts += is_timeout
         cause = "did not answer in time" if is_timeout else f"cannot be reached ({type(error).__name__})"
         was_sent = method != "GET" and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-        return (UncertainError if was_sent else UnavailableError)(
-            f"GitHub at {self.address.hostname} {cause}"
-        )
+        return (UncertainError if was_sent else UnavailableError)(f"GitHub at {self.address.hostname} {cause}")
 
     def _refusal(self, response: httpx.Response) -> GitHubError:
         status, headers = response.status_code, response.headers
@@ -113,9 +109,7 @@ class Client:
         except (ValueError, AttributeError):
             said = response.reason_phrase
         advice = _ADVICE.get(status, "the request was refused")
-        return GitHubError(
-            f"{advice} (HTTP {status}: {said}{'' if self._token else '; no token is set'})", status
-        )
+        return GitHubError(f"{advice} (HTTP {status}: {said}{'' if self._token else '; no token is set'})", status)
 
     def _quote(self, error: Mapping[str, Any]) -> str:
         message = str(error.get("message", "no reason given"))

@@ -12,10 +12,7 @@ from dataclasses import dataclass, replace
 from onplan.core import inert
 from onplan.github import markup
 
-_ENTRY = re.compile(
-    rf"^{markup.marker_pattern('entry')}\n[^\n]*(?:\n\n{markup.FENCED})?",
-    re.MULTILINE,
-)
+_ENTRY = re.compile(rf"^{markup.marker_pattern('entry')}\n[^\n]*(?:\n\n{markup.FENCED})?", re.MULTILINE)
 
 
 @dataclass(frozen=True)

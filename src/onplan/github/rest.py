@@ -20,9 +20,7 @@ class Repository:
     def pull_state(self, number: int) -> Literal["merged", "open", "closed"]:
         """Only `merged` is believed: a squash leaves no trace in git, and an open one has a test merge."""
         pull = self.client.call("GET", f"/repos/{self.name}/pulls/{number}")
-        return (
-            "merged" if pull.get("merged") is True else "closed" if pull.get("state") == "closed" else "open"
-        )
+        return "merged" if pull.get("merged") is True else "closed" if pull.get("state") == "closed" else "open"
 
     def issue(self, number: int) -> Json:
         issue: Json = self.client.call("GET", f"{self._issues}/{number}")
@@ -43,9 +41,7 @@ class Repository:
     def set_ending(self, issue: Json, ending: str) -> None:
         """Closes the issue as `completed` or `not_planned`; with no ending, opens it."""
         if bool(ending) != (issue.get("state") == "closed"):
-            self.update(
-                issue["number"], state="closed" if ending else "open", state_reason=ending or "reopened"
-            )
+            self.update(issue["number"], state="closed" if ending else "open", state_reason=ending or "reopened")
 
     def newest_number(self) -> int:
         return max((issue["number"] for issue in next(self._newest_first())), default=0)

@@ -95,9 +95,7 @@ def _examine_files(places: Places, host: Host, health: HostHealth) -> None:
         if setup.has_hooks(places, files):
             health.installed.append(scope)
             # An old skill or command does not switch enforcement off.
-            stale = [
-                path for path in setup.additions(places, host, files) if path.suffix not in (".md", ".toml")
-            ]
+            stale = [path for path in setup.additions(places, host, files) if path.suffix not in (".md", ".toml")]
             if stale:
                 command = f"onplan install --host {health.host}{' --user' * (scope == 'user')}"
                 health.problems.append(
@@ -110,8 +108,6 @@ def _examine_files(places: Places, host: Host, health: HostHealth) -> None:
 def _last_fired(places: Places, name: str) -> dict[str, str]:
     stamps = sorted(Path(state_folder(places.env), "fired").glob(f"{name}.*"))
     return {
-        stamp.suffix[1:]: datetime.fromtimestamp(stamp.stat().st_mtime)
-        .astimezone()
-        .isoformat(timespec="seconds")
+        stamp.suffix[1:]: datetime.fromtimestamp(stamp.stat().st_mtime).astimezone().isoformat(timespec="seconds")
         for stamp in stamps
     }

@@ -25,9 +25,7 @@ if TYPE_CHECKING:
         def decode(self, moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
             """None for an event that is none of onplan's business."""
 
-        def encode(
-            self, payload: dict[str, Any], event: HookEvent | None, reply: Reply
-        ) -> dict[str, Any] | str:
+        def encode(self, payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> dict[str, Any] | str:
             """The JSON or text to print, or nothing. `event` is None if onplan failed before it had one."""
 
 

@@ -62,12 +62,7 @@ def _fire(command: str, payload: str, folder: Path, env: Mapping[str, str]) -> t
     began = time.perf_counter()
     try:
         said = subprocess.run(
-            [*shell, command],
-            input=payload.encode(),
-            cwd=folder,
-            env=env,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
+            [*shell, command], input=payload.encode(), cwd=folder, env=env, capture_output=True, timeout=TIMEOUT_SECONDS
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
         said = b""

@@ -46,9 +46,7 @@ def uninstall(project: Project, names: list[str], *, user: bool = False) -> list
         changes |= _removals(places, setup)
     for other in (load_host(name).setup(user) for name in HOSTS if names and name not in names):
         if has_hooks(places, other):  # hosts share one skill
-            changes = {
-                path: new for path, new in changes.items() if path not in map(places.path, other.owned)
-            }
+            changes = {path: new for path, new in changes.items() if path not in map(places.path, other.owned)}
     return _apply(places, changes)
 
 

@@ -16,9 +16,7 @@ from onplan.hosts.texts import LOOP
 from onplan.mcp.results import Outcome, Status
 from onplan.workflow.identity import identify
 
-Task = Annotated[
-    str | int | float | None, Field(description="The task's id; by default, the one under way or next")
-]
+Task = Annotated[str | int | float | None, Field(description="The task's id; by default, the one under way or next")]
 Plan = Annotated[str | None, Field(description="A plan's path or id; by default, the current one")]
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
 
@@ -29,22 +27,16 @@ class _StrictServer(MCPServer):
         for tool in await self.list_tools():
             known = tool.input_schema.get("properties", {})
             if tool.name == name and (unknown := arguments.keys() - known.keys()):
-                raise ToolError(
-                    f"{name} has no argument {some(sorted(unknown))}; it takes: {', '.join(known)}"
-                )
+                raise ToolError(f"{name} has no argument {some(sorted(unknown))}; it takes: {', '.join(known)}")
         return await super().call_tool(name, arguments, *more, **options)
 
 
 def build(folder: str) -> MCPServer:
     instructions = f"Each command below is also a tool of this server, under the same name.\n\n{LOOP}"
-    server = _StrictServer(
-        "onplan", instructions=instructions, version=onplan.__version__, log_level="WARNING"
-    )
+    server = _StrictServer("onplan", instructions=instructions, version=onplan.__version__, log_level="WARNING")
 
     @contextmanager
-    def calling(
-        verb: str, task: Task = None, failure: type[Exception] = ToolError
-    ) -> Iterator[library.Project]:
+    def calling(verb: str, task: Task = None, failure: type[Exception] = ToolError) -> Iterator[library.Project]:
         try:
             with library.Project(folder) as project:
                 project.actor = project.actor.replace(is_agent=True)
@@ -79,9 +71,7 @@ def build(folder: str) -> MCPServer:
 
     @server.tool()
     def note(
-        message: str,
-        type: Literal["plan", "analysis", "decision", "reflection"] = "analysis",
-        task: Task = None,
+        message: str, type: Literal["plan", "analysis", "decision", "reflection"] = "analysis", task: Task = None
     ) -> Outcome:
         """Record something that you learned or decided."""
         with calling("note", task) as project:

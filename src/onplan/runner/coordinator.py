@@ -102,11 +102,7 @@ class Coordinator:
             Row(
                 flight.task,
                 titles[flight.key].title if flight.key in titles else "",
-                "checking"
-                if flight is landing
-                else "to land"
-                if flight.report
-                else f"attempt {flight.attempt}",
+                "checking" if flight is landing else "to land" if flight.report else f"attempt {flight.attempt}",
                 flight.sent,
             )
             for flight in run.flights

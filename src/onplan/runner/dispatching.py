@@ -40,9 +40,7 @@ class Dispatcher:
         taken = {*(flight.key for flight in run.flights), *refused}
         return [
             index
-            for index in sorted(
-                [*standing.unblocked(), *(i for i in guarded if not standing.unmet_dependencies(i))]
-            )
+            for index in sorted([*standing.unblocked(), *(i for i in guarded if not standing.unmet_dependencies(i))])
             if standing.keys[index] not in taken
             and standing.may_own(index, actor := run.actor_for(index))
             and not standing.rival(index, actor)
@@ -130,9 +128,7 @@ class Dispatcher:
     def _flight(self, index: int, token: str, attempt: int, queue: str, base: str) -> Flight:
         standing = self._run.standing
         task, log = standing.tasks[index], f"{STATE}/logs/{standing.id}/{token}.log"
-        return Flight(
-            token, standing.keys[index], task.id, task.digest, attempt, queue, base, log, time.time()
-        )
+        return Flight(token, standing.keys[index], task.id, task.digest, attempt, queue, base, log, time.time())
 
     def _copy_of_plan(self) -> Files:
         """The text around a task often matters. A file with unapproved changes is not passed on."""

@@ -16,13 +16,9 @@ class Ending(NamedTuple):
     status: int
 
 
-def ending(
-    project: Project, standing: Standing, branch: Branch, reason: str = "", spent: float = 0
-) -> Ending:
+def ending(project: Project, standing: Standing, branch: Branch, reason: str = "", spent: float = 0) -> Ending:
     total, complete = len(standing.tasks), standing.state == "complete"
-    tally = (
-        f"{total - standing.remaining} of {total} tasks are finished{f', for ${spent:.2f}' * bool(spent)}."
-    )
+    tally = f"{total - standing.remaining} of {total} tasks are finished{f', for ${spent:.2f}' * bool(spent)}."
     if complete:
         lines = [("good", f"The plan is complete: {tally}")]
     else:
@@ -43,14 +39,9 @@ def _left_to_people(project: Project, standing: Standing) -> list[tuple[str, str
     for index in standing.unblocked() if standing.is_open else ():
         name, owner = word(standing.tasks[index].id), standing.rules(index).owner
         if rival := standing.rival(index, project.actor.replace(name="nobody", session="")):
-            lines.append(
-                ("warning", f"Task {name} is claimed by {line(rival)}; to free it: onplan reopen {name}")
-            )
+            lines.append(("warning", f"Task {name} is claimed by {line(rival)}; to free it: onplan reopen {name}"))
         elif owner:
             lines.append(
-                (
-                    "warning",
-                    f"Task {name} has an Owner; to run as that: ONPLAN_AGENT={word(owner)} onplan run",
-                )
+                ("warning", f"Task {name} has an Owner; to run as that: ONPLAN_AGENT={word(owner)} onplan run")
             )
     return lines

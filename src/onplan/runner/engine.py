@@ -140,19 +140,11 @@ def _result(status: WorkflowStatus) -> Report | None:
         return Report(**json.loads(status.output))
     if status.status == "ERROR":
         return Report("failed", f"the attempt broke down: {status.error}")
-    return (
-        Report("interrupted", "it was stopped before it had finished")
-        if status.status == "CANCELLED"
-        else None
-    )
+    return Report("interrupted", "it was stopped before it had finished") if status.status == "CANCELLED" else None
 
 
 def _is_with(member: Member, status: WorkflowStatus) -> bool:
-    return (
-        status.queue_name == member.queue
-        if status.status == "ENQUEUED"
-        else status.executor_id == member.executor
-    )
+    return status.queue_name == member.queue if status.status == "ENQUEUED" else status.executor_id == member.executor
 
 
 def _sqlite_url(file: Path) -> str:

@@ -10,13 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from onplan.checks.snapshot import Snapshot
-from onplan.core.errors import (
-    CheckFailedError,
-    PersistentBlockError,
-    RefusedError,
-    ScopeError,
-    TransientBlockError,
-)
+from onplan.core.errors import CheckFailedError, PersistentBlockError, RefusedError, ScopeError, TransientBlockError
 from onplan.core.event import Event
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
@@ -71,9 +65,7 @@ class Landing:
     def findings(self, standing: Standing) -> str:
         """The path of the plan's notes in any work tree, or nothing."""
         beside = Path(standing.progress.path).with_name("findings.md")
-        return (
-            "" if beside.is_absolute() or beside.as_posix() == standing.progress.path else beside.as_posix()
-        )
+        return "" if beside.is_absolute() or beside.as_posix() == standing.progress.path else beside.as_posix()
 
     def files(self, standing: Standing) -> Files:
         """What lies uncommitted in a fresh worktree."""
@@ -102,9 +94,7 @@ class Landing:
         finally:
             moved, project.on_proof = project.on_proof is None, None
         if not moved:
-            return replace(
-                report, outcome="interrupted", evidence="its task was finished or skipped meanwhile"
-            )
+            return replace(report, outcome="interrupted", evidence="its task was finished or skipped meanwhile")
         self.carried = {path: content for path, content in self.carried.items() if path not in report.changed}
         return replace(report, outcome="landed", commit=candidate, evidence=said)
 
@@ -129,11 +119,7 @@ class Landing:
             return tip
         try:
             worktree.git(
-                "cherry-pick",
-                "--keep-redundant-commits",
-                "--no-gpg-sign",
-                "--cleanup=verbatim",
-                report.commit,
+                "cherry-pick", "--keep-redundant-commits", "--no-gpg-sign", "--cleanup=verbatim", report.commit
             )
         except GitError:
             if not (paths := worktree.git("diff", "-z", "--name-only", "--diff-filter=U").split("\0")[:-1]):

@@ -34,12 +34,7 @@ def work_done_elsewhere(landing: Project, standing: Standing, after: int = 0) ->
 
 
 def survey(
-    checkout: Project,
-    landing: Project,
-    worktree: Worktree,
-    branch: Branch,
-    standing: Standing,
-    options: Options,
+    checkout: Project, landing: Project, worktree: Worktree, branch: Branch, standing: Standing, options: Options
 ) -> tuple[Files, list[str]]:
     """The files to carry into each worktree, and what to tell the person."""
     repository, code = worktree.repository, evidence.take(checkout, fingerprint=False)
@@ -73,8 +68,7 @@ def _require_earlier_work(
             )
         if ahead.intersection(paths):
             raise RefusedError(
-                f"task {word(task)} was done here, and {branch.name} lacks its work; "
-                f"first run: git merge {branch.name}"
+                f"task {word(task)} was done here, and {branch.name} lacks its work; first run: git merge {branch.name}"
             )
 
 
@@ -99,20 +93,13 @@ def _protected_changes(landing: Project, standing: Standing) -> list[str]:
 
 def _commands(standing: Standing, options: Options) -> list[str]:
     checks = [check for rules in (standing.contract.plan, *standing.tasks) for check in rules.checks]
-    return [
-        *standing.contract.allowed(checks),
-        options.setup,
-        options.agent["command"] if options.agent else "",
-    ]
+    return [*standing.contract.allowed(checks), options.setup, options.agent["command"] if options.agent else ""]
 
 
 def _remarks(branch: Branch, taken: list[str], left: list[str], ahead: set[str]) -> list[str]:
     remarks = [
         (taken, f"Copied into each worktree, and left out of the commits: {some(taken)}"),
         (left, f"Uncommitted, so the agents will not see it: {some(left)}"),
-        (
-            ahead,
-            f"You have commits that {branch.name} lacks. To build on them, stop and run: git merge {branch.name}",
-        ),
+        (ahead, f"You have commits that {branch.name} lacks. To build on them, stop and run: git merge {branch.name}"),
     ]
     return [text for subject, text in remarks if subject]

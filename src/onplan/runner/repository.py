@@ -58,9 +58,7 @@ class Repository:
                 raise GitError(f"git {arguments[0]} did not end within {timeout} s") from None
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
-    def git(
-        self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None
-    ) -> str:
+    def git(self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None) -> str:
         result = self.call(*arguments, feed=feed, folder=folder, timeout=timeout)
         if result.returncode:
             raise GitError(f"git failed: {line(result.stderr.decode(errors='replace'), 400)}")
@@ -89,14 +87,7 @@ class Repository:
     def fetch(self, remote: str, ref: str) -> None:
         with self.listing:
             self.git(
-                "fetch",
-                "--quiet",
-                "--no-tags",
-                "--no-write-fetch-head",
-                "--",
-                remote,
-                ref,
-                timeout=_NETWORK_SECONDS,
+                "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, ref, timeout=_NETWORK_SECONDS
             )
 
     @cached_property

@@ -49,9 +49,7 @@ class Roster:
                 connection.execute(sa.text(_CREATE))
         except sa.exc.DBAPIError as error:
             place = f"{address.host or 'localhost'}/{address.database or ''}"
-            raise InputError(
-                f"the database {line(place)} cannot be used: {line(str(error.orig), 300)}"
-            ) from None
+            raise InputError(f"the database {line(place)} cannot be used: {line(str(error.orig), 300)}") from None
 
     def _ensure_database(self, address: sa.URL) -> None:
         """Makes it if it is missing and we may. Any other trouble shows at the next connection."""

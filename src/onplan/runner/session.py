@@ -73,9 +73,7 @@ def _with_agent(options: Options) -> Options:
     if agent and options.jobs:
         agents.require_installed(agent)
     if options.max_cost and not (agent and agent["host"] and agents.PRESETS[agent["host"]].reports_cost):
-        raise InputError(
-            "--max-cost needs a host that reports its cost (--agent claude); use --timeout instead"
-        )
+        raise InputError("--max-cost needs a host that reports its cost (--agent claude); use --timeout instead")
     return replace(options, agent=agent, jobs=options.jobs if agent else 0)
 
 
@@ -91,9 +89,7 @@ def _assemble(
     workshop = Workshop(checkout, repository, standing.id, options.agent)
     if not workshop.occupy():
         raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
-    store = (
-        Roster(options.database_url, repository) if options.database_url else workshop.folder / "engine.db"
-    )
+    store = Roster(options.database_url, repository) if options.database_url else workshop.folder / "engine.db"
     branch.open()
     worktree = workshop.new_worktree("landing", branch.tip)
     stack.callback(worktree.remove)

@@ -13,9 +13,7 @@ from onplan.runner.job import STRIKES, Report, attempt_ref, first_line
 from onplan.runner.repository import GitError
 from onplan.workflow import marking
 
-_SILENT = (
-    "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
-)
+_SILENT = "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
 
 
 def collect(run: Run) -> None:

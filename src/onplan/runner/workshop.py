@@ -46,9 +46,7 @@ class Workshop:
         self.repository, self._agent = repository, agent
         self.root, self._env = Path(project.root), clean_environment(project.env)
         if not shutil.which("onplan"):  # the brief tells the agent to pause with it
-            self._env["PATH"] = os.pathsep.join(
-                [*os.get_exec_path(project.env), sysconfig.get_path("scripts")]
-            )
+            self._env["PATH"] = os.pathsep.join([*os.get_exec_path(project.env), sysconfig.get_path("scripts")])
         self.folder = Path(project.state_folder, "worktrees", name).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.stops: dict[str, threading.Event] = {}  # of the attempts under way
@@ -111,9 +109,7 @@ class Workshop:
         }
 
         def run(command: str | list[str], feed: str) -> Ended:
-            return run_tethered(
-                command, folder=tree, env=env, feed=feed, log=log, deadline=deadline, stop=stop
-            )
+            return run_tethered(command, folder=tree, env=env, feed=feed, log=log, deadline=deadline, stop=stop)
 
         if job.setup and (failure := _failure("--setup", run(job.setup, os.devnull), job, log)):
             return failure

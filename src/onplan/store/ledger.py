@@ -66,9 +66,7 @@ class Ledger:
             seq, prev = self.head()
             at = time.time_ns() // 1_000_000
             plain = json.loads(canonical(data))
-            event = Event(
-                seq=seq + 1, at=at, plan=plan, task=task, kind=kind, author=author, data=plain, prev=prev
-            )
+            event = Event(seq=seq + 1, at=at, plan=plan, task=task, kind=kind, author=author, data=plain, prev=prev)
             event.hash = event.expected_hash()
             self.insert(event)
         return event
@@ -135,13 +133,7 @@ class Ledger:
         self.db.run(
             "INSERT INTO plans VALUES (?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
             "state = excluded.state, contract = excluded.contract, progress = excluded.progress",
-            [
-                plan.id,
-                plan.path,
-                plan.state,
-                plan.contract,
-                json.dumps(plan.to_data(), separators=(",", ":")),
-            ],
+            [plan.id, plan.path, plan.state, plan.contract, json.dumps(plan.to_data(), separators=(",", ":"))],
         )
 
     def put_blob(self, value: object) -> str:
@@ -163,9 +155,7 @@ class Ledger:
 
     def sessions(self, plan: str, most: int = 50) -> list[Session]:
         """The sessions bound to `plan`, latest first."""
-        rows = self.db.run(
-            "SELECT session FROM sessions WHERE plan = ? ORDER BY seen DESC LIMIT ?", [plan, most]
-        )
+        rows = self.db.run("SELECT session FROM sessions WHERE plan = ? ORDER BY seen DESC LIMIT ?", [plan, most])
         return [Session.from_data(self._decode(row[0])) for row in rows]
 
     def save_session(self, session: Session) -> None:

@@ -26,9 +26,7 @@ def is_tree(folder: str) -> bool:
 def find_tree(folder: str) -> str:
     """The root of the work tree around `folder`."""
     marked = next(filter(is_tree, upward(folder)), "")
-    return marked or next(
-        (each for each in upward(folder) if _holds(each, "task_plan.md", ".planning")), folder
-    )
+    return marked or next((each for each in upward(folder) if _holds(each, "task_plan.md", ".planning")), folder)
 
 
 def _holds(folder: str, *names: str) -> bool:

@@ -54,10 +54,7 @@ class Proposal(Record):
     def commands(self) -> list[Command]:
         found: dict[str, Command] = {}
         plan = self.contract.plan
-        sources = [
-            (plan.checks, [], False),
-            *((task.checks, [task.id], task.inferred) for task in plan.tasks),
-        ]
+        sources = [(plan.checks, [], False), *((task.checks, [task.id], task.inferred) for task in plan.tasks)]
         for checks, tasks, inferred in sources:
             for text in checks:
                 blank = Command(number=len(found) + 1, text=text, tasks=[], inferred=inferred)
@@ -66,15 +63,11 @@ class Proposal(Record):
 
     def unchecked(self) -> list[str]:
         tasks = zip(self.contract.plan.tasks, self.marks, strict=True)
-        return [
-            task.id for task, mark in tasks if mark not in FINISHED and not self.contract.allowed(task.checks)
-        ]
+        return [task.id for task, mark in tasks if mark not in FINISHED and not self.contract.allowed(task.checks)]
 
     def dropping(self, wanted: Sequence[str]) -> Proposal:
         """Without the commands that `wanted` names, by number or text. `none` restores them all."""
-        known = {
-            name: command.text for command in self.commands() for name in (command.text, str(command.number))
-        }
+        known = {name: command.text for command in self.commands() for name in (command.text, str(command.number))}
         for name in wanted:
             if name not in known and name != "none":
                 raise InputError(f"there is no command '{line(name)}' to drop; give its number from the list")
@@ -83,9 +76,7 @@ class Proposal(Record):
         return self.replace(contract=self.contract.replace(dropped=dropped))
 
 
-def propose(
-    project: Project, plan: str | None = None, *, mode: Mode | None = None, choice: str = ""
-) -> Proposal:
+def propose(project: Project, plan: str | None = None, *, mode: Mode | None = None, choice: str = "") -> Proposal:
     """What approving the plan would mean. It changes nothing."""
     project.require_person("approve")
     progress = selection.current(project, plan, choice).progress
@@ -135,9 +126,7 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
     progress = proposal.progress
     with project.ledger:
         registered = selection.register(project, progress)
-        if registered.contract != progress.contract or (
-            registered.path != progress.path and not progress.contract
-        ):
+        if registered.contract != progress.contract or (registered.path != progress.path and not progress.contract):
             raise TransientBlockError("the plan was approved elsewhere meanwhile; run `onplan approve` again")
         if _changes_nothing(proposal) and registered.path == progress.path:
             project.approvals.grant(progress.contract, progress.path)
@@ -175,9 +164,7 @@ def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
     project.approvals.grant(name, place.path)
     first = proposal.previous is None
     claimed = {
-        state: [
-            key for key, mark in zip(contract.keys, proposal.marks, strict=True) if first and mark == state
-        ]
+        state: [key for key, mark in zip(contract.keys, proposal.marks, strict=True) if first and mark == state]
         for state in FINISHED
     }
     kept = {key for keys in claimed.values() for key in keys} if first else set(contract.keys)

@@ -36,10 +36,7 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
     if limits := _limits(plan):
         yield "plain", f"For the whole plan: {limits}"
     if proposal.protected:
-        yield (
-            "plain",
-            f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})",
-        )
+        yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
     if unchecked := proposal.unchecked():
         yield "warning", f"No check, so they will be labelled unverified: {some(unchecked, most)}"
     for warning in proposal.warnings:
@@ -74,9 +71,7 @@ def _commands(proposal: Proposal) -> Iterator[Line]:
         notes = [f"task {some(command.tasks)}" if command.tasks else "when the plan closes"]
         notes += ["inferred"] * command.inferred + ["dropped"] * dropped
         # Escaped rather than cleaned: the person must see every character that will run.
-        text = "".join(
-            char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command.text
-        )
+        text = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command.text)
         shown = text.replace("\n", "\n      ")
         yield "quiet" if dropped else "command", f"  [{command.number}] {shown}  ({', '.join(notes)})"
 

@@ -45,9 +45,7 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
     with project.ledger as ledger:
         session = ledger.session(session_key(actor))
         if actor.is_agent and actor.session and owes_another_plan(project, session, standing.id):
-            raise RefusedError(
-                f"this session is working on plan {session.plan}; finish that, or pause and ask"
-            )
+            raise RefusedError(f"this session is working on plan {session.plan}; finish that, or pause and ask")
         if actor.subagent and session.plan == standing.id:
             return  # its parent may have paused, or been spoken to, since it was sent
         if session.plan not in ("", standing.id):

@@ -56,9 +56,7 @@ def pick(project: Project, standing: Standing) -> int:
     if not standing.remaining:
         raise RefusedError(f"plan {standing.id} has no task left")
     if standing.state == "active":
-        raise TransientBlockError(
-            "every ready task is claimed by or reserved for another agent; see `onplan status`"
-        )
+        raise TransientBlockError("every ready task is claimed by or reserved for another agent; see `onplan status`")
     raise PersistentBlockError("what remains is blocked or awaits a person; see `onplan status`")
 
 
@@ -74,9 +72,7 @@ def check_guards(project: Project, standing: Standing, index: int) -> None:
             require_merged(project, standing, index)
         except (PersistentBlockError, TransientBlockError) as block:
             if task.reason != str(block):
-                project.record(
-                    standing.id, "blocked", standing.keys[index], blocked_by="merge", reason=str(block)
-                )
+                project.record(standing.id, "blocked", standing.keys[index], blocked_by="merge", reason=str(block))
             raise
 
 
@@ -88,23 +84,17 @@ def admit(project: Project, standing: Standing, index: int) -> None:
         raise RefusedError(f"task {name} has just become {task.state}; see `onplan next`")
     if task.state == "blocked" and task.blocked_by != "merge":
         reason = task.reason.removeprefix("BLOCKED:PERSISTENT ")
-        raise PersistentBlockError(
-            f"task {name} is blocked: {line(reason, 600)} (a person: onplan accept {name})"
-        )
+        raise PersistentBlockError(f"task {name} is blocked: {line(reason, 600)} (a person: onplan accept {name})")
     if standing.approved and (unmet := standing.unmet_dependencies(index)):
         raise TransientBlockError(f"task {name} depends on {some(unmet)}; finish that first")
     if rival := standing.rival(index, project.actor):
         way = (
-            "If you are its successor: onplan resume"
-            if project.actor.is_agent
-            else f"To free it: onplan reopen {name}"
+            "If you are its successor: onplan resume" if project.actor.is_agent else f"To free it: onplan reopen {name}"
         )
         raise TransientBlockError(f"task {name} is claimed by {line(rival)}; take another or wait. {way}")
     if not standing.may_own(index, project.actor):
         owner = word(standing.rules(index).owner)
-        raise RefusedError(
-            f"task {name} has the Owner {owner}; only that agent (ONPLAN_AGENT={owner}) may claim it"
-        )
+        raise RefusedError(f"task {name} has the Owner {owner}; only that agent (ONPLAN_AGENT={owner}) may claim it")
 
 
 def claim(project: Project, standing: Standing, index: int, baseline: str) -> None:

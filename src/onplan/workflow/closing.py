@@ -40,9 +40,7 @@ def owed_checks(standing: Standing) -> list[OwedCheck]:
         if waiver not in standing.task_progress(index).waived:
             for command in contract.allowed(rules.checks):
                 timeout = rules.timeout or contract.plan.timeout
-                owed.setdefault(command, OwedCheck(command=command, timeout=timeout, tasks=[])).tasks.append(
-                    index
-                )
+                owed.setdefault(command, OwedCheck(command=command, timeout=timeout, tasks=[])).tasks.append(index)
     return list(owed.values())
 
 
@@ -72,10 +70,7 @@ def close_if_finished(
         raise _reopen(project, standing, failures, said)
     with project.ledger:
         now = reading.load(project, standing.progress)
-        unchanged = (now.progress.moves, now.progress.contract) == (
-            standing.progress.moves,
-            standing.progress.contract,
-        )
+        unchanged = (now.progress.moves, now.progress.contract) == (standing.progress.moves, standing.progress.contract)
         if unchanged and now.is_enforced and not now.amendment:
             project.record(now.id, "completed", commit=code.head if code else "")
             now = reading.load(project, now.progress)

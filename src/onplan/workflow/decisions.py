@@ -61,9 +61,7 @@ def accept(
 
 
 def _conclude(project: Project, standing: Standing, said: str, show: Show, run_checks: bool) -> Outcome:
-    return outcome(
-        closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said
-    )
+    return outcome(closing.close_if_finished(project, standing, show, said, run_checks=run_checks), project.actor, said)
 
 
 def _accept(project: Project, standing: Standing, index: int, reason: str) -> str:
@@ -79,9 +77,7 @@ def _accept(project: Project, standing: Standing, index: int, reason: str) -> st
         return f"The way is already clear for task {name}."
     if state == "pending" and not task.records and not task.finished_before:
         if not standing.rules(index).checks:
-            raise RefusedError(
-                f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}"
-            )
+            raise RefusedError(f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}")
         project.record(standing.id, "accepted", key, waives=["checks"], reason=reason)
         return f"Waived the checks of task {name}, which is still to be done."
     return _finish_by_word(project, standing, index, reason)
@@ -92,11 +88,7 @@ def _finish_by_word(project: Project, standing: Standing, index: int, reason: st
     task, key = standing.task_progress(index), standing.keys[index]
     reviewed = task.state == "pending_verification"
     plan_failed = any(f"`{line(command, 300)}`" in task.reason for command in standing.contract.plan.checks)
-    waives = (
-        ["plan_checks"]
-        if plan_failed
-        else ["checks"] * bool(task.strikes or task.reason.startswith("at closing"))
-    )
+    waives = ["plan_checks"] if plan_failed else ["checks"] * bool(task.strikes or task.reason.startswith("at closing"))
     project.record(standing.id, "accepted", key, waives=waives, reason=reason)
     if not task.records:
         project.record(standing.id, "noted", key, type="reflection", text=reason or "Accepted by a person.")

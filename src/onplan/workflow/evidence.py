@@ -58,9 +58,7 @@ def excuse_by_products(project: Project, baseline: str, before: Snapshot | None,
         if session.held_code == before.fingerprint:
             ledger.save_session(session.replace(held_code=after.fingerprint))
     then = Snapshot.from_data(project.ledger.blob(baseline))
-    written = {
-        path: now for path, now in after.dirty.items() if before.dirty.get(path) != now and path not in own
-    }
+    written = {path: now for path, now in after.dirty.items() if before.dirty.get(path) != now and path not in own}
     return store(project, then.replace(dirty={**then.dirty, **written}))
 
 
@@ -112,21 +110,14 @@ def _set_busy(project: Project, seconds: float) -> None:
         leases.renew(project, busy_for=seconds)
         if project.actor.session:
             session = ledger.session(session_key(project.actor))
-            session.receipts = {
-                **(session.receipts or {}),
-                leases.BACKGROUND_DONE: seconds and time.time() + seconds,
-            }
+            session.receipts = {**(session.receipts or {}), leases.BACKGROUND_DONE: seconds and time.time() + seconds}
             ledger.save_session(session)
 
 
-def record_run(
-    project: Project, plan: str, key: str, check: CheckRun, code: Snapshot | None, **more: str
-) -> None:
+def record_run(project: Project, plan: str, key: str, check: CheckRun, code: Snapshot | None, **more: str) -> None:
     where = {"fingerprint": code.fingerprint if code else "", "commit": code.head if code else ""}
     uncommitted = bool(code and code.dirty)
-    project.record(
-        plan, "checked", key, **vars(check), passed=check.passed, uncommitted=uncommitted, **where, **more
-    )
+    project.record(plan, "checked", key, **vars(check), passed=check.passed, uncommitted=uncommitted, **where, **more)
 
 
 def verdict(check: CheckRun) -> str:

@@ -23,12 +23,7 @@ if TYPE_CHECKING:
 
 
 def done(
-    project: Project,
-    task: str | None = None,
-    message: str = "",
-    *,
-    plan: str | None = None,
-    show: Show = None,
+    project: Project, task: str | None = None, message: str = "", *, plan: str | None = None, show: Show = None
 ) -> Outcome:
     """Finishes `task`, or the one under way. With none left, it closes the plan."""
     text = checked_text(message)
@@ -48,9 +43,7 @@ def done(
         except RefusedError:
             claims.release_if_only_trying(project, standing, index)
             raise
-    ticks: dict[str, Mark] = (
-        {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
-    )
+    ticks: dict[str, Mark] = {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
     standing = write_marks(project, standing.progress, ticks)
     return outcome(closing.close_if_finished(project, standing, show, said), project.actor, said)
 
@@ -62,9 +55,7 @@ def _meant(project: Project, standing: Standing, text: str) -> int:
     if text and last in standing.keys and (index is None or standing.states[index] == "pending"):
         said = project.ledger.events(standing.id, task=last, kinds=["noted"], newest=1)
         is_repeat = any((each.author, each.data["text"]) == (project.actor.author, text) for each in said)
-        if is_repeat and (
-            index is None or not standing.rules(index).checks or _is_same_code(project, standing)
-        ):
+        if is_repeat and (index is None or not standing.rules(index).checks or _is_same_code(project, standing)):
             return standing.keys.index(last)
     return claims.pick(project, standing)
 

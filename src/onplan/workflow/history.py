@@ -24,11 +24,7 @@ def log(
 ) -> Iterator[LogEntry]:
     standing = selection.current(project, plan)
     key = standing.keys[standing.find(task)] if task else None
-    events = (
-        project.ledger.events(standing.id, task=key, newest=newest)
-        if standing.progress.last_event
-        else iter(())
-    )
+    events = project.ledger.events(standing.id, task=key, newest=newest) if standing.progress.last_event else iter(())
     return described(standing, events)
 
 
@@ -42,9 +38,7 @@ def summarise(event: Event) -> str:
     data = event.data
     match event.kind:
         case "checked":
-            result = (
-                "passed" if data["passed"] else "timed out" if data["timed_out"] else f"exited {data['exit']}"
-            )
+            result = "passed" if data["passed"] else "timed out" if data["timed_out"] else f"exited {data['exit']}"
             return f"{data['command']} {result} in {data['seconds']:.1f} s"
         case "done" | "submitted":
             return "verified" if data["verified"] else "unverified"

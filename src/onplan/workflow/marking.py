@@ -41,12 +41,8 @@ def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark])
 
 def _wanted(standing: Standing, marks: Mapping[str, Mark]) -> dict[int, Mark]:
     wanted: dict[int, Mark] = {}
-    retitled = {
-        change.before for change in standing.amendment if "title" in change.fields
-    }  # maybe another task
-    for index, (key, state, written) in enumerate(
-        zip(standing.keys, standing.states, standing.marks, strict=True)
-    ):
+    retitled = {change.before for change in standing.amendment if "title" in change.fields}  # maybe another task
+    for index, (key, state, written) in enumerate(zip(standing.keys, standing.states, standing.marks, strict=True)):
         is_proved = state == "done" and standing.progress.contract
         mark = "done" if is_proved else marks.get(key, written)
         if mark != written and index not in retitled:
@@ -76,10 +72,7 @@ def _rewrite(project: Project, standing: Standing, wanted: Mapping[int, Mark]) -
             f"the ledger has it, but {line(progress.path)} could not be updated: {error.strerror}; "
             "fix that and repeat the command"
         ) from None
-    now = {
-        "marks": ["pending" if at is None else marks[at] for at in positions],
-        "written": list(changes.items()),
-    }
+    now = {"marks": ["pending" if at is None else marks[at] for at in positions], "written": list(changes.items())}
     reading.remember(project, progress, rewritten, {**known, **now})
     return True
 

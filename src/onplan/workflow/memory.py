@@ -21,16 +21,10 @@ def brief(project: Project, plan: str | None = None) -> str:
 
 
 def brief_for(project: Project, standing: Standing) -> str:
-    notes = [
-        files.relative(path, project.tree) for path in notes_files(project, standing) if os.path.isfile(path)
-    ]
+    notes = [files.relative(path, project.tree) for path in notes_files(project, standing) if os.path.isfile(path)]
     index = standing.next(project.actor)
     changed = None
-    if (
-        index is not None
-        and (task := standing.task_progress(index)).baseline
-        and task.tree == project.linked_tree
-    ):
+    if index is not None and (task := standing.task_progress(index)).baseline and task.tree == project.linked_tree:
         from onplan.workflow import evidence
 
         changed = evidence.changes_since(project, task.baseline, evidence.take(project, fingerprint=False))

@@ -30,14 +30,10 @@ def require_merged(project: Project, standing: Standing, index: int) -> None:
     if state == "open":
         raise TransientBlockError(f"{needs}, and it is still open; once it is, run: onplan start {name}")
     if state == "closed":
-        raise PersistentBlockError(
-            f"{needs}, but it was closed unmerged; reopen it, or run: onplan link --pr N"
-        )
+        raise PersistentBlockError(f"{needs}, but it was closed unmerged; reopen it, or run: onplan link --pr N")
 
 
-def link(
-    project: Project, pull_request: int | str, *, repo: str | None = None, plan: str | None = None
-) -> Outcome:
+def link(project: Project, pull_request: int | str, *, repo: str | None = None, plan: str | None = None) -> Outcome:
     """Names the plan's pull request, by number or address. GitHub is not asked until a task starts."""
     from onplan.github import names
     from onplan.workflow.sharing import destination

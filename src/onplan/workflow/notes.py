@@ -18,12 +18,7 @@ if TYPE_CHECKING:
 
 
 def note(
-    project: Project,
-    message: str,
-    *,
-    type: str = "analysis",
-    task: str | None = None,
-    plan: str | None = None,
+    project: Project, message: str, *, type: str = "analysis", task: str | None = None, plan: str | None = None
 ) -> Outcome:
     """Records a thought on `task`, else on the one under way."""
     if not (text := checked_text(message)):
@@ -34,9 +29,7 @@ def note(
     index = standing.find(task) if task else standing.next(project.actor)
     standing = binding.enter(project, standing)
     with project.ledger as ledger:
-        project.record(
-            standing.id, "noted", "" if index is None else standing.keys[index], type=type, text=text
-        )
+        project.record(standing.id, "noted", "" if index is None else standing.keys[index], type=type, text=text)
         leases.renew(project)
         if project.actor.session:
             session = ledger.session(project.actor.session)
@@ -49,11 +42,7 @@ def checked_text(message: str) -> str:
     """The message, or nothing if it has nothing visible in it."""
     if len(message) > NOTE_CHARACTERS:
         raise InputError(f"the message is too long: the limit is {NOTE_CHARACTERS:,} characters")
-    return (
-        message.strip().encode(errors="replace").decode()
-        if printable(message).strip("\u200c\u200d \n\t")
-        else ""
-    )
+    return message.strip().encode(errors="replace").decode() if printable(message).strip("\u200c\u200d \n\t") else ""
 
 
 def writeback_required(project: Project, task_id: str, *, plan: str | None = None) -> bool:

@@ -70,7 +70,7 @@ def status_of(project: Project, standing: Standing) -> Status:
     is_open = progress.state == "open"
     ready = [standing.tasks[index].id for index in standing.ready(project.actor)] if is_open else []
     if progress.published:
-        from onplan.workflow.sync import backlog
+        from onplan.workflow.sharing.sync import backlog
 
         outbox, problem = backlog(project, progress)
         warnings += [problem] * bool(problem)
@@ -94,9 +94,7 @@ def status_of(project: Project, standing: Standing) -> Status:
                 verified=state == "done" and standing.is_verified(index),
                 holder=facts.get("holder", ""),
             )
-            for index, (task, state, facts) in enumerate(
-                zip(standing.tasks, standing.states, recorded, strict=True)
-            )
+            for index, (task, state, facts) in enumerate(zip(standing.tasks, standing.states, recorded, strict=True))
         ],
         needs=needs(project, standing),
         amendment=standing.amendment,
@@ -114,17 +112,13 @@ def needs(project: Project, standing: Standing) -> list[Need]:
     elif standing.amendment and standing.state not in ("parked", "archived"):
         text = f"proposed amendment: {amendment.summary(standing.amendment)}"
         found.append(
-            Need(
-                kind="amendment", task="", text=text, command=f"onplan approve {word(standing.progress.path)}"
-            )
+            Need(kind="amendment", task="", text=text, command=f"onplan approve {word(standing.progress.path)}")
         )
     if not standing.is_open or not standing.progress.last_event:
         return found
     resume = f"onplan resume {standing.id}"
     for session in project.ledger.sessions(standing.id):
-        if session.pause and (
-            session.paused_at == standing.progress.finishes or session.pause == "waiting_user"
-        ):
+        if session.pause and (session.paused_at == standing.progress.finishes or session.pause == "waiting_user"):
             found.append(Need(kind=session.pause, task="", text=session.pause_reason, command=resume))  # type: ignore[arg-type]
         elif session.stalled and session.held_finishes == standing.progress.finishes:
             text = f"the agent stalled with {count(standing.remaining, 'task')} left"

@@ -28,17 +28,13 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
     ticks.settle(project)  # an earlier tick must not count as work done after the pause
     standing, actor = selection.current(project, plan), project.actor
     if standing.is_enforced and only_asks_leave(text, [task.title for task in standing.tasks]):
-        raise RefusedError(
-            "the plan is already approved, so no leave is needed to go on. Carry on: onplan next"
-        )
+        raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on: onplan next")
     if not standing.is_open:
         return outcome(standing, actor, f"Plan {standing.id} is {standing.state}, so you may simply stop.")
     with project.ledger as ledger:
         progress = selection.register(project, standing.progress)
         index = standing.next(actor)
-        project.record(
-            progress.id, "paused", "" if index is None else standing.keys[index], state=state, reason=text
-        )
+        project.record(progress.id, "paused", "" if index is None else standing.keys[index], state=state, reason=text)
         leases.renew(project)
         if actor.subagent:
             return outcome(standing, actor, "Recorded. Tell your parent; your pause is not its pause.")
@@ -49,11 +45,7 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
             session.plan, session.only_paused = progress.id, True
         ledger.save_session(session.replace(pause=state, pause_reason=text, paused_at=progress.finishes))
         watch_plan(project, standing)
-    step = (
-        "Tell the person why, and end your turn"
-        if actor.is_agent
-        else "Agents may stop; `onplan park` makes them"
-    )
+    step = "Tell the person why, and end your turn" if actor.is_agent else "Agents may stop; `onplan park` makes them"
     return outcome(standing, actor, f"Paused ({state}). {step}.")
 
 
@@ -99,11 +91,7 @@ def _take_over(project: Project, standing: Standing) -> None:
     if standing.next(project.actor) is not None:  # there is other work, so a session seen alive is one too
         earlier = [each for each in earlier if not leases.is_seen_alive(project, each.id)]
     holders = {ANONYMOUS, *(each.id for each in earlier)}
-    hand_over(
-        project,
-        standing,
-        [i for i in range(len(standing.keys)) if standing.task_progress(i).holder in holders],
-    )
+    hand_over(project, standing, [i for i in range(len(standing.keys)) if standing.task_progress(i).holder in holders])
     for session in earlier:
         project.ledger.save_session(session.replace(plan="", pause="", pause_reason="", stalled=False))
         forget_session(project, session.id)

@@ -68,9 +68,7 @@ class Project:
         outer = type(self)(os.path.dirname(self.tree))
         if not outer.has_ledger or outer.root == self.root:
             return self
-        is_submodule = f"= {files.relative(self.tree, outer.tree)}" in files.read_own(
-            f"{outer.tree}/.gitmodules"
-        )
+        is_submodule = f"= {files.relative(self.tree, outer.tree)}" in files.read_own(f"{outer.tree}/.gitmodules")
         if is_submodule or (self.actor.session and outer.ledger.session(self.actor.session).plan):
             return outer
         outer.close()
@@ -104,9 +102,7 @@ class Project:
 
     def make_state_folder(self) -> None:
         if os.path.islink(self.state_folder) or os.path.islink(self.ledger_path):
-            raise LedgerError(
-                f"{self.state_folder} holds a symbolic link, which onplan does not follow; remove it"
-            )
+            raise LedgerError(f"{self.state_folder} holds a symbolic link, which onplan does not follow; remove it")
         ignore = os.path.join(self.state_folder, ".gitignore")
         if not os.path.exists(ignore):
             os.makedirs(self.state_folder, exist_ok=True)
@@ -163,6 +159,6 @@ class Project:
         self.set_anchor()
         for progress in advanced:
             if progress.published:
-                from onplan.workflow.sync import nudge
+                from onplan.workflow.sharing.sync import nudge
 
                 nudge(self, progress)

@@ -24,9 +24,7 @@ def home(project: Project) -> str:
     """The folder that holds `task_plan.md` or `.planning/`."""
     if pinned := project.env.get("PWF_PLAN_ROOT"):
         if not os.path.isdir(pinned):
-            raise InputError(
-                f"PWF_PLAN_ROOT names {line(pinned)}, which is not a folder; correct or unset it"
-            )
+            raise InputError(f"PWF_PLAN_ROOT names {line(pinned)}, which is not a folder; correct or unset it")
         return os.path.realpath(pinned)
     inside = [folder for folder in upward(project.folder) if files.is_inside(folder, project.tree)]
     for folder in inside:
@@ -57,9 +55,7 @@ def only_plan(project: Project) -> str:
     ids = sorted(os.listdir(named)) if os.path.isdir(named) else []
     ids = [plan_id for plan_id in ids if os.path.isfile(named_plan(project, plan_id))]
     if len(ids) > 1:
-        raise InputError(
-            f"there are several plans ({some(ids)}); name one, as in `onplan resume {word(ids[-1])}`"
-        )
+        raise InputError(f"there are several plans ({some(ids)}); name one, as in `onplan resume {word(ids[-1])}`")
     places = [named_plan(project, *ids)] if ids else [f"{folder}/{_PLAN}", f"{folder}/.kiro/plan/{_PLAN}"]
     return next(filter(os.path.isfile, places), "")
 
@@ -84,9 +80,7 @@ def draft_contract(project: Project, progress: Progress, plan: Plan) -> Contract
 def draft_warnings(project: Project, progress: Progress) -> list[str]:
     if marked_mode(project, progress) != "gated":
         return []
-    return [
-        f"the plan is marked `gate`, but nothing is enforced until you run: onplan approve {word(progress.path)}"
-    ]
+    return [f"the plan is marked `gate`, but nothing is enforced until you run: onplan approve {word(progress.path)}"]
 
 
 def _marker(path: str) -> str:

@@ -37,14 +37,9 @@ def import_ledgers(project: Project, progress: Progress) -> None:
         return
     paths = [f"{folder}/{each}" for each in sorted(os.listdir(folder)) if each.startswith("ledger-")]
     entries = [
-        entry
-        for path in paths
-        if path.endswith(".jsonl") and not os.path.islink(path)
-        for entry in _entries(path)
+        entry for path in paths if path.endswith(".jsonl") and not os.path.islink(path) for entry in _entries(path)
     ]
-    for entry in sorted(
-        entries, key=lambda each: (str(each.get("ts", "")), str(each.get("tick", "")).zfill(12))
-    ):
+    for entry in sorted(entries, key=lambda each: (str(each.get("ts", "")), str(each.get("tick", "")).zfill(12))):
         project.record(progress.id, "imported", entry=entry)
 
 
@@ -67,9 +62,7 @@ def export(described: Iterable[tuple[Event, str, str]]) -> Iterator[dict[str, An
         ours = {
             "tick": tick,
             "ts": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(event.at / 1000)),
-            "agent": "".join(
-                char if (char.isascii() and char.isalnum()) or char == "_" else "-" for char in agent
-            ),
+            "agent": "".join(char if (char.isascii() and char.isalnum()) or char == "_" else "-" for char in agent),
             "phase": task_id,
             "event": "error" if failed else _THEIR_EVENTS.get(event.kind, "progress"),
             "summary": line(summary, 200),

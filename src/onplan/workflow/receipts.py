@@ -39,15 +39,11 @@ def dispatch(project: Project, facts: Mapping[str, object]) -> dict[str, object]
         raise InputError(f"a receipt needs {', '.join(missing)}; add that to the input")
     for name in ("planId", "dispatchRunId"):
         if not re.fullmatch(r"\w[\w.:-]{0,99}", str(receipt[name]), re.ASCII):
-            raise InputError(
-                f"{name} becomes part of a file name; use only letters, digits, '.', ':', '_' and '-'"
-            )
+            raise InputError(f"{name} becomes part of a file name; use only letters, digits, '.', ':', '_' and '-'")
     project.make_state_folder()
     folder = os.path.join(project.state_folder, "receipts")
     os.makedirs(folder, exist_ok=True)
-    path = os.path.join(
-        folder, f"receipt-{receipt['planId']}-{receipt['dispatchRunId']}.json".replace(":", "_")
-    )
+    path = os.path.join(folder, f"receipt-{receipt['planId']}-{receipt['dispatchRunId']}.json".replace(":", "_"))
     if not os.path.exists(path):
         files.replace(path, json.dumps(receipt, indent=2).encode() + b"\n")
         return receipt

@@ -43,11 +43,7 @@ def repair(project: Project) -> str:
         selection.choose(project, plan.id)
         with suppress(InputError):  # a draft whose file is gone
             watch_plan(project, reading.load(project, selection.locate(project, plan.id)))
-    step = (
-        "Check `onplan status`; lost work shows as ticked."
-        if saved
-        else "Run `onplan approve PLAN` to go on."
-    )
+    step = "Check `onplan status`; lost work shows as ticked." if saved else "Run `onplan approve PLAN` to go on."
     return f"The damaged ledger is in {aside}. {count(saved, 'event')} verified and carried over. {step}"
 
 

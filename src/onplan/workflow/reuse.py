@@ -59,6 +59,4 @@ def amended_here(project: Project, progress: Progress) -> Progress:
     copy = own_copy(project, progress, project.linked_tree)
     if project.plan_file(copy) == project.plan_file(progress):
         return progress
-    return (
-        copy if reading.reading_of(project, copy, reading.read_file(project, copy))["amendment"] else progress
-    )
+    return copy if reading.reading_of(project, copy, reading.read_file(project, copy))["amendment"] else progress

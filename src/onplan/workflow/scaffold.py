@@ -49,27 +49,18 @@ def init(
     contents = {each: _template(project, recipe, each, title) for each in (selection.PLAN_FILE, *NOTES_FILES)}
     if enforcement:
         contents[".mode"] = _MODE_FILES[enforcement]
-    session = (
-        project.ledger.session(project.actor.session)
-        if project.actor.session and project.has_ledger
-        else None
-    )
+    session = project.ledger.session(project.actor.session) if project.actor.session and project.has_ledger else None
     is_busy = bool(session and binding.owes_another_plan(project, session, ""))
     if ask and is_busy:
         raise RefusedError("this session is working on an approved plan; finish that, or pause and ask")
-    created = [
-        each for each, content in contents.items() if create(project, os.path.join(folder, each), content)
-    ]
+    created = [each for each, content in contents.items() if create(project, os.path.join(folder, each), content)]
     setup = {"project": subject or os.path.basename(project.root), "mode": mode, "recipe": recipe}
-    progress = selection.register(
-        project, selection.locate(project, f"{folder}/{selection.PLAN_FILE}"), setup=setup
-    )
+    progress = selection.register(project, selection.locate(project, f"{folder}/{selection.PLAN_FILE}"), setup=setup)
     if not project.live_plans():
         selection.choose(project, progress.id)
         if name:
             files.replace(
-                os.path.join(os.path.dirname(folder), ".active_plan"),
-                f"{os.path.basename(folder)}\n".encode(),
+                os.path.join(os.path.dirname(folder), ".active_plan"), f"{os.path.basename(folder)}\n".encode()
             )
     with suppress(InputError):  # a file that was already there need not read as a plan yet
         watch_plan(project, standing := reading.load(project, progress))

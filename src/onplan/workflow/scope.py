@@ -26,11 +26,7 @@ def require_scope(project: Project, standing: Standing, index: int, changed: Seq
     rules = standing.rules(index)
     allowed, forbidden, protected = matcher(rules.scope), matcher(rules.forbid), matcher(rules.protect)
     outside = (path for path in changed if forbidden(path) or (rules.scope and not allowed(path)))
-    strays = [
-        path
-        for path in outside
-        if not (protected(path) or is_by_product(path) or _is_host_setup(project, path))
-    ]
+    strays = [path for path in outside if not (protected(path) or is_by_product(path) or _is_host_setup(project, path))]
     if not strays:
         return
     key, name, constraint = standing.keys[index], word(rules.id), constraints(standing, index)
@@ -41,9 +37,7 @@ def require_scope(project: Project, standing: Standing, index: int, changed: Seq
         if again:
             project.record(standing.id, "blocked", key, blocked_by="scope", reason=fault)
     if again:
-        raise PersistentBlockError(
-            f"{fault} This is the second time, so a person reviews it: onplan accept {name}"
-        )
+        raise PersistentBlockError(f"{fault} This is the second time, so a person reviews it: onplan accept {name}")
     raise ScopeError(
         f"{fault} Undo those changes and run `done` again; a second violation blocks it. "
         "If they came from a merge or a rebase, pause and ask instead.",

@@ -36,11 +36,7 @@ def current(project: Project, name: str | None = None, choice: str = "") -> Stan
 
 def just_completed(project: Project) -> str | None:
     """The plan that this session has completed, if nothing has happened since to point it elsewhere."""
-    bound = (
-        project.ledger.session(project.actor.session).plan
-        if project.actor.session and project.has_ledger
-        else ""
-    )
+    bound = project.ledger.session(project.actor.session).plan if project.actor.session and project.has_ledger else ""
     progress = project.ledger.progress(bound) if bound and project.live_plans() else None
     if not progress or progress.state != "complete":
         return None
@@ -72,9 +68,7 @@ def locate(project: Project, name: str | None) -> Progress:
     if ended:
         return _registered(project, ended)
     known = f" ({some(list(entries))})" if entries else ""
-    raise NoPlanError(
-        f"no plan is chosen here; name one{known}, as in `onplan approve PLAN`, or run `onplan init`"
-    )
+    raise NoPlanError(f"no plan is chosen here; name one{known}, as in `onplan approve PLAN`, or run `onplan init`")
 
 
 def choose(project: Project, plan_id: str) -> None:
@@ -102,9 +96,7 @@ def draft_at(project: Project, path: str, tree: str) -> Progress:
     stem, parent = name.partition(".")[0], os.path.basename(folder)
     base = slug(parent if stem.lower() in _GENERIC_NAMES and parent else stem, keep="._") or "plan"
     taken = {plan.id for plan in project.plans()}
-    plan_id = next(
-        each for n in range(len(taken) + 1) if (each := f"{base}-{n + 1}" if n else base) not in taken
-    )
+    plan_id = next(each for n in range(len(taken) + 1) if (each := f"{base}-{n + 1}" if n else base) not in taken)
     return new_progress(plan_id).replace(path=path, tree=tree)
 
 

@@ -19,12 +19,7 @@ def note_touch(project: Project, standing: Standing, tree: str) -> None:
     with project.ledger as ledger:
         settle(project)
         actor = project.actor
-        touch = {
-            "session": actor.session,
-            "subagent": actor.subagent,
-            "tree": tree,
-            **_ticks(project, standing, tree),
-        }
+        touch = {"session": actor.session, "subagent": actor.subagent, "tree": tree, **_ticks(project, standing, tree)}
         ledger.set_memo("touches", {**(ledger.memo("touches") or {}), standing.id: touch})
 
 
@@ -54,15 +49,11 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
         return False  # a file that does not read as a plan has no ticks
     session = project.ledger.session(before["session"])
     # onplan ticks boxes too, but only when a task moves. Tidying the steps after a pause leaves it a pause.
-    new_step = (
-        now["ticked"] > before["ticked"] and now["open"] < before["open"] and now["moves"] == before["moves"]
-    )
+    new_step = now["ticked"] > before["ticked"] and now["open"] < before["open"] and now["moves"] == before["moves"]
     if (session.pause or not new_step) and set(now["claims"]) <= set(before["claims"]):
         return False
     if not binding.owes_another_plan(project, session, plan_id):
-        binding.bind(
-            project, standing, Actor(is_agent=True, session=before["session"], subagent=before["subagent"])
-        )
+        binding.bind(project, standing, Actor(is_agent=True, session=before["session"], subagent=before["subagent"]))
     return True
 
 

@@ -20,8 +20,6 @@ def unmerged(project: Project, standing: Standing) -> str:
     def holds(ref: str) -> bool:
         return succeeds(project.tree, "merge-base", "--is-ancestor", commit, ref)
 
-    if holds("HEAD") or not holds(
-        f"refs/heads/{branch}"
-    ):  # after a squash merge, deleting the branch ends it
+    if holds("HEAD") or not holds(f"refs/heads/{branch}"):  # after a squash merge, deleting the branch ends it
         return ""
     return f"the work of `onplan run` is on {branch}, not here; to merge it: git merge {branch}"

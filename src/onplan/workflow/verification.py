@@ -37,13 +37,9 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
     for check in () if fault else checks:
         run = evidence.run(project, check.command, check.timeout, show)
         evidence.record_run(project, standing.id, standing.keys[check.tasks[0]], run, code, stage="verify")
-        vouched |= (
-            set() if run.ran_no_tests else {index for index in check.tasks if standing.tasks[index].checks}
-        )
+        vouched |= set() if run.ran_no_tests else {index for index in check.tasks if standing.tasks[index].checks}
         if check.fails(standing, run):
-            problems.append(
-                f"task {some([standing.tasks[i].id for i in check.tasks])}: {evidence.failure(run)}"
-            )
+            problems.append(f"task {some([standing.tasks[i].id for i in check.tasks])}: {evidence.failure(run)}")
     if problems and (hint := unmerged(project, standing)):
         problems.insert(0, hint)
     if not problems:
@@ -60,14 +56,10 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
 def _problems(project: Project, standing: Standing) -> list[str]:
     path = standing.progress.path
     if not standing.approved:
-        return [
-            f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"
-        ]
+        return [f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"]
     problems = []
     if standing.amendment:
-        problems.append(
-            f"{line(path)} departs from the approved plan: {amendment.summary(standing.amendment)}"
-        )
+        problems.append(f"{line(path)} departs from the approved plan: {amendment.summary(standing.amendment)}")
     unfinished = [
         f"{task.id} ({state})"
         for task, state in zip(standing.tasks, standing.states, strict=True)

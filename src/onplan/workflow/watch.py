@@ -24,9 +24,7 @@ _OWNERS_KEPT = 200
 def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
     """Replaces the lines that `owner` asked for."""
     path = os.path.join(project.state_folder, "watch")
-    if dict(project.memo("watch") or ()).get(owner, []) == list(lines) and (
-        not lines or os.path.exists(path)
-    ):
+    if dict(project.memo("watch") or ()).get(owner, []) == list(lines) and (not lines or os.path.exists(path)):
         return
     with project.ledger as ledger:
         owners = {**dict(ledger.memo("watch") or ()), owner: list(lines)}

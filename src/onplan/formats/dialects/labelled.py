@@ -40,9 +40,7 @@ def _find(outline: Outline, kind: str) -> list[Head]:
     if not headings:
         return distinct(outline, overview)
     by_number = {head.number.removeprefix("P"): head for head in reversed(overview)}
-    if len(by_number) > len(headings) and (
-        any(head.block.box or head.cell for head in overview) or len(headings) == 1
-    ):
+    if len(by_number) > len(headings) and (any(head.block.box or head.cell for head in overview) or len(headings) == 1):
         return distinct(outline, overview)
     for head in headings if overview else ():
         if mention := by_number.get(head.number.removeprefix("P")):
@@ -107,9 +105,7 @@ def _without_asides(outline: Outline, headings: list[Block]) -> list[Block]:
     return [
         block
         for block in headings
-        if block not in aside
-        or not known
-        or (block.title.number not in known and outline.is_marked(Head(block)))
+        if block not in aside or not known or (block.title.number not in known and outline.is_marked(Head(block)))
     ]
 
 
@@ -157,11 +153,7 @@ def _overview(outline: Outline, kind: str, headings: list[Head]) -> list[Head]:
     blocks = [block for block in blocks if not block.depth and not block.level and not block.is_field]
     forms: dict[str, list[Head]] = {"box": [], "row": [], "item": [], "text": []}
     for block in blocks:
-        if (
-            block.kind in ("item", "text")
-            and NOUNS.get(block.title.noun) == kind
-            and _is_entry(outline, block)
-        ):
+        if block.kind in ("item", "text") and NOUNS.get(block.title.noun) == kind and _is_entry(outline, block):
             forms["box" if block.box else block.kind].append(Head(block, block.title.number))
     if any(block.kind == "row" for block in blocks):
         from onplan.formats.dialects.tables import labelled_rows
@@ -202,6 +194,4 @@ def _outranked(outline: Outline, heads: list[Head]) -> bool:
     sections = {head.block.section for head in heads}
     if any(outline.role(section) == "steps" for section in sections):
         return False
-    return any(
-        block.box and block.section not in sections and outline.is_work(block) for block in outline.items
-    )
+    return any(block.box and block.section not in sections and outline.is_work(block) for block in outline.items)

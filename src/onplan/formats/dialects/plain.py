@@ -10,9 +10,7 @@ if TYPE_CHECKING:
     from onplan.formats.blocks import Block
     from onplan.formats.outline import Outline
 
-_NUMBER = pattern(
-    r"[*_]*(\d{1,4}(?:\.\d{1,3})*[a-z]?|[A-Z]\d{1,3}|[A-Z](?=\\?[.)]))(?:\\?[.):：、]|\s)[*_\s—–-]*"
-)
+_NUMBER = pattern(r"[*_]*(\d{1,4}(?:\.\d{1,3})*[a-z]?|[A-Z]\d{1,3}|[A-Z](?=\\?[.)]))(?:\\?[.):：、]|\s)[*_\s—–-]*")
 _ITEM_NUMBER = pattern(r"\d{1,4}\\?[.)] ")
 _NOT_WORK = ("notes", "aside", "closing", "goal")
 
@@ -45,9 +43,7 @@ def any_boxes(outline: Outline) -> TaskList:
 def status_headings(outline: Outline) -> TaskList | None:
     """Headings of one level, most of which have a status line of their own."""
     marked = [b for b in outline.headings if b is not outline.title and outline.has_status_line(b)]
-    marked = [
-        block for block in marked if not outline.role(block) or outline.role(block) in ("work", "closing")
-    ]
+    marked = [block for block in marked if not outline.role(block) or outline.role(block) in ("work", "closing")]
     if len(marked) < 2:
         return None
     found = work_list(outline) or numbered_outline(outline)
@@ -83,9 +79,7 @@ def numbered_outline(outline: Outline) -> TaskList | None:
 
 def _section_list(outline: Outline, role: str) -> TaskList | None:
     sections = {b for b in outline.headings if outline.role(b) == role and not outline.under(b, *_NOT_WORK)}
-    children = [
-        b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")
-    ]
+    children = [b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")]
     items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.is_field)]
     numbered = [block for block in children if _number(block)]
     if len(numbered) > 1:

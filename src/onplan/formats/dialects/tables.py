@@ -37,9 +37,7 @@ def status_table(outline: Outline) -> TaskList:
     heads = []
     for header, rows in _tables(outline, outline.blocks):
         has_status = _status_column(header) is not None
-        if outline.role(header.section) == "steps" or (
-            has_status and outline.under(header, "work", "progress")
-        ):
+        if outline.role(header.section) == "steps" or (has_status and outline.under(header, "work", "progress")):
             heads += _heads(header, rows)
     return TaskList("table", distinct(outline, heads))
 

@@ -56,11 +56,7 @@ def _fields(payload: dict[str, Any]) -> dict[str, Any] | None:
             return {"kind": "cleared"}
         case "UserPromptSubmit":
             prompt = payload.get("prompt") or ""
-            return {
-                "kind": "prompt",
-                "prompt": prompt,
-                "from_person": not prompt.lstrip().startswith(_NOTIFICATIONS),
-            }
+            return {"kind": "prompt", "prompt": prompt, "from_person": not prompt.lstrip().startswith(_NOTIFICATIONS)}
         case "Stop":
             return _stop(payload)
         case "SubagentStart":
@@ -75,11 +71,7 @@ def _fields(payload: dict[str, Any]) -> dict[str, Any] | None:
         case "PostToolUseFailure" if tool == "AskUserQuestion":
             return {"kind": "answer", "error": payload.get("error") or ""}
         case "PostToolUseFailure" if tool == "Bash" and not payload.get("is_interrupt"):
-            return {
-                "kind": "failure",
-                "command": given.get("command") or "",
-                "error": payload.get("error") or "",
-            }
+            return {"kind": "failure", "command": given.get("command") or "", "error": payload.get("error") or ""}
     return None
 
 
@@ -107,15 +99,10 @@ def _before_tool(tool: str, given: dict[str, Any]) -> dict[str, Any] | None:
 
 def _after_tool(tool: str, response: dict[str, Any]) -> dict[str, Any] | None:
     if tool == "ExitPlanMode":
-        return (
-            None if response.get("isAgent") else {"kind": "plan_accepted", "plan": response.get("plan") or ""}
-        )
+        return None if response.get("isAgent") else {"kind": "plan_accepted", "plan": response.get("plan") or ""}
     if tool == "AskUserQuestion":
         # Only `answers` holds the person's words; `questions` repeats every option, the exit included.
-        return {
-            "kind": "answer",
-            "answers": [str(answer) for answer in (response.get("answers") or {}).values()],
-        }
+        return {"kind": "answer", "answers": [str(answer) for answer in (response.get("answers") or {}).values()]}
     if tool in ("Agent", "Task"):
         launched = response.get("status") == "async_launched"
         return {"kind": "dispatched", "child": response.get("agentId") or ""} if launched else None
@@ -128,11 +115,7 @@ def _accepted_plan(transcript: str) -> str:
         return ""
     with open(transcript, "rb") as rows:
         for _, row in zip(range(_TRANSCRIPT_ROWS), rows, strict=False):
-            if (
-                b'"planContent"' in row
-                and row.endswith(b"\n")
-                and (entry := json.loads(row)).get("type") == "user"
-            ):
+            if b'"planContent"' in row and row.endswith(b"\n") and (entry := json.loads(row)).get("type") == "user":
                 return str(entry.get("planContent") or "")
     return ""
 

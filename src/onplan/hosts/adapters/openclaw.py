@@ -13,11 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["TOOLS", "decode", "encode"]
 
-HOOK_FILES = (
-    ".openclaw/openclaw.json",
-    ".openclaw/extensions/onplan",
-    ".openclaw/extensions/onplan/index.js",
-)
+HOOK_FILES = (".openclaw/openclaw.json", ".openclaw/extensions/onplan", ".openclaw/extensions/onplan/index.js")
 TOOLS = {"exec": "shell", "write": "edit", "edit": "edit", "apply_patch": "edit"}
 
 

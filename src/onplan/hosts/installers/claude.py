@@ -28,11 +28,7 @@ HOOKS = (
     ("SubagentStop", "", "event"),
     ("Stop", "", "stop"),
 )
-_SETTINGS = (
-    ".claude/settings.local.json",
-    ".claude/settings.json",
-    "~/.claude/settings.json",
-)  # the first wins
+_SETTINGS = (".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json")  # the first wins
 
 
 def hooks() -> Hooks:

@@ -33,10 +33,7 @@ def hooks() -> Hooks:
 
 
 def _group(matcher: str, moment: str) -> dict[str, Any]:
-    commands = {
-        "command": hook_command("codex", moment),
-        "commandWindows": powershell_command("codex", moment),
-    }
+    commands = {"command": hook_command("codex", moment), "commandWindows": powershell_command("codex", moment)}
     return {"hooks": [{"type": "command", **commands, "timeout": TIMEOUT_SECONDS}]}
 
 
@@ -80,11 +77,7 @@ def _listed_hooks(places: Places) -> list[dict[str, Any]] | None:
         {"method": "initialized"},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(places.tree)]}},
     ]
-    pipes: dict[str, Any] = {
-        "stdin": subprocess.PIPE,
-        "stdout": subprocess.PIPE,
-        "stderr": subprocess.DEVNULL,
-    }
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([program, "app-server"], env=places.env, **pipes) as server:
         deadline = threading.Timer(TIMEOUT_SECONDS, server.terminate)
         deadline.start()
@@ -93,9 +86,7 @@ def _listed_hooks(places: Places) -> list[dict[str, Any]] | None:
             server.stdin.write("".join(f"{json.dumps(message)}\n" for message in messages).encode())
             server.stdin.flush()
             answer = next(each for each in map(json.loads, server.stdout) if each.get("id") == 2)
-            return [
-                hook for hook in answer["result"]["data"][0]["hooks"] if is_hook_command(hook.get("command"))
-            ]
+            return [hook for hook in answer["result"]["data"][0]["hooks"] if is_hook_command(hook.get("command"))]
         except (OSError, ValueError, LookupError, StopIteration):
             return None
         finally:

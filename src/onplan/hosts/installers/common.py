@@ -18,9 +18,7 @@ def by_event(table: Iterable[tuple[str, str, str]], entry: Callable[[str, str], 
     """A table of event, matcher and moment as a host's hooks. `entry` takes the matcher and the moment."""
     events: Hooks = {}
     for event, matcher, moment in table:
-        events.setdefault(event, []).append(
-            {**({"matcher": matcher} if matcher else {}), **entry(matcher, moment)}
-        )
+        events.setdefault(event, []).append({**({"matcher": matcher} if matcher else {}), **entry(matcher, moment)})
     return events
 
 

@@ -36,18 +36,14 @@ def _handler(matcher: str, moment: str) -> dict[str, Any]:
 
 def _setup(user: bool) -> Setup:
     content = json_file({"version": 1, "description": texts.GENERATED, "hooks": by_event(HOOKS, _handler)})
-    return Setup(
-        owned={f"{'~/.copilot' if user else '.github'}/hooks/onplan.json": content, **shared_skill(user)}
-    )
+    return Setup(owned={f"{'~/.copilot' if user else '.github'}/hooks/onplan.json": content, **shared_skill(user)})
 
 
 def _obstacles(places: Places, project_only: bool) -> Iterator[str]:
     for name in (".github/copilot/settings.json", *_USER_SETTINGS):
         if places.setting(name, "disableAllHooks"):
             yield f"every hook is switched off; remove disableAllHooks from {name}"
-    trusted = {
-        folder: True for name in _USER_SETTINGS for folder in places.setting(name, "trustedFolders") or ()
-    }
+    trusted = {folder: True for name in _USER_SETTINGS for folder in places.setting(name, "trustedFolders") or ()}
     if project_only and not places.nearest(trusted) and places.env.get("COPILOT_ALLOW_ALL") != "true":
         yield f"it does not trust this folder, so `copilot -p` skips the hooks without a word; {_TRUST}"
 

@@ -42,8 +42,7 @@ def _setup(user: bool) -> Setup:
         for verb in SLASH_COMMANDS
     }
     return Setup(
-        merged={f"{root}/settings.json": {"hooks": by_event(HOOKS, _group)}},
-        owned={**shared_skill(user), **commands},
+        merged={f"{root}/settings.json": {"hooks": by_event(HOOKS, _group)}}, owned={**shared_skill(user), **commands}
     )
 
 
@@ -54,9 +53,7 @@ def _obstacles(places: Places, project_only: bool) -> Iterator[str]:
         if _NAME in (places.setting(name, "hooksConfig", "disabled") or ()):
             yield f"the hooks are switched off; remove {_NAME} from hooksConfig.disabled in {name}"
     rules = places.setting("~/.gemini/trustedFolders.json") or {}
-    levels = {
-        str(Path(path).parent) if level == "TRUST_PARENT" else path: level for path, level in rules.items()
-    }
+    levels = {str(Path(path).parent) if level == "TRUST_PARENT" else path: level for path, level in rules.items()}
     # About a folder that it does not know, it asks, or refuses to run headless.
     if project_only and places.nearest(levels) == "DO_NOT_TRUST":
         yield "it distrusts this folder, and so skips its hooks; trust it with /permissions in `gemini`"

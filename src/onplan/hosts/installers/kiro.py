@@ -39,9 +39,7 @@ def _setup(user: bool) -> Setup:
     root = "~/.kiro" if user else ".kiro"
     return Setup(
         owned={
-            f"{root}/hooks/onplan.json": json_file(
-                {"version": "v1", "hooks": [_hook(*row) for row in HOOKS]}
-            ),
+            f"{root}/hooks/onplan.json": json_file({"version": "v1", "hooks": [_hook(*row) for row in HOOKS]}),
             f"{root}/steering/onplan.md": texts.standing_rule("inclusion: always"),
         }
     )

@@ -17,12 +17,7 @@ _PLUGIN = "~/.openclaw/extensions/onplan"
 def _setup(user: bool) -> Setup:
     entry = {"enabled": True, "hooks": {"allowConversationAccess": True}}  # without it, only tool hooks fire
     about = {"name": "onplan", "version": __version__, "description": texts.GENERATED}
-    manifest = {
-        "id": "onplan",
-        **about,
-        "activation": {"onStartup": True},
-        "configSchema": {"type": "object"},
-    }
+    manifest = {"id": "onplan", **about, "activation": {"onStartup": True}, "configSchema": {"type": "object"}}
     package = {**about, "type": "module", "openclaw": {"extensions": ["./index.js"]}}
     return Setup(
         merged={_CONFIG: {"plugins": {"entries": {"onplan": entry}}}},

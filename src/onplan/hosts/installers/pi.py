@@ -29,9 +29,7 @@ def _asks_for_trust(places: Places) -> bool:
     """Older versions have no such step."""
     if not (program := places.program("pi")):
         return True
-    usage = subprocess.run(
-        [program, "--help"], env=places.env, input=b"", capture_output=True, timeout=TIMEOUT_SECONDS
-    )
+    usage = subprocess.run([program, "--help"], env=places.env, input=b"", capture_output=True, timeout=TIMEOUT_SECONDS)
     return b"--approve" in usage.stdout + usage.stderr
 
 

@@ -54,11 +54,7 @@ def on_event(event: HookEvent, env: Mapping[str, str]) -> Reply:
 
 def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
     actor = Actor(
-        is_agent=True,
-        session=event.session,
-        subagent=event.subagent,
-        name=env.get("ONPLAN_AGENT", ""),
-        pid=event.pid,
+        is_agent=True, session=event.session, subagent=event.subagent, name=env.get("ONPLAN_AGENT", ""), pid=event.pid
     )
     with Project(event.folder, env=env, actor=actor, patience=_PATIENCE) as project:
         if not event.session and event.kind not in ("shell", "edit", "schedule"):
@@ -83,15 +79,10 @@ def _in_passing(project: Project, event: HookEvent, reply: Reply) -> Reply:
     if not session or not session.plan:
         return Reply()
     if project.memo(f"published:{session.plan}"):
-        from onplan.workflow.sync import heartbeat
+        from onplan.workflow.sharing.sync import heartbeat
 
         heartbeat(project, session.plan)
-    if (
-        session.needs_brief
-        and event.can_inform
-        and event.kind not in ("compacting", "stop")
-        and not reply.deny
-    ):
+    if session.needs_brief and event.can_inform and event.kind not in ("compacting", "stop") and not reply.deny:
         from onplan.workflow.hooks.sessions import deliver_brief
 
         return deliver_brief(project, session)

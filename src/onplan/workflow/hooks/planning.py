@@ -110,6 +110,4 @@ def _research_then_ask(loop: dict[str, Any]) -> str:
 
 
 def _exit_card(loop: dict[str, Any]) -> str:
-    return (
-        f'one question, with the options "{planning.STAY_LABEL}" and "{planning.EXIT_LABELS[loop["mode"]]}".'
-    )
+    return f'one question, with the options "{planning.STAY_LABEL}" and "{planning.EXIT_LABELS[loop["mode"]]}".'

@@ -68,9 +68,7 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
 def _reminder(project: Project, standing: Standing, session: Session) -> str:
     if standing.approved and standing.contract.mode == "gated" and session.interrupted:
         chosen = project.memo("chosen")
-        newer = (
-            chosen if chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
-        )
+        newer = chosen if chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
         return "" if session.planning else resume_hint(standing, bound=True, newer=newer)
     where = position(standing, session.actor)
     is_news, session.told = session.told != prompt_hash(where), prompt_hash(where)

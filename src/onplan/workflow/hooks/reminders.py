@@ -40,9 +40,7 @@ def on_lookup(project: Project, event: HookEvent) -> Reply:
     if unsaved < _LOOKUPS_UNSAVED:
         return Reply()
     place = word(files.relative(findings, project.tree))
-    return Reply(
-        context=f'{TAG} Two look-ups are unsaved. Put your findings in {place}, or: onplan note -m "finding"'
-    )
+    return Reply(context=f'{TAG} Two look-ups are unsaved. Put your findings in {place}, or: onplan note -m "finding"')
 
 
 def on_failure(project: Project, event: HookEvent) -> Reply:
@@ -52,15 +50,11 @@ def on_failure(project: Project, event: HookEvent) -> Reply:
     with project.ledger as ledger:
         if not (standing := binding.open_standing(project, session := ledger.session(event.session))):
             return Reply()
-        without_timings = re.sub(
-            r"\d[\d.,:]*\s*(?:m?s|sec\w*)\b|0x\w+|\d+:\d\d:\d\d", "", event.error[-2000:]
-        )
+        without_timings = re.sub(r"\d[\d.,:]*\s*(?:m?s|sec\w*)\b|0x\w+|\d+:\d\d:\d\d", "", event.error[-2000:])
         failure = digest(f"{standing.progress.finishes} {event.command} {without_timings}")[:12]
         counts = dict(list((session.failures or {}).items())[-_FAILURES_KEPT:])
         strikes = counts[failure] = counts.pop(failure, 0) + 1
         ledger.save_session(session.replace(failures=counts))
     if strikes < 2:  # one failure is ordinary work
         return Reply()
-    return Reply(
-        context=f"{TAG} That command has failed the same way {strikes} times. {strike_advice(strikes)}"
-    )
+    return Reply(context=f"{TAG} That command has failed the same way {strikes} times. {strike_advice(strikes)}")

@@ -75,9 +75,7 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
             plan, rest = rest, ""
         result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(rest), plan=plan)
         again = f" So does /onplan:approve {result.plan}" * (verb == "park")
-        return Reply(
-            notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it."
-        )
+        return Reply(notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it.")
     task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
     if not task:
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")

@@ -46,14 +46,8 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     return reply
 
 
-def _judge(
-    project: Project, standing: Standing, session: Session, event: HookEvent, dispatched: bool
-) -> Reply:
-    if (
-        not standing.approved
-        and standing.is_open
-        and (problem := reading.approval_problem(project, standing.progress))
-    ):
+def _judge(project: Project, standing: Standing, session: Session, event: HookEvent, dispatched: bool) -> Reply:
+    if not standing.approved and standing.is_open and (problem := reading.approval_problem(project, standing.progress)):
         return Reply(notice=f"onplan: {standing.id} is not enforced: {problem}")
     stop = gate.Stop(
         now=time.time(),

@@ -34,11 +34,7 @@ def on_subagent_stop(project: Project, event: HookEvent) -> Reply:
     with project.ledger as ledger:
         if standing := binding.bound_standing(project, ledger.session(event.session)):
             claims = map(standing.task_progress, range(len(standing.keys)))
-            held = [
-                i
-                for i, task in enumerate(claims)
-                if (task.holder, task.part) == (event.session, event.subagent)
-            ]
+            held = [i for i, task in enumerate(claims) if (task.holder, task.part) == (event.session, event.subagent)]
             hand_over(project, standing, held)
     return Reply()
 

@@ -82,9 +82,7 @@ def on_schedule(project: Project, event: HookEvent) -> Reply:
 
 
 def remember_scheduled(session: Session, prompts: Sequence[str]) -> None:
-    session.scheduled = list(dict.fromkeys([*session.scheduled, *map(prompt_hash, prompts)]))[
-        -_SCHEDULED_KEPT:
-    ]
+    session.scheduled = list(dict.fromkeys([*session.scheduled, *map(prompt_hash, prompts)]))[-_SCHEDULED_KEPT:]
 
 
 def _guarded_files(project: Project, event: HookEvent) -> Sequence[str]:
@@ -122,9 +120,7 @@ def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> st
 
 def _under_way(project: Project, standing: Standing) -> list[int]:
     ready = standing.ready(project.actor)
-    return ready[:1] + [
-        index for index in ready if standing.task_progress(index).holder == project.actor.holder
-    ]
+    return ready[:1] + [index for index in ready if standing.task_progress(index).holder == project.actor.holder]
 
 
 def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
@@ -139,9 +135,7 @@ def _note_touches(project: Project, command: str, paths: Sequence[str]) -> None:
             continue  # not a plan, or not yet
         if standing.is_open and not reading.approval_problem(project, standing.progress):
             with suppress(InputError):  # this work tree's copy need not be readable
-                ticks.note_touch(
-                    project, binding.enter(project, standing), "" if tree == project.root else tree
-                )
+                ticks.note_touch(project, binding.enter(project, standing), "" if tree == project.root else tree)
 
 
 def _plans_named(project: Project, command: str, paths: Sequence[str]) -> list[str]:
@@ -153,9 +147,7 @@ def _plans_named(project: Project, command: str, paths: Sequence[str]) -> list[s
     # A planning-with-files plan needs no set-up: it is taken up once a session has it in hand.
     if selection.PLAN_FILE in command or "phase-status" in command:
         return [""]
-    return [
-        path for path in paths if path.endswith(selection.PLAN_FILE) and files.is_inside(path, project.tree)
-    ]
+    return [path for path in paths if path.endswith(selection.PLAN_FILE) and files.is_inside(path, project.tree)]
 
 
 def _recite(project: Project, standing: Standing, session: Session) -> Reply:

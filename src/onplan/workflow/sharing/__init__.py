@@ -1,1 +1,1 @@
-"""Keeping a plan and its GitHub issue in step. Hooks import none of this: they go through `sync`."""
+"""Keeping a plan and its GitHub issue in step. Of this, hooks import only `sync`."""

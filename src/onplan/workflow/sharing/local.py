@@ -63,9 +63,7 @@ class Local:
         }
         self._path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
         setup = {"project": os.path.basename(project.root), "mode": "interactive", "recipe": "general"}
-        self.setup = {
-            name: line(self.scrub(text)) for name, text in {**setup, **(progress.setup or {})}.items()
-        }
+        self.setup = {name: line(self.scrub(text)) for name, text in {**setup, **(progress.setup or {})}.items()}
 
     def label(self, index: int) -> str:
         task = self.standing.tasks[index]
@@ -93,10 +91,7 @@ class Local:
 
     def file_facts(self) -> dict[str, str]:
         saved = self._document
-        return {
-            "path": self._path,
-            **({"codec": saved.codec, "newline": line_end(saved.text)} if saved else {}),
-        }
+        return {"path": self._path, **({"codec": saved.codec, "newline": line_end(saved.text)} if saved else {})}
 
     @cached_property
     def _document(self) -> Document | None:

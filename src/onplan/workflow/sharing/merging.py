@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from onplan.core.errors import InputError
 from onplan.core.hashing import digest
@@ -29,14 +30,10 @@ class Merge:
         self.is_own_text = bool(local.version and local.version.wording == self.version.wording)
         changes = list(self._state_changes())
         self.head = self._head(active)
-        self.states = shared_states(
-            {**remote.logged, **{each.task: each.value for each in changes}}, self.head
-        )
+        self.states = shared_states({**remote.logged, **{each.task: each.value for each in changes}}, self.head)
         self.body, texts = self._lay_out()
         present = {(each.name, each.part) for each in remote.entries}
-        parts = (
-            part for each in (*self._displaced(), *texts, *local.notes(after)) for part in entries.split(each)
-        )
+        parts = (part for each in (*self._displaced(), *texts, *local.notes(after)) for part in entries.split(each))
         self.entries = [*(part for part in parts if (part.name, part.part) not in present), *changes]
 
     def _choose_version(self) -> Version:
@@ -74,9 +71,10 @@ class Merge:
         working = [each for each in {**head.working, **mine}.items() if each[1] not in ("pending", *RANKS)]
         is_new_text = not theirs or theirs.wording != self.version.wording
         facts = {name: told.facts[name] for name in (told.owed_facts if head.plan else told.facts)}
+        opening: dict[str, Any] = {} if head.plan else {**local.file_facts(), **local.setup}
         return replace(
             head,
-            **({} if head.plan else {**local.file_facts(), **local.setup}),
+            **opening,
             **facts,
             plan=told.issue,
             choice=self.version.plan.choice,
@@ -98,11 +96,7 @@ class Merge:
         for listed in (LISTED, 0):
             if len(body := self._body(listed, None)) <= MOST_CHARACTERS:
                 return body, [] if is_stored else [entry]
-        raise GitHubError(
-            "what people wrote in the issue's body leaves no room; move some of it to a comment"
-        )
+        raise GitHubError("what people wrote in the issue's body leaves no room; move some of it to a comment")
 
     def _body(self, listed: int, text: str | None) -> str:
-        return write_body(
-            self._remote.body, self.head, summary(self.head, self.version, self.states, listed), text
-        )
+        return write_body(self._remote.body, self.head, summary(self.head, self.version, self.states, listed), text)

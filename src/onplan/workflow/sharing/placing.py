@@ -14,13 +14,9 @@ from onplan.workflow.project import Project
 from onplan.workflow.sharing.local import Local
 from onplan.workflow.sharing.versions import Version
 
-_PLANNING_FOLDERS = (
-    r"\.planning|\.kiro/(?:specs|plan)|\.cursor/plans|\.claude/plans|\.taskmaster/tasks|\.specify/specs"
-)
+_PLANNING_FOLDERS = r"\.planning|\.kiro/(?:specs|plan)|\.cursor/plans|\.claude/plans|\.taskmaster/tasks|\.specify/specs"
 _NAME = r"\w(?:[\w .+@()-]{0,198}[\w)])?"
-_PLAIN_PATH = re.compile(
-    rf"(?:(?:{_PLANNING_FOLDERS})/)?(?:{_NAME}/){{0,8}}{_NAME}\.(?i:md|markdown|json|txt)"
-)
+_PLAIN_PATH = re.compile(rf"(?:(?:{_PLANNING_FOLDERS})/)?(?:{_NAME}/){{0,8}}{_NAME}\.(?i:md|markdown|json|txt)")
 # Hosts and tools obey these files, so a plan that nobody has approved must not become one.
 _OBEYED = re.compile(
     r"(?i)(?:(?:agents|claude|gemini|skill)(?:\.\w+)?\.md|(?:package|composer|deno|opencode)\.json|"
@@ -52,9 +48,7 @@ def _offered(project: Project, path: str, version: Version) -> Progress | None:
             is_taken = any(plan.path == path for plan in project.plans())
             return None if is_taken else selection.draft_at(project, path, project.linked_tree)
         progress = selection.locate(project, full)
-        is_free = (
-            not progress.published and not project.memo(f"origin:{progress.id}") and progress.state == "open"
-        )
+        is_free = not progress.published and not project.memo(f"origin:{progress.id}") and progress.state == "open"
         here = Local(project, progress).version
         if is_free and here and here.shape == version.shape:
             return progress

@@ -15,9 +15,9 @@ from onplan.core.record import Record
 from onplan.github import names
 from onplan.github.errors import GitHubError, UnavailableError
 from onplan.store.lock import take_lock
-from onplan.workflow import reading, selection, sync
+from onplan.workflow import reading, selection
 from onplan.workflow.project import Project
-from onplan.workflow.sharing import destination
+from onplan.workflow.sharing import destination, sync
 from onplan.workflow.sharing.local import shareable_file
 from onplan.workflow.sharing.sender import send
 from onplan.workflow.watch import watch_plan
@@ -56,9 +56,7 @@ def publish(
             progress = selection.register(project, progress)
             start_publishing(project, progress, _place(project, progress, repo, board, sub_issues))
             watch_plan(project, standing := reading.load(project, progress))
-        warnings = _send_now(
-            project, standing.progress, may_replace=bool(repo) and not project.actor.is_agent
-        )
+        warnings = _send_now(project, standing.progress, may_replace=bool(repo) and not project.actor.is_agent)
     progress = project.ledger.progress(progress.id) or progress
     sync.nudge(project, progress)  # for what was recorded while we held the lock
     place = dict(progress.published or {})
@@ -85,13 +83,7 @@ def start_publishing(project: Project, progress: Progress, place: dict[str, Any]
 
 
 def new_place(repo: str, plan: str) -> dict[str, Any]:
-    return {
-        "repo": repo,
-        "plan": plan,
-        "since": time.time_ns() // 1_000_000,
-        "board": "",
-        "sub_issues": False,
-    }
+    return {"repo": repo, "plan": plan, "since": time.time_ns() // 1_000_000, "board": "", "sub_issues": False}
 
 
 def _send_now(project: Project, progress: Progress, *, may_replace: bool) -> list[str]:
@@ -106,11 +98,7 @@ def _send_now(project: Project, progress: Progress, *, may_replace: bool) -> lis
             anew = f"`onplan publish --repo {place['repo']}` opens a new issue"
             step = anew if is_deleted else "`onplan publish` sends what waits"
             raise block(f"{error}. Nothing is lost; {step}.") from None
-    fresh = {
-        **new_place(place["repo"], uuid.uuid4().hex),
-        "board": place["board"],
-        "sub_issues": place["sub_issues"],
-    }
+    fresh = {**new_place(place["repo"], uuid.uuid4().hex), "board": place["board"], "sub_issues": place["sub_issues"]}
     start_publishing(project, progress, fresh)
     return _send_now(project, progress.replace(published=fresh), may_replace=False)
 
@@ -128,9 +116,7 @@ def _place(
     if board is not None:
         options["board"] = "" if board == "none" else names.board_name(board, wanted.partition("/")[0])
     if sub_issues and (progress.setup or {}).get("mode") != "dispatch":
-        raise InputError(
-            "sub-issues are for a plan in dispatch mode, as made by `onplan init --mode dispatch`"
-        )
+        raise InputError("sub-issues are for a plan in dispatch mode, as made by `onplan init --mode dispatch`")
     standing_choice = (progress.published or {}).get("repo") or destination.usual(project)
     is_chosen = wanted.lower() == standing_choice.lower() and destination.is_chosen(project, wanted)
     if not is_chosen and not repo:

@@ -11,8 +11,8 @@ from onplan.github.client import Client
 from onplan.github.entries import write_comments
 from onplan.github.errors import GitHubError
 from onplan.github.rest import Json, Repository, login_of
-from onplan.workflow import sync
 from onplan.workflow.project import Project
+from onplan.workflow.sharing import sync
 from onplan.workflow.sharing.creating import create_once
 from onplan.workflow.sharing.local import Local, Told
 from onplan.workflow.sharing.merging import Merge
@@ -32,10 +32,7 @@ class Push:
         self._project, self._plan, self._newest = project, progress.id, newest
         self._place = dict(progress.published or {})
         self._repository = Repository(client, self._place["repo"])
-        self._outbox, self._stamp = (
-            sync.Outbox.load(project, progress.id),
-            sync.last_stamp(project, progress.id),
-        )
+        self._outbox, self._stamp = (sync.Outbox.load(project, progress.id), sync.last_stamp(project, progress.id))
         self._local = Local(project, progress)
         self._told = Told.load(project, progress.id, self._place["plan"])
         self._warnings: list[str] = []
@@ -50,9 +47,7 @@ class Push:
         if merge.is_own_text:
             self._told.agree_on(merge.version, merge.head.revision)
         elif self._local.version:
-            self._warnings.append(
-                f"The issue holds a newer text of the plan; `onplan resume {number}` fetches it."
-            )
+            self._warnings.append(f"The issue holds a newer text of the plan; `onplan resume {number}` fetches it.")
         with self._project.ledger:
             self._told.save(self._project, self._plan)
             sent = max(self._newest, self._outbox.sent)

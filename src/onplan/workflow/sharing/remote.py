@@ -41,9 +41,7 @@ class Remote:
             for entry in entries.read_comment(comment.get("body"))
         ]
         self.whole = entries.join(self.entries)
-        self.logged = {
-            each.task: each.value for each in self.entries if each.kind == "state" and each.value in RANKS
-        }
+        self.logged = {each.task: each.value for each in self.entries if each.kind == "state" and each.value in RANKS}
         stored = self.whole.get(self.head.stored)
         self.text = stored.text if stored else self.body.text
         self.version = None

@@ -12,9 +12,8 @@ from onplan.core.progress import Progress
 from onplan.core.text import line
 from onplan.github.errors import RateLimitError, UncertainError
 from onplan.store.lock import take_lock
-from onplan.workflow import sync
 from onplan.workflow.project import Project
-from onplan.workflow.sharing import destination
+from onplan.workflow.sharing import destination, sync
 
 _RETRIES = 2
 _LONGEST_GATHER = 10
@@ -28,9 +27,7 @@ def send(project: Project, plan_id: str, newest: int) -> list[str]:
     except Exception as error:  # in the background, this is the only trace that any failure leaves
         _note_failure(project, plan_id, error)
         raise
-    sync.Outbox.load(project, plan_id).replace(problem=" ".join(warnings), failed_at=0, wait=0).save(
-        project, plan_id
-    )
+    sync.Outbox.load(project, plan_id).replace(problem=" ".join(warnings), failed_at=0, wait=0).save(project, plan_id)
     return warnings
 
 
@@ -54,9 +51,7 @@ def _chosen(project: Project, plan_id: str) -> Progress:
     progress = project.ledger.progress(plan_id)
     assert progress and progress.published
     if not destination.is_chosen(project, repo := progress.published["repo"]):
-        raise RefusedError(
-            f"nobody here chose {repo} on this server; a person runs: onplan publish --repo {repo}"
-        )
+        raise RefusedError(f"nobody here chose {repo} on this server; a person runs: onplan publish --repo {repo}")
     return progress
 
 

@@ -35,9 +35,7 @@ def update_sub_issues(project: Project, repository: Repository, parent: int, mer
                 repository.set_ending(child, ending)
                 made["endings"][name] = ending
         pairs = [
-            (name, names[each])
-            for name, before in zip(names, predecessors(tasks), strict=True)
-            for each in before
+            (name, names[each]) for name, before in zip(names, predecessors(tasks), strict=True) for each in before
         ]
         for name, blocker in pairs:
             if f"{name} {blocker}" not in made["blockers"]:

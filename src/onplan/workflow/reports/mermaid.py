@@ -9,7 +9,7 @@ from itertools import pairwise
 from onplan.core.diagram import Diagram
 from onplan.core.plan import Task
 from onplan.core.text import line
-from onplan.workflow.dossier import GRADES, most_telling, tally
+from onplan.workflow.reports.dossier import GRADES, most_telling, tally
 
 _STYLES = {
     "verified": "fill:#d9f2e3,stroke:#15733f,stroke-width:2px",
@@ -24,9 +24,7 @@ _STYLES = {
 _MOST_ACROSS = 5
 # What Mermaid, or the Markdown and HTML in its labels, would act on. Mermaid's own escape is `#35;`,
 # which GitHub reads as an issue number, so each becomes its full-width twin instead.
-_ACTIVE = re.compile(
-    r"""["#$%&*:;<>@\[\\\]`{|}~]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|(?<=GH)-""", re.IGNORECASE
-)
+_ACTIVE = re.compile(r"""["#$%&*:;<>@\[\\\]`{|}~]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|(?<=GH)-""", re.IGNORECASE)
 _TO_FULL_WIDTH = 0xFEE0
 
 

@@ -19,11 +19,11 @@ from onplan.github.client import Client
 from onplan.github.errors import GitHubError, UnavailableError
 from onplan.github.rest import Repository
 from onplan.store import files
-from onplan.workflow import marking, merge_guard, pausing, reading, selection, sync
+from onplan.workflow import marking, merge_guard, pausing, reading, selection
 from onplan.workflow.notes import checked_text
 from onplan.workflow.project import Project
 from onplan.workflow.results import Outcome, outcome
-from onplan.workflow.sharing import destination
+from onplan.workflow.sharing import destination, sync
 from onplan.workflow.sharing.local import Local, Told, note_name, rank
 from onplan.workflow.sharing.placing import place_for
 from onplan.workflow.sharing.publishing import new_place, sending_lock, start_publishing
@@ -93,9 +93,7 @@ class _Restoration:
         lines = self._restore_text()
         with project.ledger:
             setup = {"project": line(head.project), "mode": head.mode if head.mode in MODES else MODES[0]}
-            self._progress = selection.register(
-                project, self._progress, setup={**setup, "recipe": line(head.recipe)}
-            )
+            self._progress = selection.register(project, self._progress, setup={**setup, "recipe": line(head.recipe)})
             self._restore_states()
             notes = self._restore_notes(f"issue:{place['repo']}#{place['number']}")
             self._restore_facts()
@@ -116,9 +114,7 @@ class _Restoration:
             return ["The file here differs from the issue's text, and was kept."]
         if not is_same:
             if os.path.realpath(path) != path:
-                raise InputError(
-                    f"{line(self._progress.path)} leads through a symbolic link; remove the link"
-                )
+                raise InputError(f"{line(self._progress.path)} leads through a symbolic link; remove the link")
             own = self._own_changes() if is_here else {}
             text = self._version.with_marks(marks_for({**self._states, **own}))
             os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -143,11 +139,7 @@ class _Restoration:
         """Only marks are written. In an approved plan a task finished elsewhere is ticked, until checked here."""
         own, local = self._own_changes(), Local(self._project, self._progress)
         marks = marks_for({name: state for name, state in self._states.items() if name not in own})
-        keyed = {
-            key: marks[name]
-            for key, name in zip(local.standing.keys, local.names, strict=True)
-            if name in marks
-        }
+        keyed = {key: marks[name] for key, name in zip(local.standing.keys, local.names, strict=True) if name in marks}
         marking.write_marks(self._project, self._progress, keyed)
         now = Local(self._project, self._progress).states
         self._told.states |= {name: state for name, state in now.items() if name not in own}
@@ -189,9 +181,7 @@ class _Restoration:
             return []
         if project.actor.is_agent:
             project.ledger.set_memo(f"origin:{progress.id}", place)
-            return [
-                f"Progress stays on this machine until a person runs: onplan publish --repo {place['repo']}"
-            ]
+            return [f"Progress stays on this machine until a person runs: onplan publish --repo {place['repo']}"]
         destination.choose(project, place["repo"])
         start_publishing(project, progress, place)
         return ["Progress made here goes to the same issue."]
@@ -204,9 +194,7 @@ class _Restoration:
         if not standing.approved:
             options = f" --list {word(head.choice)}" * bool(head.choice)
             path = word(self._progress.path)
-            lines.append(
-                f"It is not approved here. A person reads it, then runs: onplan approve {path}{options}"
-            )
+            lines.append(f"It is not approved here. A person reads it, then runs: onplan approve {path}{options}")
         return lines
 
 

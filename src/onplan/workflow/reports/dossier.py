@@ -95,9 +95,7 @@ class Dossiers:
         self._project = project
         self._latest: dict[str, dict[str, Event]] = {}
 
-    def events(
-        self, *kinds: str, key: str | None = None, newest: int | None = None, after: int = 0
-    ) -> list[Event]:
+    def events(self, *kinds: str, key: str | None = None, newest: int | None = None, after: int = 0) -> list[Event]:
         """The plan's events, or one task's, each checked against its own hash."""
         if not self.standing.progress.last_event:
             return []

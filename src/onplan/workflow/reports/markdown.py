@@ -8,17 +8,12 @@ from typing import NamedTuple
 from onplan.core.inert import MOST_CHARACTERS, block, code, fenced, prose
 from onplan.core.progress import FINISHED
 from onplan.core.text import count
-from onplan.workflow.dossier import GRADES, Check, Dossier, Run, tally
-from onplan.workflow.reporting import Report
+from onplan.workflow.reports.dossier import GRADES, Check, Dossier, Run, tally
+from onplan.workflow.reports.facts import Report
 
 _TABLE_HEAD = "| Task | State | What was done | Evidence |\n|---|---|---|---|"
 _SIGNS = {"verified": "✅ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
-_WAIVERS = {
-    "checks": "its checks",
-    "plan_checks": "the plan's checks",
-    "scope": "its scope",
-    "merge": "the merge",
-}
+_WAIVERS = {"checks": "its checks", "plan_checks": "the plan's checks", "scope": "its scope", "merge": "the merge"}
 
 
 class _Room(NamedTuple):
@@ -98,9 +93,7 @@ def _table(report: Report, room: _Room) -> str:
 
 def _row(report: Report, task: Dossier, width: int) -> str:
     proofs = [_proof(report, check, width, in_table=True) for check in task.checks[: max(3, width // 30)]]
-    proofs += [f"and {count(len(task.checks) - len(proofs), 'more check')}"] * (
-        len(task.checks) > len(proofs)
-    )
+    proofs += [f"and {count(len(task.checks) - len(proofs), 'more check')}"] * (len(task.checks) > len(proofs))
     cells = (
         f"**{prose(task.id, 60)}** {prose(task.title, width)}",
         f"{_SIGNS.get(task.grade, '')}{GRADES[task.grade]}",

@@ -12,9 +12,10 @@ from onplan.core.event import Event
 from onplan.core.record import Record
 from onplan.core.text import some
 from onplan.store import audit
-from onplan.workflow import evidence, mermaid, overview, selection
-from onplan.workflow.dossier import Check, Dossier, Dossiers, tally
+from onplan.workflow import evidence, overview, selection
 from onplan.workflow.project import Project
+from onplan.workflow.reports import mermaid
+from onplan.workflow.reports.dossier import Check, Dossier, Dossiers, tally
 
 if TYPE_CHECKING:
     from onplan.core.standing import PlanState, Standing
@@ -97,9 +98,7 @@ def _withhold_output(result: Report, standing: Standing) -> None:
         if check.run:
             check.run.output = None
     # The runner's reason for a block quotes what failed.
-    given_up = {
-        task.id for at, task in enumerate(result.tasks) if standing.task_progress(at).blocked_by == "runner"
-    }
+    given_up = {task.id for at, task in enumerate(result.tasks) if standing.task_progress(at).blocked_by == "runner"}
     for task in result.tasks:
         task.reason = _GIVEN_UP if task.id in given_up else task.reason
     for need in result.needs:

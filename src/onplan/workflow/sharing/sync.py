@@ -59,9 +59,7 @@ def backlog(project: Project, progress: Progress) -> tuple[int, str]:
 def newest_update(project: Project, plan_id: str) -> int:
     """The number of the last event that waits to be sent, or 0."""
     after = Outbox.load(project, plan_id).sent
-    return sum(
-        each.seq for each in project.ledger.events(plan_id, kinds=SHARED_EVENTS, after=after, newest=1)
-    )
+    return sum(each.seq for each in project.ledger.events(plan_id, kinds=SHARED_EVENTS, after=after, newest=1))
 
 
 def last_stamp(project: Project, plan_id: str) -> int:
