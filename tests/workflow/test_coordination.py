@@ -59,6 +59,12 @@ def test_tool_calls_renew_a_lease(app):
     app.run("start", "1", session="eager", status=1)
 
 
+def test_sessions_that_are_gone_do_not_pile_up_in_the_watch(app):
+    for n in range(4):
+        app.run("start", "1", session=f"session{n}", ONPLAN_LEASE="0")
+    assert app.read(".onplan/watch").count("beat") == 1
+
+
 def test_a_long_check_keeps_its_claim(scratch):
     scratch.write({"plan.md": "### Phase 1: A\n**Check:** `touch ../in; until test -f ../go; do sleep 0.05; done`\n"})
     scratch.run("approve", "plan.md", "--yes")

@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import os
 import sys
-from importlib import import_module
 
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.core.text import line
 from onplan.hosts import HOOKED_HOSTS
-from onplan.workflow.hooks.events import on_event
+from onplan.workflow.hooks.events import load_module, on_event
 from onplan.workflow.hooks.model import Reply
 
 TYPE_CHECKING = False
@@ -33,7 +32,7 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     """What the hook prints."""
     if host not in HOOKED_HOSTS:
         return ""
-    adapter: Adapter = import_module(f"onplan.hosts.adapters.{host}")
+    adapter: Adapter = load_module(f"onplan.hosts.adapters.{host}")
     payload: dict[str, Any] = {}
     event = None
     try:

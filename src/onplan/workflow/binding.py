@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import line
 from onplan.workflow import leases, reading, selection
-from onplan.workflow.watch import forget_session, pattern, set_watch, watch_plan
+from onplan.workflow.watch import forget_session, pattern, set_watch, watch_plan, watched_sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,8 +48,10 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
             raise RefusedError(f"this session is working on plan {session.plan}; finish that, or pause and ask")
         if actor.subagent and session.plan == standing.id:
             return  # its parent may have paused, or been spoken to, since it was sent
-        if session.plan not in ("", standing.id):
-            forget_session(project, session.id)
+        if session.plan != standing.id:  # every tool call reads the watch, so the departed must leave it
+            for other in watched_sessions(project):
+                if other == session.id or not leases.is_live(project, other):
+                    forget_session(project, other)
         session.bind(standing.id)
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SESSION_MOMENTS = ("start *", "prompt *", "stop *", "event *")
 EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
-_OWNERS_KEPT = 200
+_OF_A_SESSION = ("beat", "brief", "recite", "stamp")
 
 
 def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
@@ -28,8 +28,7 @@ def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
         return
     with project.ledger as ledger:
         owners = {**dict(ledger.memo("watch") or ()), owner: list(lines)}
-        passing = [name for name in owners if not name.startswith("plan:")][:-_OWNERS_KEPT]
-        kept = [(name, asked) for name, asked in owners.items() if asked and name not in passing]
+        kept = [(name, asked) for name, asked in owners.items() if asked]
         ledger.set_memo("watch", kept)
         distinct = dict.fromkeys(line for _, asked in kept for line in asked)
         files.replace(path, "".join(f"{line}\n" for line in distinct).encode())
@@ -37,8 +36,13 @@ def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
 
 def forget_session(project: Project, session_id: str) -> None:
     """Call when a session leaves its plan, so that its tool calls stop waking Python."""
-    for purpose in ("stamp", "recite"):
+    for purpose in _OF_A_SESSION:
         set_watch(project, f"{purpose}:{session_id}", [])
+
+
+def watched_sessions(project: Project) -> set[str]:
+    owners = (owner.partition(":") for owner, _ in project.memo("watch") or ())
+    return {session_id for purpose, _, session_id in owners if purpose in _OF_A_SESSION}
 
 
 def watch_plan(project: Project, standing: Standing) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from onplan.core.actor import Actor
 from onplan.workflow.hooks.model import HookEvent, Reply
 from onplan.workflow.project import Project
@@ -11,6 +9,7 @@ from onplan.workflow.project import Project
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from typing import Any
 
 _PATIENCE = 8  # seconds to wait for the ledger; past that, a hook lets go
 # Only the module that an event needs is imported.
@@ -39,6 +38,10 @@ _HANDLERS = {
 }
 
 
+def load_module(name: str) -> Any:
+    return __import__(name, fromlist=["_"])  # importlib would bring `warnings` along
+
+
 def is_disabled(env: Mapping[str, str]) -> bool:
     return "1" in (env.get("ONPLAN_DISABLED"), env.get("PLANNING_DISABLED"))
 
@@ -60,7 +63,7 @@ def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
         if not event.session and event.kind not in ("shell", "edit", "schedule"):
             return Reply()  # a missing id matches nobody
         earlier = _late_plan_acceptance(project, event)
-        handler = getattr(import_module(f"onplan.workflow.hooks.{_HANDLERS[event.kind]}"), f"on_{event.kind}")
+        handler = getattr(load_module(f"onplan.workflow.hooks.{_HANDLERS[event.kind]}"), f"on_{event.kind}")
         reply: Reply = handler(project, event)
         return earlier + reply + _in_passing(project, event, reply)
 
