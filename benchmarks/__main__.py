@@ -11,9 +11,10 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks import board, commands, hooks, peers, projects, runner
+from benchmarks import board, commands, github, hooks, peers, projects, runner
 from benchmarks.timing import Figure, Stopwatch
 from onplan.checks import snapshot
+from tests.github.fake import FakeGitHub
 
 SIZES = (10, 1_000, 10_000)
 HISTORY = 100_000
@@ -104,6 +105,14 @@ class Bench:
         rows = [[name, each.times, round(each.megabytes) or ""] for name, each in figures.items()]
         table([f"{FILES:,} files", "Time", "Peak MB"], rows)
 
+    def github(self):
+        rows = defaultdict(list)
+        for tasks in SIZES:
+            with FakeGitHub() as fake:
+                for name, figure in github.measure(self.watch, self.sample(tasks), fake):
+                    rows[name].append(figure.times)
+        table(["", *(f"{tasks:,} tasks" for tasks in SIZES)], [[name, *times] for name, times in rows.items()])
+
     def runner(self):
         runner.main()
 
@@ -120,7 +129,7 @@ def table(heads, rows):
 
 
 def main():
-    parts = ("peers", "interfaces", "adapters", "repository", "runner")
+    parts = ("peers", "interfaces", "adapters", "repository", "github", "runner")
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=7)

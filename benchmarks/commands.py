@@ -56,6 +56,8 @@ def command_line(watch, sample, only=None):
         "link": (["link", "--pr", "1", "--repo", "a/b"], worker.pending),
         "init": (["init", "another"], None),
         "install": (["install", "--host", "claude"], None),
+        "doctor": (["doctor"], None),
+        "uninstall": (["uninstall"], lambda: watch.run(sample, [ONPLAN, "install", "--host", "claude"])),
     }
     for name, (arguments, prepare) in commands.items():
         if only is None or name in only:

@@ -127,7 +127,7 @@ def test_an_unreadable_plan_is_explained(scratch, board):
     scratch.plan()
     (scratch.root / "task_plan.md").unlink()
     shown = text(board.get("/"))
-    assert "the file is missing" in shown and "Make part 3" in shown
+    assert "the plan file is missing" in shown and "Make part 3" in shown
 
 
 def test_a_damaged_ledger_is_explained_until_it_is_repaired(app, board):

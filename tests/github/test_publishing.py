@@ -257,6 +257,6 @@ def test_a_deleted_issue_is_replaced_only_when_a_person_says_so(github, publishe
 
 
 def test_a_huge_plan_is_refused_before_anything_is_sent(github, scratch):
-    scratch.write({"task_plan.md": "- [ ] One\n\n```\n" + "padding\n" * 300_000 + "```\n"})
+    scratch.write({"task_plan.md": "- [ ] One\n\n```\n" + "padding padding\n" * 150_000 + "```\n"})
     assert "over 2 MB" in scratch.run("publish", "--repo", REPO, status=2)
     assert not github.requests and not (scratch.root / ".onplan").exists()

@@ -265,11 +265,14 @@ def test_line_ends_that_git_changed_are_no_change_to_a_protected_file(app):
     app.finish(1)
 
 
-def test_repeating_a_bare_done_does_not_finish_the_next_task(scratch):
-    scratch.write({"todo.md": "- [ ] One\n- [ ] Two\n"}).run("approve", "todo.md", "--yes")
-    scratch.run("done", "-m", "Did one.")
-    assert "Task 1 is already done" in scratch.run("done", "-m", "Did one.")
-    assert scratch.states() == ["done", "pending"]
+def test_repeating_a_bare_done_that_was_cut_off_does_not_finish_the_next_task(scratch):
+    scratch.write({"todo.md": "- [ ] One\n- [ ] Two\n", "todo.md.onplan-tmp/in-the-way": ""})
+    scratch.run("approve", "todo.md", "--yes")
+    assert "repeat the command" in scratch.run("done", "-m", "Did it.", status=2)
+    scratch.sh("rm -r todo.md.onplan-tmp")
+    assert "Task 1 is already done" in scratch.run("done", "-m", "Did it.")
+    assert scratch.read("todo.md") == "- [x] One\n- [ ] Two\n"
+    assert "Task 2 is done" in scratch.run("done", "-m", "Did it.")
 
 
 def test_accepting_waives_only_a_check_that_failed_and_reopening_takes_it_back(app):

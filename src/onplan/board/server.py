@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import socket
 from collections.abc import Callable
 
@@ -37,8 +38,10 @@ def serve(project: Project, port: int | None, announce: Callable[[str], None]) -
         config = uvicorn.Config(_application(project), log_level="warning", lifespan="off", ws="none")
         config.load()
         compile_templates()
+        server = uvicorn.Server(config)
+        signal.signal(signal.SIGINT, server.handle_exit)  # from the moment that anyone knows of us
         announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/")
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(port: int | None) -> socket.socket:

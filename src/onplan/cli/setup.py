@@ -54,7 +54,7 @@ def install_command(project: Project, args: Namespace) -> None:
     for host in map(load_host, names):
         lines.append(("heading", _headline(host.title, host.tier, host.limit)))
         lines += [("warning", f"  Note: {host.advice}.")] * bool(host.advice)
-    output.print_lines(project, [*lines, ("plain", "Next: onplan doctor, then onplan approve PLAN")])
+    output.print_lines(project, [*lines, ("plain", "Next: onplan approve PLAN. `onplan doctor` checks the set-up.")])
 
 
 def uninstall_command(project: Project, args: Namespace) -> None:

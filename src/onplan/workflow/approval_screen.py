@@ -39,6 +39,7 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
         yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
     if unchecked := proposal.unchecked():
         yield "warning", f"No check, so they will be labelled unverified: {some(unchecked, most)}"
+        yield "quiet", "To give a task one, write under it: **Check:** `command`"
     for warning in proposal.warnings:
         yield "warning", line(warning, 500)
 

@@ -31,8 +31,25 @@ def done(
     index = standing.find(task) if task else None
     standing = binding.enter(project, standing)
     binding.bind(project, standing)
-    if index is None and standing.remaining:
-        index = _meant(project, standing, text)
+    if index is not None or not standing.remaining:
+        return _done(project, standing, index, text, show)
+    # Should this process be killed, repeating the command must mean the same task, and not the one after.
+    memo = f"unanswered:{standing.id}:{project.actor.author}"
+    key, earlier_text = project.memo(memo) or ("", "")
+    index = (
+        standing.keys.index(key) if key in standing.keys and earlier_text == text else claims.pick(project, standing)
+    )
+    project.ledger.set_memo(memo, [standing.keys[index], text])
+    try:
+        result = _done(project, standing, index, text, show)
+    except RefusedError:
+        project.ledger.set_memo(memo, None)
+        raise
+    project.ledger.set_memo(memo, None)
+    return result
+
+
+def _done(project: Project, standing: Standing, index: int | None, text: str, show: Show) -> Outcome:
     if index is None:
         said = unmerged(project, standing) or "No task is left."
     elif standing.states[index] in (*FINISHED, "pending_verification"):
@@ -46,23 +63,6 @@ def done(
     ticks: dict[str, Mark] = {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
     standing = write_marks(project, standing.progress, ticks)
     return outcome(closing.close_if_finished(project, standing, show, said), project.actor, said)
-
-
-def _meant(project: Project, standing: Standing, text: str) -> int:
-    """The task that a bare `done` means. Repeating one must not finish the task after."""
-    last = standing.progress.last_done
-    index = standing.next(project.actor)
-    if text and last in standing.keys and (index is None or standing.states[index] == "pending"):
-        said = project.ledger.events(standing.id, task=last, kinds=["noted"], newest=1)
-        is_repeat = any((each.author, each.data["text"]) == (project.actor.author, text) for each in said)
-        if is_repeat and (index is None or not standing.rules(index).checks or _is_same_code(project, standing)):
-            return standing.keys.index(last)
-    return claims.pick(project, standing)
-
-
-def _is_same_code(project: Project, standing: Standing) -> bool:
-    code = evidence.take(project)
-    return code is not None and code.fingerprint == standing.progress.code
 
 
 def _finish(project: Project, standing: Standing, index: int, text: str, show: Show) -> str:
