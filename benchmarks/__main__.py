@@ -19,6 +19,7 @@ from tests.github.fake import FakeGitHub
 SIZES = (10, 1_000, 10_000)
 HISTORY = 100_000
 FILES = 50_000
+AGENT_COMMANDS = ("next", "status --json", "start", "done", "note", "pause", "resume")
 
 
 class Bench:
@@ -44,6 +45,18 @@ class Bench:
                 peak[name] = max(peak[name], figure.megabytes)
         heads = [f"{tasks:,} tasks" if not events else f"+{events // 1000}k events" for tasks, events in cases]
         table(["", *heads, "Peak MB"], [[name, *times, round(peak[name]) or ""] for name, times in rows.items()])
+
+    def history(self):
+        """The same plan, half done, with the fewest events and with 100,000; measured in turns."""
+        samples, times = [self.sample(1_000, 1), self.sample(1_000, HISTORY)], defaultdict(lambda: ([], []))
+        for _, (side, sample) in itertools.product(range(3), enumerate(samples)):
+            figures = [(f"hook: {name}", each) for _, name, each in hooks.measure(self.watch, sample, ["claude"])]
+            figures += commands.command_line(self.watch, sample, AGENT_COMMANDS)
+            for name, figure in figures:
+                times[name][side].append(figure.times)
+        medians = {name: list(map(median, sides)) for name, sides in times.items()}
+        rows = [[name, short, long, f"{long / short - 1:+.0%}"] for name, (short, long) in medians.items()]
+        table(["1,000 tasks, half done", "2,000 events", f"{HISTORY:,} events", "Change"], rows)
 
     def adapters(self):
         rows = defaultdict(list)
@@ -129,12 +142,13 @@ def table(heads, rows):
 
 
 def main():
-    parts = ("peers", "interfaces", "adapters", "repository", "github", "runner")
+    parts = ("peers", "interfaces", "history", "adapters", "repository", "github", "runner")
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=7)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, closing((bench := Bench(folder, args.repeats)).watch):
+        bench.watch.bare(bench.sample(10))
         for part in args.parts or parts:
             print(f"## {part}\n")
             getattr(bench, part)()

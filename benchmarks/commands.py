@@ -1,5 +1,6 @@
 """The command line, the library and the MCP server."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -71,6 +72,7 @@ def command_line(watch, sample, only=None):
 
 
 def library(watch, sample):
+    gc.freeze()  # or the figures would be of collecting the benchmark's own objects
     worker = Worker(sample)
     yield "status", watch.measure(sample, lambda: worker.call(onplan.status))
     yield ("done", watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.started))

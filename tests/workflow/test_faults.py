@@ -37,7 +37,7 @@ def test_the_chain_covers_every_field(scratch, field):
 
 def test_forged_state_does_not_verify_and_repair_undoes_it(app):
     app.run("start", "1")
-    tamper(app, "UPDATE plans SET progress = replace(progress, 'in_progress', 'done')")
+    tamper(app, "UPDATE plans SET tasks = replace(tasks, 'in_progress', 'done')")
     assert "does not follow from its events" in app.run("verify", status=1)
     app.run("repair")
     assert app.states()[0] == "in_progress"

@@ -31,11 +31,11 @@ COMMANDS = {
     "note": ("work", "Record a thought"),
     "pause": ("work", "Stop for a real reason"),
     "resume": ("work", "Take a plan up again, or restore one from its GitHub issue"),
-    "skip": ("plans", "Drop a task"),
-    "accept": ("plans", "End a review, waive a wrong check or clear a block"),
-    "reopen": ("plans", "Make a task pending again"),
-    "park": ("plans", "Set the plan aside"),
-    "archive": ("plans", "Give the plan up"),
+    "skip": ("decisions", "Drop a task"),
+    "accept": ("decisions", "End a review, waive a wrong check or clear a block"),
+    "reopen": ("decisions", "Make a task pending again"),
+    "park": ("decisions", "Set the plan aside"),
+    "archive": ("decisions", "Give the plan up"),
     "log": ("views", "Show the ledger"),
     "verify": ("views", "Check the ledger, the plan file and every check, now"),
     "report": ("evidence", "Write the evidence as Markdown for a pull request"),
@@ -52,6 +52,7 @@ COMMANDS = {
     "demo": ("tools", "Watch a scripted lazy agent get caught, then finish"),
 }
 _AGENT_COMMANDS = ("start", "done", "note", "pause", "resume", "init", "next", "status")
+_LONG_LIVED = ("run", "worker", "board", "mcp")
 _EXTRAS = {"httpx": "github", "dbos": "run", "mcp": "mcp", "jinja2": "board", "starlette": "board", "uvicorn": "board"}
 
 
@@ -84,7 +85,9 @@ def full_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str]) -> int:
     try:
-        return _dispatch(arguments)
+        status = _dispatch(arguments)
+        sys.stdout.flush()  # here, a reader that has gone is still noticed
+        return status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141  # as a shell reports it; never a success, since the command may not have ended
@@ -131,7 +134,6 @@ def _dispatch(arguments: Sequence[str]) -> int:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
         status: int | None = args.handler(project, args)
-    sys.stdout.flush()
     return status or 0
 
 
@@ -145,11 +147,11 @@ def _fail(message: str, status: int) -> int:
 def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    is_brief = "".join(sys.argv[1:2]) in _AGENT_COMMANDS
+    is_brief = "".join(sys.argv[1:2]) not in _LONG_LIVED
     if is_brief:
         gc.disable()
     status = main(sys.argv[1:])
-    if is_brief:  # all is written and closed, and tearing Python down would only keep the agent waiting
+    if is_brief:  # all is written and closed, and tearing Python down would only keep the caller waiting
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)

@@ -1,4 +1,4 @@
-"""A plan's life: init, approve, skip, accept, reopen, park, archive and repair."""
+"""Setting a plan up: init, approve and repair."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from onplan.core.planning import MODES
 from onplan.core.text import word
 from onplan.hosts.guard import write_guard
 from onplan.hosts.setup import is_installed_anywhere
-from onplan.workflow import approval, decisions, scaffold
+from onplan.workflow import approval, scaffold
 from onplan.workflow.approval_screen import screen
 from onplan.workflow.project import Project
 
@@ -94,51 +94,6 @@ def _confirm(project: Project, proposal: approval.Proposal) -> approval.Proposal
             output.print_lines(project, screen(proposal))
         except InputError as error:
             output.print_lines(project, [("bad", str(error))])
-
-
-def _add_reason(parser: ArgumentParser, described: str = "why") -> None:
-    parser.add_argument("-m", "--message", default="", metavar="TEXT", help=described)
-
-
-def skip_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", help="the task's id")
-    _add_reason(parser)
-    output.add_plan(parser)
-
-
-accept_arguments = reopen_arguments = skip_arguments
-
-
-def skip_command(project: Project, args: Namespace) -> None:
-    result = decisions.skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
-    output.print_outcome(project, result)
-
-
-def accept_command(project: Project, args: Namespace) -> None:
-    result = decisions.accept(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
-    output.print_outcome(project, result)
-
-
-def reopen_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.reopen(project, args.task, args.message, plan=args.plan))
-
-
-def park_arguments(parser: ArgumentParser) -> None:
-    output.add_plan(parser, positional=True)
-    _add_reason(parser, "the condition for taking it up again")
-
-
-def park_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.park(project, args.message, plan=args.plan))
-
-
-def archive_arguments(parser: ArgumentParser) -> None:
-    output.add_plan(parser, positional=True)
-    _add_reason(parser)
-
-
-def archive_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.archive(project, args.message, plan=args.plan))
 
 
 def repair_arguments(parser: ArgumentParser) -> None:

@@ -24,12 +24,15 @@ class Contract(Record):
     mode: Mode = "gated"
     dropped: Sequence[str] = ()  # commands that the person did not allow
     protected: str = ""  # the stored hashes of the protected files
+    wording: str = ""  # the tasks' stored texts, digests and checks, which hooks need not load
     source: str = ""  # the stored file, for a later onplan whose readers differ
     revision: int = 1
 
     def to_data(self) -> dict[str, Any]:
+        """All but the wording."""
         stored = {name: value for name, value in super().to_data().items() if name != "order"}
-        return {**stored, "plan": self.plan.to_data()}
+        tasks = [task.replace(text="", digest="", checks=()) for task in self.plan.tasks]
+        return {**stored, "plan": self.plan.replace(tasks=tasks).to_data()}
 
     @cached_property
     def order(self) -> list[list[int]]:
@@ -39,6 +42,13 @@ class Contract(Record):
     @classmethod
     def load(cls, data: dict[str, Any]) -> Contract:
         return cls.from_data({**data, "plan": Plan.load(data["plan"])})
+
+    def wording_data(self) -> list[tuple[str, str, Sequence[str]]]:
+        return [(task.text, task.digest, task.checks) for task in self.plan.tasks]
+
+    def take_wording(self, wording: Sequence[tuple[str, str, Sequence[str]]]) -> None:
+        for task, (text, digest, checks) in zip(self.plan.tasks, wording, strict=True):
+            task.text, task.digest, task.checks = text, digest, checks
 
     def allowed(self, commands: Sequence[str]) -> list[str]:
         return [command for command in commands if command not in self.dropped]

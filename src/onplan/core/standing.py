@@ -142,12 +142,12 @@ class Standing:
 
     @cached_property
     def _unblocked(self) -> list[int]:
-        finished = {index for index, state in enumerate(self.states) if state in FINISHED}
+        is_finished = [state in FINISHED for state in self.states].__getitem__
         return [
             index
             for index, (state, before) in enumerate(zip(self.states, self.contract.order, strict=True))
             if state in _WORKABLE
-            and (finished.issuperset(before) or (state == "in_progress" and self.tasks[index].depends_on is None))
+            and (all(map(is_finished, before)) or (state == "in_progress" and self.tasks[index].depends_on is None))
         ]
 
     def rival(self, index: int, actor: Actor) -> str:

@@ -1,5 +1,6 @@
 """`onplan mcp`. Its caller is always an agent, so it offers no person-only action."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
@@ -106,4 +107,6 @@ def _id(task: Task) -> str | None:
 
 
 def serve(folder: str) -> None:
-    build(folder).run("stdio")
+    server = build(folder)
+    gc.freeze()  # or every large result would have the collector walk the whole SDK
+    server.run("stdio")

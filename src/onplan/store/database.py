@@ -34,6 +34,7 @@ class Database:
         except sqlite3.Error as error:
             raise self._explained(error) from error
         self.run("PRAGMA synchronous = NORMAL")
+        self.run("PRAGMA cache_size = -512")  # kilobytes; the large rows are read once
         if self._version() != len(MIGRATIONS):
             self._migrate()
 

@@ -38,7 +38,7 @@ class Ledger:
         self._after_commit = after_commit
         self._depth = 0
         self._advanced: dict[str, Progress] = {}
-        self._decoded: tuple[str, Any] = "", None  # the last progress read, which is often read again
+        self._tasks_read: dict[str, tuple[str, Any]] = {}  # by plan: as stored, and decoded
 
     def __enter__(self) -> Self:
         if not self._depth:
@@ -119,21 +119,26 @@ class Ledger:
     def progress(self, plan: str) -> Progress | None:
         if plan in self._advanced:
             return self._advanced[plan]
-        rows = self.db.run("SELECT progress FROM plans WHERE id = ?", [plan])
+        rows = self.db.run("SELECT progress, tasks FROM plans WHERE id = ?", [plan])
         if not rows:
             return None
-        if rows[0][0] != self._decoded[0]:
-            self._decoded = rows[0][0], self._decode(rows[0][0])
-        data = self._decoded[1]
-        if not isinstance(data, dict) or not {"id", "tasks", "baselines"} <= data.keys():
+        data, text = self._decode(rows[0][0]), rows[0][1]
+        if self._tasks_read.get(plan, ("",))[0] != text:
+            self._tasks_read[plan] = text, self._decode(text)
+        tasks = self._tasks_read[plan][1]
+        if not (isinstance(data, dict) and isinstance(tasks, dict) and {"id", "baselines"} <= data.keys()):
             raise self.db.corrupt("a plan's stored state is damaged")
-        return Progress.from_data({**data, "tasks": dict(data["tasks"])})  # folding changes these two levels
+        return Progress.from_data({**data, "tasks": dict(tasks)})  # a copy, since folding changes it
 
     def _save_progress(self, plan: Progress) -> None:
+        data = plan.to_data()
+        tasks, (text, as_read) = data.pop("tasks"), self._tasks_read.get(plan.id, ("", None))
+        text = text if tasks == as_read else _compact(tasks)
         self.db.run(
-            "INSERT INTO plans VALUES (?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
-            "state = excluded.state, contract = excluded.contract, progress = excluded.progress",
-            [plan.id, plan.path, plan.state, plan.contract, json.dumps(plan.to_data(), separators=(",", ":"))],
+            "INSERT INTO plans VALUES (?,?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
+            "state = excluded.state, "
+            "contract = excluded.contract, progress = excluded.progress, tasks = excluded.tasks",
+            [plan.id, plan.path, plan.state, plan.contract, _compact(data), text],
         )
 
     def put_blob(self, value: object) -> str:
@@ -195,3 +200,7 @@ class Ledger:
             return json.loads(text)
         except (TypeError, ValueError):
             raise self.db.corrupt("a row is not valid JSON") from None
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

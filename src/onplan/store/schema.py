@@ -16,7 +16,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         # Contracts and snapshots, which events name by hash.
         "CREATE TABLE blobs (hash TEXT PRIMARY KEY, body BLOB NOT NULL)",
         # The fold of each plan's events.
-        "CREATE TABLE plans (id TEXT PRIMARY KEY, path TEXT, state TEXT, contract TEXT, progress TEXT)",
+        "CREATE TABLE plans (id TEXT PRIMARY KEY, path TEXT, state TEXT, contract TEXT, progress TEXT, tasks TEXT)",
         # Working memory, which proves nothing.
         "CREATE TABLE sessions (id TEXT PRIMARY KEY, plan TEXT, seen REAL, session TEXT)",
         "CREATE INDEX sessions_by_plan ON sessions (plan, seen)",

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from onplan.core.amendment import Change
     from onplan.core.contract import Mode
-    from onplan.core.plan import Mark
+    from onplan.core.plan import Mark, Plan
     from onplan.core.progress import Progress
     from onplan.workflow.evidence import Show
     from onplan.workflow.project import Project
@@ -85,13 +85,13 @@ def propose(project: Project, plan: str | None = None, *, mode: Mode | None = No
     progress = progress if progress.last_event else reuse.moved_here(project, progress, choice)
     progress = reuse.amended_here(project, progress) if plan and progress.contract else progress
     previous = reading.contract_of(project, progress)
-    if previous:
-        previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
     choice = choice or (previous.plan.choice if previous else "")
     data = reading.read_file(project, progress)
     document = reading.parse(data, progress, choice)
     new = document.plan
     graph.validate(new.tasks)
+    if previous and _difference(previous, new):
+        previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
     commands = {command for rules in (new, *new.tasks) for command in rules.checks}
     marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
     contract = Contract(
@@ -104,7 +104,6 @@ def propose(project: Project, plan: str | None = None, *, mode: Mode | None = No
     )
     left_out = [*project.planning_files(), *project.files_of_plan(progress.path)]
     protected = hash_protected(project.tree, contract.protect_lists(), left_out)
-    pairs = amendment.pair(previous.plan.tasks, new.tasks) if previous else []
     globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
     idle = [glob for glob in islice(globs, _GLOBS_WARNED) if not any(map(matcher([glob]), protected))]
     return Proposal(
@@ -116,9 +115,13 @@ def propose(project: Project, plan: str | None = None, *, mode: Mode | None = No
         warnings=document.warnings
         + [f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle],
         previous=previous,
-        changes=amendment.difference(previous.plan, new, pairs) if previous else [],
+        changes=_difference(previous, new) if previous else [],
         protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
     )
+
+
+def _difference(previous: Contract, new: Plan) -> list[Change]:
+    return amendment.difference(previous.plan, new, amendment.pair(previous.plan.tasks, new.tasks))
 
 
 def approve(project: Project, proposal: Proposal, *, show: Show = None, run_checks: bool = True) -> Outcome:
@@ -157,7 +160,8 @@ def _changes_nothing(proposal: Proposal) -> bool:
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
     source = project.ledger.put_blob(proposal.file.decode("latin-1"))  # which keeps every byte
-    contract, place = proposal.contract.replace(source=source), proposal.progress
+    wording = project.ledger.put_blob(proposal.contract.wording_data())
+    contract, place = proposal.contract.replace(source=source, wording=wording), proposal.progress
     project.ledger.put_blob(proposal.protected)
     name = project.ledger.put_blob(contract.to_data())
     # Granted before the ledger commits: a crash in between leaves a spare grant, never a missing one.

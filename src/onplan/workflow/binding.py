@@ -56,6 +56,7 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)
+        watch_plan(project, standing)
         arm_recitation(project, standing, session)
 
 
@@ -80,4 +81,4 @@ def open_standing(project: Project, session: Session) -> Standing | None:
 
 def bound_standing(project: Project, session: Session) -> Standing | None:
     progress = project.ledger.progress(session.plan) if session.plan else None
-    return reading.load(project, progress) if progress else None
+    return reading.load(project, progress, wording=False) if progress else None

@@ -44,7 +44,7 @@ class Project:
         self.ledger_path = os.path.join(self.state_folder, "ledger.db")
         self.approvals = Approvals(self.env, self.root)
         self.actor = actor or actor_from(self.env)
-        self.contracts: dict[str, Contract] = {}  # by hash, so never out of date
+        self.contracts: dict[str, tuple[Contract, bool]] = {}  # by hash, and whether its wording is loaded
         self._patience = patience
         self._ledger: Ledger | None = None
 

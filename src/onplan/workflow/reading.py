@@ -29,13 +29,16 @@ MOVED = "it was approved for another folder or user; a person runs `onplan appro
 LOST = "it was approved, but its ledger is gone; a person runs `onplan approve` to start a new one"
 
 
-def load(project: Project, progress: Progress, choice: str = "") -> Standing:
-    """Where the plan stands now. The file is parsed only if it has changed since it was last read."""
+def load(project: Project, progress: Progress, choice: str = "", *, wording: bool = True) -> Standing:
+    """Where the plan stands now. The file is parsed only if it has changed since it was last read.
+
+    Without `wording`, the tasks' texts and checks may be empty.
+    """
     if progress.last_event:
         progress = project.ledger.progress(progress.id) or progress
         if progress.last_event > project.ledger.head()[0]:
             raise project.ledger.db.corrupt("its last events are missing")
-    contract = contract_of(project, progress)
+    contract = contract_of(project, progress, wording=wording)
     reading = _reading(project, progress, contract, choice)
     approved = contract is not None and project.approvals.has(progress.contract)
     warnings = list(reading["warnings"])
@@ -66,10 +69,15 @@ def approval_problem(project: Project, progress: Progress) -> str:
     return LOST if set(project.approvals.granted_for(progress.path)) - known else ""
 
 
-def contract_of(project: Project, progress: Progress) -> Contract | None:
-    if progress.contract and progress.contract not in project.contracts:
-        project.contracts[progress.contract] = Contract.load(project.ledger.blob(progress.contract))
-    return project.contracts.get(progress.contract)
+def contract_of(project: Project, progress: Progress, *, wording: bool = True) -> Contract | None:
+    if not progress.contract:
+        return None
+    contract, is_worded = project.contracts.get(progress.contract) or (None, False)
+    contract = contract or Contract.load(project.ledger.blob(progress.contract))
+    if wording and not is_worded:
+        contract.take_wording(project.ledger.blob(contract.wording))
+    project.contracts[progress.contract] = contract, is_worded or wording
+    return contract
 
 
 def read_file(project: Project, progress: Progress) -> bytes:

@@ -57,7 +57,7 @@ def _salvage(project: Project, path: str) -> int:
         for event in audit.chained_events(damaged):
             for name in filter(None, map(event.data.get, ("contract", "baseline"))):
                 ledger.put_blob(blob := damaged.blob(name))
-                for inner in filter(None, map(blob.get, ("protected", "source"))):
+                for inner in filter(None, map(blob.get, ("protected", "source", "wording"))):
                     ledger.put_blob(damaged.blob(inner))
             ledger.insert(event)
             saved += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, LedgerError
 from onplan.workflow import binding, reading, reuse
+from onplan.workflow.watch import watch_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def note_touch(project: Project, standing: Standing, tree: str) -> None:
         actor = project.actor
         touch = {"session": actor.session, "subagent": actor.subagent, "tree": tree, **_ticks(project, standing, tree)}
         ledger.set_memo("touches", {**(ledger.memo("touches") or {}), standing.id: touch})
+        watch_plan(project, standing)
 
 
 def settle(project: Project) -> None:
@@ -41,7 +43,7 @@ def _bind_if_ticked(project: Project, plan_id: str, before: dict[str, Any]) -> b
     if not progress:
         return False
     try:
-        standing = reading.load(project, progress)
+        standing = reading.load(project, progress, wording=False)
         now = _ticks(project, standing, before["tree"])
     except LedgerError:
         raise

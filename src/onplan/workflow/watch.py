@@ -16,22 +16,25 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.workflow.project import Project
 
-SESSION_MOMENTS = ("start *", "prompt *", "stop *", "event *")
+SESSION_MOMENTS = ("start *", "event *", "prompt *", "stop *")
 EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
 _OF_A_SESSION = ("beat", "brief", "recite", "stamp")
 
 
 def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
-    """Replaces the lines that `owner` asked for."""
+    """Replaces the lines that `owner` asked for, and mends the file if a crash or anyone else has changed it."""
     path = os.path.join(project.state_folder, "watch")
-    if dict(project.memo("watch") or ()).get(owner, []) == list(lines) and (not lines or os.path.exists(path)):
+    owners = dict(project.memo("watch") or ())
+    if owners.get(owner, []) == list(lines) and files.read_own(path) == _text(owners):
         return
     with project.ledger as ledger:
         owners = {**dict(ledger.memo("watch") or ()), owner: list(lines)}
-        kept = [(name, asked) for name, asked in owners.items() if asked]
-        ledger.set_memo("watch", kept)
-        distinct = dict.fromkeys(line for _, asked in kept for line in asked)
-        files.replace(path, "".join(f"{line}\n" for line in distinct).encode())
+        ledger.set_memo("watch", [(name, asked) for name, asked in owners.items() if asked])
+        files.replace(path, _text(owners).encode())
+
+
+def _text(owners: dict[str, list[str]]) -> str:
+    return "".join(f"{line}\n" for line in dict.fromkeys(line for asked in owners.values() for line in asked))
 
 
 def forget_session(project: Project, session_id: str) -> None:
@@ -46,13 +49,15 @@ def watched_sessions(project: Project) -> set[str]:
 
 
 def watch_plan(project: Project, standing: Standing) -> None:
-    """Call after a plan opens, is approved or ends."""
+    """Call after a plan opens, is approved, is taken up or ends."""
     from onplan.core.globs import landmark
 
     lines = []
     if standing.is_open:
         name = in_tool_input(os.path.basename(standing.progress.path))
-        lines = [*SESSION_MOMENTS, f"shell {name}", f"edit {name}"]
+        # Until a session has had the plan in hand, prompts and stops are none of its business.
+        is_taken_up = project.ledger.sessions(standing.id, 1) or standing.id in (project.memo("touches") or ())
+        lines = [*(SESSION_MOMENTS if is_taken_up else SESSION_MOMENTS[:2]), f"shell {name}", f"edit {name}"]
     if standing.is_enforced:
         globs = {glob for each in standing.contract.protect_lists() for glob in each}
         lines += sorted({f"edit {in_tool_input(landmark(glob))}" for glob in globs if glob[0] != "!"})

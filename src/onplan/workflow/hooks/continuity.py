@@ -17,7 +17,7 @@ def on_continuity(project: Project, event: HookEvent) -> Reply:
     standing = binding.bound_standing(project, session) if session else None
     if not session or not standing or not standing.is_enforced or session.interrupted:
         return Reply()
-    index = standing.next(project.actor.replace(name=session.name))
+    index = standing.next(session.actor)
     if index is None or standing.contract.mode != "gated":
         return Reply()
     between_tasks = standing.progress.last_done and standing.states[index] == "pending"

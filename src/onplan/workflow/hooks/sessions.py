@@ -96,7 +96,7 @@ def _introduce(project: Project) -> Reply:
         progress = selection.locate(project, None)
         if (live := project.live_plans()) and not (progress.contract and progress.state == "open"):
             progress = selection.locate(project, live[-1].id)
-        standing = reading.load(project, progress) if progress.contract else None
+        standing = reading.load(project, progress, wording=False) if progress.contract else None
     except LedgerError:
         raise
     except InputError:
