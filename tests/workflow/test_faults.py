@@ -62,7 +62,7 @@ def test_a_cut_is_noticed_without_the_state_folder_too(app):
 def test_a_corrupt_ledger_lets_go_and_is_set_aside_untouched(app):
     app.run("start", session="s1")
     garbage = b"not a database" * 500
-    app.write({".onplan/ledger.db": garbage})
+    app.write({".onplan/ledger.db": garbage, ".onplan/watch": garbage})
     for command in (["status"], ["done", "1", "-m", "x"], ["approve", "--yes"]):
         message = app.run(*command, status=2)
         assert "onplan repair" in message and message.count("\n") == 1

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.workflow.project import Project
 
-SESSION_MOMENTS = ("start *", "event *", "prompt *", "stop *")
+SESSION_MOMENTS = ("start *", "event *", "stop *", "prompt *")
 EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
 _OF_A_SESSION = ("beat", "brief", "recite", "stamp")
 
@@ -55,9 +55,9 @@ def watch_plan(project: Project, standing: Standing) -> None:
     lines = []
     if standing.is_open:
         name = in_tool_input(os.path.basename(standing.progress.path))
-        # Until a session has had the plan in hand, prompts and stops are none of its business.
+        # Until a session has had the plan in hand, prompts are none of its business.
         is_taken_up = project.ledger.sessions(standing.id, 1) or standing.id in (project.memo("touches") or ())
-        lines = [*(SESSION_MOMENTS if is_taken_up else SESSION_MOMENTS[:2]), f"shell {name}", f"edit {name}"]
+        lines = [*(SESSION_MOMENTS if is_taken_up else SESSION_MOMENTS[:-1]), f"shell {name}", f"edit {name}"]
     if standing.is_enforced:
         globs = {glob for each in standing.contract.protect_lists() for glob in each}
         lines += sorted({f"edit {in_tool_input(landmark(glob))}" for glob in globs if glob[0] != "!"})
