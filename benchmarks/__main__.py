@@ -49,7 +49,7 @@ class Bench:
     def history(self):
         """The same plan, half done, with the fewest events and with 100,000; measured in turns."""
         samples, times = [self.sample(1_000, 1), self.sample(1_000, HISTORY)], defaultdict(lambda: ([], []))
-        for _, (side, sample) in itertools.product(range(3), enumerate(samples)):
+        for _, (side, sample) in itertools.product(range(5), enumerate(samples)):
             figures = [(f"hook: {name}", each) for _, name, each in hooks.measure(self.watch, sample, ["claude"])]
             figures += commands.command_line(self.watch, sample, AGENT_COMMANDS)
             for name, figure in figures:

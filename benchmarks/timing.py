@@ -74,4 +74,6 @@ class Stopwatch:
             began = time.perf_counter()
             result = action()
             runs.append(result if isinstance(result, Run) else Run(time.perf_counter() - began, 0, 0, ""))
-        return Figure(median(run.seconds for run in runs[1:]) / median(bare), max(run.megabytes for run in runs[1:]))
+        # Each run against the bare Python just before it, since a shared machine's speed drifts.
+        times = median(run.seconds / beside for run, beside in zip(runs[1:], bare[1:], strict=True))
+        return Figure(times, max(run.megabytes for run in runs[1:]))
