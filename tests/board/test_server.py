@@ -71,11 +71,11 @@ def test_a_task_shows_its_thoughts_runs_files_and_receipts(app, board):
     assert app.stop("s1")
     app.run("done", 1, "-m", "Hoping.", session="s1", status=1)
     with app.project("s1") as project:
-        project.record("task_plan", "dispatched", "1", child="helper-7")
+        project.record("task_plan", "dispatched", "1", child="scout")
     assert "s1 works on 1 Make part 1" in text(board.get("/"))
     app.finish(1, session="s1")
     shown, commit = text(board.get("/plans/task_plan/task?id=1")), app.sh("git rev-parse HEAD")[:7]
-    for fact in ("Chose plain text.", "No such file", "failed with exit status 2", commit, "child helper-7"):
+    for fact in ("Chose plain text.", "No such file", "failed with exit status 2", commit, "child scout"):
         assert fact in shown
     assert "out/1.txt" in shown.partition("Changed files")[2]
     chart = board.get("/").text.partition('class="chart"')[2].partition('class="legend')[0]
