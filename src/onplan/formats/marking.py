@@ -90,7 +90,9 @@ class Writer:
         if not block.level:
             # A box on one bullet would turn its siblings into remarks.
             tick = "(done) " if read_status(head.named.text, 0, 0) else "✅ "
-            return head.named.start, head.named.start, "[x] " if block.ordered else tick
+            start = head.named.start
+            gap = " " * self._text.endswith(("-", "+"), 0, start)  # `-[` passes for an item only with its bracket
+            return start, start, gap + ("[x] " if block.ordered else tick)
         following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
         apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
         bullet = self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))
