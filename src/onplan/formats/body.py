@@ -82,8 +82,9 @@ class Body:
     def _status(self, block: Block) -> bool:
         value = block.value
         offset = block.start + block.value_at + len(value) - len(value.lstrip(" \t"))
-        line, _, rest = value.lstrip(" \t").partition("\n")
-        status = read_value(value.lstrip(" \t") if line.strip() else "", offset)
+        value = value.lstrip(" \t")
+        line = value.partition("\n")[0]
+        status = read_value(value if line.strip() else "", offset)
         if status is None:
             if not block.bold or block.name.lower() == "state":
                 return False
@@ -91,7 +92,8 @@ class Body:
                 self._warn(block, f"the status {quote(line)} is not a known one, and is read as not done.")
             status = unknown_value(line.strip(), offset)
         self.status_lines.append((block, status))
-        remark = line[status.end :].strip("*_` \r-")
+        remark, _, rest = value[status.end :].partition("\n")
+        remark = remark.strip("*_` \r-")
         if rest and not (remark and (len(remark) > _LONG_VALUE or remark.count("(") > remark.count(")"))):
             self.wording.append(rest)
         return True
