@@ -147,8 +147,13 @@ def _is_mention(outline: Outline, head: Head, first: Head, mentions: Lexicon) ->
     if not outline.is_marked(head) or not outline.is_marked(first):
         return True
     # A second plan from the same template repeats the form too. An overview and its details differ.
-    same_form = outline.has_status_line(head.block) == outline.has_status_line(first.block)
+    same_form = _goes_by_boxes(outline, head) == _goes_by_boxes(outline, first)
     return elsewhere and not (head.block.level and same_form)
+
+
+def _goes_by_boxes(outline: Outline, head: Head) -> bool:
+    """Writing a mark never changes this: only a task with no boxes is given a status line."""
+    return not outline.has_status_line(head.block) and any(block.box for block in outline.own_blocks(head.block))
 
 
 def _alike(head: Head, first: Head) -> bool:
