@@ -124,6 +124,8 @@ def test_json_layout_and_working_notes_are_no_amendment():
         "## Phases\n-[a link] to check\n- Pending - Report\n",
         "### Phase 1: Read\n- **Status:*\n pending\n",
         "## One\n### Phase 1: Read\n**Check:** `true`\n## Two\n### Phase 1: Read\n**Check:** `true`\n",
+        "## Steps\n1. **Add the parser** **Files:** a.py\n2. **Test** it **Check:** `true`\n",
+        "## Steps\n- **Add the parser** **Files:** a.py\n- Test it\n",
         "## Steps\n- T002 shares no file\n- Read\n",
         "## Phases\n| # | Name |\n|-|-|\n| 1 | Read |\n|---| Report |\n",
         "### Phase 1\n**Status:** waiting for the accounts team to reply\nAsk again.",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _COMMENT = pattern(r"(?s)`[^`]{0,2000}`|<!--.*?(?:(-->)|\Z)")
 _COLOURED_TASK = pattern(r"(?m)^\x1b\[[\d;]{0,20}m(?:#{1,6} |[-*] \[|\d+\. )")
 _QUOTE_MARKS = pattern(r"(?m)^[ \t]*>[> \t]*")
+_WRITTEN_MARKS = ("[x] ", "[X] ", "[ ] ", "✅ ", "⬜ ")  # an item reads the same with one and without
 _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?[:：]")
 
 
@@ -250,9 +251,10 @@ def _cuts(text: str) -> list[int]:
             cuts.add(position + len(line) - len(content))
         position += len(line) + 1
         ticks += line.count("`")
-    if text.startswith(("**", "__")) and ":" in text[:40].replace("：", ":"):
+    lead = next((len(mark) for mark in _WRITTEN_MARKS if text.startswith(mark)), 0)
+    if text.startswith(("**", "__"), lead) and ":" in text[lead : lead + 40].replace("：", ":"):
         position = ticks = 0  # a formatter may have joined such lines
-        for found in _BOLD_LABEL.finditer(text):
+        for found in _BOLD_LABEL.finditer(text, lead + 1):
             ticks += text.count("`", position, found.start())
             position = found.start()
             if not ticks % 2 and text[position - 2 : position - 1] not in EMOJI:
