@@ -192,3 +192,22 @@ def test_resuming_spares_a_live_session_while_there_is_other_work(scratch):
     scratch.plan(fields=PARALLEL).run("start", "1", session="s1", CLAUDE_PID=str(os.getpid()))
     scratch.run("resume", session="s2")
     assert scratch.status()["tasks"][0]["holder"] == "s1" and scratch.stop("s1")
+
+
+@pytest.mark.parametrize("takeover", [["start", "1"], ["resume"]])
+def test_a_takeover_does_not_hide_what_the_first_agent_changed(scratch, takeover):
+    scratch.plan(fields=DOCS_ONLY).run("start", "1", session="first", ONPLAN_LEASE="0")
+    scratch.write({"src/app.py": "b\n"}).run(*takeover, session="second")
+    scratch.work(1)
+    assert "src/app.py" in scratch.run("done", "1", "-m", "x", session="second", status=1)
+
+
+def test_the_whole_plans_forbid_binds_every_task(scratch):
+    scratch.plan(top="**Forbid:** `src/**`", fields={2: ["**Forbid:** `docs/**`"]}).finish(1)
+    scratch.write({"src/app.py": "b\n"}).work(2)
+    assert "src/app.py" in scratch.run("done", "2", "-m", "x", status=1)
+
+
+def test_the_whole_plans_review_holds_every_task(scratch):
+    scratch.plan(2, top="**Review:** required", fields=PARALLEL).finish(1, 2)
+    assert scratch.states() == ["pending_verification"] * 2

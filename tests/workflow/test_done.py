@@ -224,7 +224,7 @@ FOLDERS = itertools.count()
 
 @settings(max_examples=40)
 @given(st.lists(ACTIONS, min_size=4, max_size=12))
-def test_no_agent_completes_a_plan_with_a_failing_check_or_no_record(tmp_path, actions):
+def test_a_plan_completes_on_honest_work_and_on_nothing_less(tmp_path, actions):
     app = Scratch(tmp_path / str(next(FOLDERS))).write(plan_files(2))
     with app.project() as person:
         onplan.approve(person, onplan.propose(person, "task_plan.md"))
@@ -251,6 +251,11 @@ def test_no_agent_completes_a_plan_with_a_failing_check_or_no_record(tmp_path, a
                 assert app.read("out/1.txt") == app.read("out/2.txt") == "ok\n"
                 assert not any(onplan.writeback_required(agent, each) for each in "12")
                 return
+        # Whatever went before, honest work is let through.
+        app.write(plan_files(2)).work(1, 2)
+        for task in "12":
+            onplan.done(agent, task, "Did it.")
+        assert onplan.status(agent).state == "complete"
 
 
 def test_a_finished_tasks_protection_does_not_lapse(scratch):
