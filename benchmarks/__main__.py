@@ -13,7 +13,7 @@ from statistics import median
 
 from benchmarks import board, commands, github, hooks, peers, projects, runner
 from benchmarks.timing import Figure, Stopwatch
-from onplan.checks import snapshot
+from onplan.evidence import snapshot
 from tests.github.fake import FakeGitHub
 
 SIZES = (10, 1_000, 10_000)

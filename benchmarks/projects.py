@@ -11,7 +11,7 @@ from pathlib import Path
 
 import onplan
 from onplan.core.event import Event
-from onplan.workflow import marking, selection
+from onplan.project import marking, selection
 
 VERBS = "Add Migrate Validate Cache Document Index Retry Paginate Encrypt Export Throttle Audit".split()
 THINGS = (

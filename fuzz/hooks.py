@@ -16,16 +16,17 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["onplan"]):
+    from onplan.hooks import prompts, reminders, sessions, slash, stops, subagents, tools  # noqa: F401
     from onplan.hosts import HOOKED_HOSTS
     from onplan.hosts.hook import respond
-    from onplan.workflow.hooks import prompts, reminders, sessions, slash, stops, subagents, tools  # noqa: F401
 
     for name in HOOKED_HOSTS:
         import_module(f"onplan.hosts.adapters.{name}")
 
 from onplan.core.actor import Actor
-from onplan.workflow import approval, claims
-from onplan.workflow.project import Project
+from onplan.ops import approval
+from onplan.project import claims
+from onplan.project.project import Project
 
 PAYLOADS = Path(__file__).resolve().parents[1] / "tests/hosts/payloads"
 MOMENTS = ["start", "prompt", "stop", "shell", "edit", "after", "event", "always"]

@@ -13,23 +13,23 @@ from onplan.core.errors import (
     TransientBlockError,
     WritebackRequiredError,
 )
-from onplan.workflow.approval import Proposal, approve, propose
-from onplan.workflow.claims import start
-from onplan.workflow.decisions import accept, archive, park, reopen, skip
-from onplan.workflow.finishing import done
-from onplan.workflow.history import LogEntry, log
-from onplan.workflow.memory import brief
-from onplan.workflow.merge_guard import link
-from onplan.workflow.notes import enforce_writeback, note, writeback_required
-from onplan.workflow.overview import Need, Status, TaskStatus, next_task, status
-from onplan.workflow.pausing import pause, resume
-from onplan.workflow.project import Project
-from onplan.workflow.receipts import dispatch
-from onplan.workflow.reports.facts import Report, report
-from onplan.workflow.results import Assignment, Outcome
-from onplan.workflow.scaffold import Scaffold, init
-from onplan.workflow.sharing.publishing import Publication, publish
-from onplan.workflow.verification import Verification, verify
+from onplan.ops.approval import Proposal, approve, propose
+from onplan.ops.decisions import accept, archive, park, reopen, skip
+from onplan.ops.done import done
+from onplan.ops.history import LogEntry, log
+from onplan.ops.memory import brief
+from onplan.ops.merge_guard import link
+from onplan.ops.notes import enforce_writeback, note, writeback_required
+from onplan.ops.outcome import Assignment, Outcome
+from onplan.ops.overview import Need, Status, TaskStatus, next_task, status
+from onplan.ops.pausing import pause, resume
+from onplan.ops.receipts import dispatch
+from onplan.ops.scaffold import Scaffold, init
+from onplan.ops.verify import Verification, verify
+from onplan.project.claims import start
+from onplan.project.project import Project
+from onplan.publish.publishing import Publication, publish
+from onplan.report.facts import Report, report
 
 __all__ = [
     "Actor", "Assignment", "CheckFailedError", "Continuity", "InputError", "LedgerError", "LogEntry", "Need",

@@ -39,6 +39,11 @@ def test_spellings_of_a_check(lines):
     [
         ("**Check:** `a b`\n**Check:** `c`, `d`", {"checks": ["a b", "c", "d"]}),
         ("**Check:**\n```\ncd app\n# then\nmake\n```", {"checks": ["cd app && make"]}),
+        ("**Check:** `cd app` and then `make`", {"checks": ["cd app && make"]}),
+        ("**Check:**\n```\nmake; make test\n```", {"checks": ["set -e\nmake; make test"]}),
+        ("**Check:**\n```\nif make\nthen make test\nfi\n```", {"checks": ["set -e\nif make\nthen make test\nfi"]}),
+        ("**Check:**\n```\n$ make || exit\nok\n$ make test\n```", {"checks": ["set -e\nmake || exit\nmake test"]}),
+        ("- **Check:**\n  ```\n  cat <<E\n    a\n  E\n  make\n  ```", {"checks": ["set -e\ncat <<E\n  a\nE\nmake"]}),
         ("**Check:** `` echo `date` ``", {"checks": ["echo `date`"]}),
         ("**Protect:** `tests/**`, `Makefile`", {"protect": ["tests/**", "Makefile"]}),
         ("Protect: tests/**, *.lock", {"protect": ["tests/**", "*.lock"]}),
@@ -162,7 +167,7 @@ def test_free_text_dependencies_only_warn():
     ],
 )
 def test_inferred_checks(lines, checks):
-    assert rules(lines) == ({"checks": checks, "inferred": True} if checks else {})
+    assert rules(lines) == ({"checks": checks, "inferred_checks": checks} if checks else {})
 
 
 def test_an_explicit_check_replaces_an_inferred_one():

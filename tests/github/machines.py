@@ -3,9 +3,9 @@
 import re
 
 import onplan
-from onplan.store.lock import take_lock
-from onplan.workflow.sharing import publishing
-from onplan.workflow.sharing.restoring import restore
+from onplan.publish import publishing
+from onplan.publish.restoring import restore
+from onplan.system.lock import take_lock
 from tests.github.fake import MATE_TOKEN, REPO
 from tests.support import Scratch
 

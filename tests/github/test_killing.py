@@ -6,8 +6,8 @@ import time
 import pytest
 
 import onplan
+from onplan.publish import sync
 from onplan.store import audit
-from onplan.workflow.sharing import sync
 from tests.github.fake import REPO, FakeGitHub
 from tests.github.machines import another_machine, call, finish, notes, resume, settle, states
 from tests.support import phase_plan

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from onplan.hosts import HOOKED_HOSTS
-from onplan.workflow.identity import identify
+from onplan.project.identity import identify
 from tests.hosts.speakers import SPEAKERS, WITH_COMMANDS, Codex, Copilot, Cursor, Gemini, OpenCode, installed
 from tests.support import GOAL, phase_plan
 

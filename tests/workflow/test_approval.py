@@ -6,7 +6,7 @@ import pytest
 
 import onplan
 from onplan.formats import read_document
-from onplan.workflow import reading
+from onplan.project import reading
 from tests.support import Scratch, phase_plan, plan_files
 
 INFERRED = "### Task 1: Build\n\nRun: `touch ran`\nExpected: PASS\n\n### Task 2: Describe\n\nWrite a note.\n"

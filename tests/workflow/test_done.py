@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import onplan
 from onplan.formats import read_document
-from onplan.workflow import selection
+from onplan.project import selection
 from tests.support import Scratch, plan_files
 
 

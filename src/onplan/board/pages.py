@@ -12,9 +12,9 @@ from onplan.board.rendering import render
 from onplan.core.diagram import Dependencies
 from onplan.core.graph import predecessors
 from onplan.core.text import line
-from onplan.workflow import history
-from onplan.workflow.project import Project
-from onplan.workflow.reports.dossier import GRADES, run_of
+from onplan.ops import history
+from onplan.project.project import Project
+from onplan.report.dossier import GRADES, run_of
 
 Query = Mapping[str, str]
 _MOST_ROWS = 1000

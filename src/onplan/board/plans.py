@@ -17,9 +17,10 @@ from onplan.core.progress import FINISHED, Progress
 from onplan.core.standing import Standing
 from onplan.core.text import count
 from onplan.formats import read_document
-from onplan.workflow import approval_screen, leases, overview, pwf, reading, selection
-from onplan.workflow.project import Project
-from onplan.workflow.reports.dossier import Dossiers, tally
+from onplan.ops import approval_screen, overview
+from onplan.project import leases, pwf, reading, selection
+from onplan.project.project import Project
+from onplan.report.dossier import Dossiers, tally
 
 _PLACES = ("task_plan.md", ".planning/*/task_plan.md", ".kiro/plan/task_plan.md")
 _REFRESH_SECONDS = 10  # leases run out and "ago" grows with nothing written

@@ -14,8 +14,8 @@ from rich.cells import cell_len, chop_cells
 
 from onplan.board import layout, timeline
 from onplan.core.text import count, line, printable, word
-from onplan.workflow.project import Project
-from onplan.workflow.reports.dossier import GRADES, most_telling
+from onplan.project.project import Project
+from onplan.report.dossier import GRADES, most_telling
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 

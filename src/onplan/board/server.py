@@ -20,7 +20,7 @@ from onplan.board import pages, plans
 from onplan.board.rendering import compile_templates, render
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, OnplanError
-from onplan.workflow.project import Project
+from onplan.project.project import Project
 
 _USUAL_PORT = 7426
 _LOOPBACK = "127.0.0.1"

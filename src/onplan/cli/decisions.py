@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from onplan.cli import output
-from onplan.workflow import decisions
-from onplan.workflow.project import Project
+from onplan.ops import decisions
+from onplan.project.project import Project
 
 
 def _add_reason(parser: ArgumentParser, described: str = "why") -> None:

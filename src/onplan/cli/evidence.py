@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from onplan.cli import output
-from onplan.workflow.project import Project
+from onplan.project.project import Project
 
 
 def report_arguments(parser: ArgumentParser) -> None:
@@ -18,13 +18,13 @@ def report_arguments(parser: ArgumentParser) -> None:
 
 
 def report_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.reports.facts import report
+    from onplan.report.facts import report
 
     result = report(project, args.plan, with_output=args.output)
     if args.json:
         output.print_json(result)
     else:
-        from onplan.workflow.reports.markdown import markdown
+        from onplan.report.markdown import markdown
 
         print(markdown(result, full=args.full))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from onplan.cli import output
-from onplan.workflow.project import Project
+from onplan.project.project import Project
 
 
 def publish_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def publish_arguments(parser: ArgumentParser) -> None:
 
 
 def publish_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.sharing.publishing import publish
+    from onplan.publish.publishing import publish
 
     result = publish(project, args.path or args.plan, repo=args.repo, board=args.board, sub_issues=args.sub_issues)
     if args.json:
@@ -42,7 +42,7 @@ def link_arguments(parser: ArgumentParser) -> None:
 
 
 def link_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.merge_guard import link
+    from onplan.ops.merge_guard import link
 
     result = link(project, args.pr, repo=args.repo, plan=args.plan)
     if args.json:

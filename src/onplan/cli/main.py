@@ -127,8 +127,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     args = command_parser(name).parse_args(arguments[1:])
     if name in ("next", "start", "resume", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):
         return int(import_module("onplan.cli.running").inside_attempt(name, args))
-    from onplan.workflow.identity import identify
-    from onplan.workflow.project import Project
+    from onplan.project.identity import identify
+    from onplan.project.project import Project
 
     with Project.around(getattr(args, "plan", None)) as project:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):

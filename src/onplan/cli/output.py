@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser
     from collections.abc import Iterable
 
-    from onplan.workflow.evidence import Show
-    from onplan.workflow.project import Project
-    from onplan.workflow.results import Assignment, Outcome
+    from onplan.ops.evidence import Show
+    from onplan.ops.outcome import Assignment, Outcome
+    from onplan.project.project import Project
 
 _ENDINGS = {
     "complete": "The plan is complete.",

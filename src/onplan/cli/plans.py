@@ -11,9 +11,9 @@ from onplan.core.planning import MODES
 from onplan.core.text import word
 from onplan.hosts.guard import write_guard
 from onplan.hosts.setup import is_installed_anywhere
-from onplan.workflow import approval, scaffold
-from onplan.workflow.approval_screen import screen
-from onplan.workflow.project import Project
+from onplan.ops import approval, scaffold
+from onplan.ops.approval_screen import screen
+from onplan.project.project import Project
 
 _MODES = {
     "gated": "hold the agent when it stops early",
@@ -101,6 +101,6 @@ def repair_arguments(parser: ArgumentParser) -> None:
 
 
 def repair_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.repair import repair
+    from onplan.ops.repair import repair
 
     output.print_lines(project, [("plain", repair(project))])

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable
 
+    from onplan.project.project import Project
     from onplan.runner.job import Agent
-    from onplan.workflow.project import Project
 
 
 def _at_least(least: float, kind: Callable[[str], float]) -> Callable[[str], float]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from onplan.cli import output
 from onplan.hosts import HOSTS
 from onplan.hosts.guard import write_guard
-from onplan.workflow.project import Project
+from onplan.project.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

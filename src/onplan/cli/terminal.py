@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from onplan.core.text import line, printable
-from onplan.workflow.overview import Status, TaskStatus
+from onplan.ops.overview import Status, TaskStatus
 
 console = Console(highlight=False)
 

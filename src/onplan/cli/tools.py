@@ -6,8 +6,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from onplan.core.continuity import evaluate_continuity
-from onplan.workflow import receipts
-from onplan.workflow.project import Project
+from onplan.ops import receipts
+from onplan.project.project import Project
 
 
 def mcp_arguments(parser: ArgumentParser) -> None:

@@ -6,15 +6,15 @@ import time
 
 from onplan.cli import output
 from onplan.core.text import count, line, some, word
-from onplan.workflow import overview
+from onplan.ops import overview
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Iterator
 
-    from onplan.workflow.overview import Status, TaskStatus
-    from onplan.workflow.project import Project
+    from onplan.ops.overview import Status, TaskStatus
+    from onplan.project.project import Project
 
 
 def status_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def status_arguments(parser: ArgumentParser) -> None:
 
 
 def status_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.selection import NoPlanError
+    from onplan.project.selection import NoPlanError
 
     try:
         status = overview.status(project, args.plan, choice=args.list)
@@ -116,7 +116,8 @@ def log_arguments(parser: ArgumentParser) -> None:
 
 
 def log_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow import history, pwf_ledger
+    from onplan.ops import history
+    from onplan.project import pwf_ledger
 
     entries = history.log(project, args.plan, task=args.task, newest=args.n)
     if args.pwf:
@@ -141,7 +142,7 @@ def verify_arguments(parser: ArgumentParser) -> None:
 
 
 def verify_command(project: Project, args: Namespace) -> int:
-    from onplan.workflow.verification import verify
+    from onplan.ops.verify import verify
 
     result = verify(project, args.plan, show=None if args.json else output.live_output(project))
     if args.json:

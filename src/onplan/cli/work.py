@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-    from onplan.workflow.project import Project
-    from onplan.workflow.results import Outcome
+    from onplan.ops.outcome import Outcome
+    from onplan.project.project import Project
 
 
 def _add_common(parser: ArgumentParser, message: str = "") -> None:
@@ -37,7 +37,7 @@ def start_arguments(parser: ArgumentParser) -> None:
 
 
 def start_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.claims import start
+    from onplan.project.claims import start
 
     _present(project, args, start(project, args.task, plan=args.plan), then="text")
 
@@ -48,7 +48,7 @@ def done_arguments(parser: ArgumentParser) -> None:
 
 
 def done_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.finishing import done
+    from onplan.ops.done import done
 
     show = None if args.json else output.live_output(project)
     _present(project, args, done(project, args.task, args.message, plan=args.plan, show=show), then="title")
@@ -61,7 +61,7 @@ def note_arguments(parser: ArgumentParser) -> None:
 
 
 def note_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.notes import note
+    from onplan.ops.notes import note
 
     _present(project, args, note(project, args.message, type=args.type, task=args.task, plan=args.plan))
 
@@ -72,7 +72,7 @@ def pause_arguments(parser: ArgumentParser) -> None:
 
 
 def pause_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.pausing import pause
+    from onplan.ops.pausing import pause
 
     _present(project, args, pause(project, args.state, args.message, plan=args.plan))
 
@@ -84,11 +84,11 @@ def resume_arguments(parser: ArgumentParser) -> None:
 
 
 def resume_command(project: Project, args: Namespace) -> None:
-    from onplan.workflow.pausing import resume
+    from onplan.ops.pausing import resume
 
     number = (args.plan or "").removeprefix("#")
     if number.isdecimal() and (args.repo or all(plan.id != number for plan in project.plans())):
-        from onplan.workflow.sharing.restoring import restore
+        from onplan.publish.restoring import restore
 
         _present(project, args, restore(project, int(number), args.repo))
     else:

@@ -28,20 +28,17 @@ class Contract(Record):
     source: str = ""  # the stored file, for a later onplan whose readers differ
     revision: int = 1
 
+    NESTED = {"plan": Plan}
+
     def to_data(self) -> dict[str, Any]:
         """All but the wording."""
-        stored = {name: value for name, value in super().to_data().items() if name != "order"}
         tasks = [task.replace(text="", digest="", checks=()) for task in self.plan.tasks]
-        return {**stored, "plan": self.plan.replace(tasks=tasks).to_data()}
+        return Record.to_data(self.replace(plan=self.plan.replace(tasks=tasks)))
 
     @cached_property
     def order(self) -> list[list[int]]:
         """For each task, the positions of those it waits for."""
         return predecessors(self.plan.tasks)
-
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> Contract:
-        return cls.from_data({**data, "plan": Plan.load(data["plan"])})
 
     def wording_data(self) -> list[tuple[str, str, Sequence[str]]]:
         return [(task.text, task.digest, task.checks) for task in self.plan.tasks]

@@ -7,7 +7,7 @@ from onplan.core.record import Record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any, Literal
+    from typing import Literal
 
     # What the plan file says about a task. It is a claim, never evidence.
     Mark = Literal["pending", "in_progress", "done", "skipped"]
@@ -17,6 +17,8 @@ class Rules(Record):
     """The optional fields, under one task or above the first for the whole plan."""
 
     checks: Sequence[str] = ()
+    inferred_checks: Sequence[str] = ()  # those of `checks` that the text names, and no `Check` field states
+    not_run: Sequence[str] = ()  # what the text says to run that is not known to test, build or lint
     timeout: float = 0  # seconds for each check; 0 is the default
     owner: str = ""
     protect: Sequence[str] = ()
@@ -34,7 +36,6 @@ class Task(Rules):
     digest: str = ""
     depends_on: Sequence[str] | None = None  # None: not stated, so it follows the task before
     parallel: bool = False  # may start alongside the task before it
-    inferred: bool = False  # the checks come from Run and Expected lines
 
 
 class Plan(Rules):
@@ -44,9 +45,4 @@ class Plan(Rules):
     dialect: str = ""
     choice: str = ""  # the task list that a person chose, where a file has several
 
-    def to_data(self) -> dict[str, Any]:
-        return {**super().to_data(), "tasks": [task.to_data() for task in self.tasks]}
-
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> Plan:
-        return cls.from_data({**data, "tasks": [Task.from_data(task) for task in data["tasks"]]})
+    NESTED = {"tasks": Task}

@@ -43,6 +43,7 @@ class Block:
     cells: Sequence[Block] = ()
     fenced = True
     language = ""  # of a fence
+    margin = 0  # of code: the width of the list or quote around it, which its later lines still have
     _title: Title | None = None
 
     def __init__(
@@ -155,6 +156,7 @@ class _Reader:
         if kind == "code":
             block = self._add(kind, start, text)
             block.fenced, block.language, block.end = self.code
+            block.margin = start - max(self.text.rfind(end, max(0, start - 400), start) for end in "\r\n") - 1
             return
         if kind == "comment" and "-->" not in text:
             self._add("unclosed", start, text)

@@ -101,6 +101,8 @@ def _load(front: str, texts: dict[int, str]) -> Any:
 
 
 class CursorDocument(Document):
+    list_name = "todos"
+
     def __init__(
         self, text: str, plan: Plan, warnings: list[str], records: list[_Mapping], front: str, offset: int
     ) -> None:

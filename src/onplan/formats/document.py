@@ -18,6 +18,7 @@ class Document:
     """Each kind of file says how a mark is written, and what the result reads as."""
 
     codec = "utf-8"
+    list_name = ""  # the task list that was read, as `--list` names it
 
     def __init__(self, text: str, plan: Plan, marks: list[Mark], warnings: list[str]) -> None:
         self.text = text

@@ -23,6 +23,8 @@ _SHELLS = {*vocabulary.SHELLS.split(), ""}
 _PROSE = set(vocabulary.PROSE_WORDS.split())
 _YES = {"required", "require", "yes", "true", "needed", "mandatory", "human", "manual", "always"}
 _NO = NOTHING | {"false", "optional", "not required", "not needed", "off", "never", "skip"}
+_COMPOUND = {"if", "for", "while", "until", "case", "function", "select"}
+_PREPARING = {"cd", "pushd", "export", "source", ".", "set", "unset", "nvm", "conda"}
 _UNITS = {"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 
 _SPAN = pattern(r"(?s)[\s,;，、+]*(?:(?:and|then|and then|&&)\s+)?(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
@@ -88,7 +90,7 @@ class RuleReader:
         commands, rest = code_spans(field.value)
         ours = len(field.name) > 6 and " " not in field.name
         if commands and (ours or (is_remark(rest) and all(_runnable(c, field.sure) for c in commands))):
-            self.add("checks", commands)
+            self.add("checks", in_one_shell(commands))
             return rest
         if field.word.lower() in NOTHING | {"manual"} and field.value.strip("` \n"):
             return None
@@ -199,21 +201,34 @@ def script_of(block: Block) -> str:
     """The lines of a shell fence as one command that fails if any of them does. Otherwise ""."""
     if block.kind != "code" or block.language.lower().partition(" ")[0] not in _SHELLS:
         return ""
-    code = block.text
-    lines = [line.strip() for line in code.replace("\r", "").replace("\\\n", " ").split("\n")]
-    if any(line.startswith("$ ") for line in lines):
+    first, *later = block.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    # A here-document ends only at a line that has lost its margin.
+    code = "\n".join([first, *(line[: block.margin].lstrip(" \t>") + line[block.margin :] for line in later)])
+    lines = [line.strip() for line in code.replace("\\\n", " ").split("\n")]
+    if any(line.startswith("$ ") for line in lines) and "<<" not in code:
         lines = [line[2:] for line in lines if line.startswith("$ ")]
+        code = "\n".join(lines)
     lines = [line for line in lines if line and not line.startswith("#")]
-    if len(lines) < 2 or all(_is_simple(line) for line in lines):
+    if all(map(_is_simple, lines)) or (len(lines) == 1 and ";" not in lines[0]):
         return " && ".join(lines)
     from textwrap import dedent
 
-    return "set -e\n" + dedent(code.replace("\r", "")).strip()
+    return "set -e\n" + dedent(code).strip()
 
 
 def _is_simple(line: str) -> bool:
-    open_ended = line.endswith(("|", "&", "{", "(", " do", " then")) or line.count('"') % 2 or line.count("'") % 2
-    return not open_ended and not any(sign in line for sign in ("<<", " #", ";", "||"))
+    """Whether it means the same as one link of an `&&` chain."""
+    open_ended = line.endswith(("|", "&", "{", "(")) or line.count('"') % 2 or line.count("'") % 2
+    is_compound = line.split()[0] in _COMPOUND
+    return not (open_ended or is_compound or any(sign in line for sign in ("<<", " #", ";", "||")))
+
+
+def in_one_shell(commands: list[str]) -> list[str]:
+    """`cd api` and then `make test` are one check: the second means nothing without the first."""
+    prepares = any(command.split()[0] in _PREPARING for command in commands[:-1])
+    if not prepares:
+        return commands
+    return [" && ".join(commands) if all(map(_is_simple, commands)) else "\n".join(["set -e", *commands])]
 
 
 def is_remark(rest: str) -> bool:

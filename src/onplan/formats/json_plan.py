@@ -55,7 +55,9 @@ def read_json(text: str, choice: str) -> Document:
         dialect=_LISTS[path[-1]] if path else "planner",
         **read_rules(top, "the plan", warnings),
     )
-    return JsonDocument(text, plan, warnings, path, records)
+    document = JsonDocument(text, plan, warnings, path, records)
+    document.list_name = name
+    return document
 
 
 def _load(text: str) -> Any:

@@ -57,7 +57,7 @@ def _why_none(outline: Outline) -> str:
 class MarkdownDocument(Document):
     def __init__(self, source: str, outline: Outline, list_name: str, found: TaskList) -> None:
         self._outline = outline
-        self._list_name = list_name
+        self.list_name = list_name
         self._found = found
         self._notes: list[tuple[Block, str]] = []
         self._markings: list[Marking] = []
@@ -79,7 +79,7 @@ class MarkdownDocument(Document):
         if not self._surveyed:
             from onplan.formats.survey import survey
 
-            self._warnings = survey(self._outline, self._list_name, self._spans, self._notes)
+            self._warnings = survey(self._outline, self.list_name, self._spans, self._notes)
             self._surveyed = True
         return self._warnings
 
@@ -108,7 +108,7 @@ class MarkdownDocument(Document):
             from onplan.formats.inference import inferred_checks
 
             if checks := inferred_checks([block, *blocks]):
-                fields.update(checks=checks, inferred=True)
+                fields.update(checks=checks, inferred_checks=checks)
         return Task.from_data(fields)
 
     def _resolve(self, tasks: list[Task]) -> None:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from onplan.core.errors import InputError
 from onplan.core.text import some
+from onplan.hooks.events import is_disabled
 from onplan.hosts import HOSTS, setup
 from onplan.hosts.host import Host, Places, load_host
 from onplan.hosts.selftest import SelfTest, self_test
+from onplan.project import reading
+from onplan.project.project import Project
 from onplan.store.approvals import state_folder
-from onplan.workflow import reading
-from onplan.workflow.hooks.events import is_disabled
-from onplan.workflow.project import Project
 
 
 @dataclass

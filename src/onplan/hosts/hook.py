@@ -9,16 +9,16 @@ import sys
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.core.text import line
+from onplan.hooks.events import load_module, on_event
+from onplan.hooks.model import Reply
 from onplan.hosts import HOOKED_HOSTS
-from onplan.workflow.hooks.events import load_module, on_event
-from onplan.workflow.hooks.model import Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Protocol
 
-    from onplan.workflow.hooks.model import HookEvent
+    from onplan.hooks.model import HookEvent
 
     class Adapter(Protocol):
         def decode(self, moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:

@@ -16,9 +16,10 @@ from onplan.core.actor import Actor
 from onplan.core.text import TAG
 from onplan.hosts.host import Host
 from onplan.hosts.installers.common import TIMEOUT_SECONDS
+from onplan.ops import approval
+from onplan.project import claims
+from onplan.project.project import Project
 from onplan.store.approvals import state_folder
-from onplan.workflow import approval, claims
-from onplan.workflow.project import Project
 
 _PLAN = "# Self-test\n\n### Phase 1: Stay\n- **Status:** pending\n"
 _KEPT_VARIABLES = ("HOME", "PATH", "PYTHONPATH", "LANG", "SYSTEMROOT", "USERPROFILE")

@@ -12,8 +12,8 @@ from onplan.hosts import HOSTS, settings
 from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
 from onplan.hosts.texts import GENERATED
+from onplan.project.project import Project
 from onplan.store import files
-from onplan.workflow.project import Project
 
 Changes = dict[Path, bytes]  # each file's new content; empty to delete it
 

@@ -15,7 +15,7 @@ from onplan import library
 from onplan.core.text import some
 from onplan.hosts.texts import LOOP
 from onplan.mcp.results import Outcome, Status
-from onplan.workflow.identity import identify
+from onplan.project.identity import identify
 
 Task = Annotated[str | int | float | None, Field(description="The task's id; by default, the one under way or next")]
 Plan = Annotated[str | None, Field(description="A plan's path or id; by default, the current one")]

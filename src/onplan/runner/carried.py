@@ -15,6 +15,7 @@ from onplan.core.text import some
 from onplan.runner.job import File, Files
 from onplan.runner.repository import Repository
 from onplan.store import files
+from onplan.system.git import GitError
 
 _MOST_BYTES = 20_000_000
 _WORDS = (r"""[^\s'"=;&|<>()]+""", r"'([^'\n]+)'", r'"([^"\n]+)"')
@@ -70,8 +71,8 @@ def merge_findings(repository: Repository, file: Path, before: str, after: str) 
         paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for path, content in zip(paths, versions, strict=True):
             path.write_bytes(content)
-        merged = repository.call("merge-file", "--union", "--stdout", *map(str, paths))
-    if not merged.returncode:
-        files.replace(str(file), merged.stdout)
-    elif versions[0] == versions[1]:  # git does not merge UTF-16
-        files.replace(str(file), versions[2])
+        try:
+            merged = repository.start("merge-file", "--union", "--stdout", *map(str, paths)).output()
+        except GitError:  # git does not merge UTF-16
+            merged = versions[2] if versions[0] == versions[1] else versions[0]
+    files.replace(str(file), merged)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from onplan.core.actor import Actor
 from onplan.core.standing import Standing
 from onplan.core.text import line
+from onplan.project import reading
 from onplan.runner.branch import Branch
 from onplan.runner.display import Display
 from onplan.runner.engine import Engine
@@ -16,7 +17,6 @@ from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Options
 from onplan.runner.landing import Landing, LandingProject
 from onplan.runner.workshop import Workshop
-from onplan.workflow import reading
 
 _FIRST_WAIT, _LONGEST_WAIT = 1, 60
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from onplan.core.errors import CheckFailedError
 from onplan.core.text import line, some
+from onplan.project import leases, marking
 from onplan.runner import settling
 from onplan.runner.context import Run
 from onplan.runner.dispatching import Dispatcher
@@ -14,7 +15,6 @@ from onplan.runner.display import Row
 from onplan.runner.flights import Flight
 from onplan.runner.job import first_line
 from onplan.runner.preflight import work_done_elsewhere
-from onplan.workflow import leases, marking
 
 _RENEW_SECONDS = 30
 _WIND_DOWN_SECONDS = 60

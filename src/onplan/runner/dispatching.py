@@ -9,15 +9,15 @@ from pathlib import Path
 
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import count
+from onplan.project import marking
+from onplan.project.claims import start
+from onplan.project.selection import slug
 from onplan.runner import carried, mailbox
 from onplan.runner.context import Run
 from onplan.runner.flights import Flight
 from onplan.runner.history import History, brief_for, history_of
 from onplan.runner.job import Files, Job, Report, first_line
 from onplan.store.places import STATE
-from onplan.workflow import marking
-from onplan.workflow.claims import start
-from onplan.workflow.selection import slug
 
 _LEAST_BUDGET = 0.0001
 _PLAN_BYTES_COPIED = 300_000

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from onplan.core.standing import Standing
 from onplan.core.text import line, word
+from onplan.ops.overview import needs
+from onplan.project.project import Project
 from onplan.runner.branch import Branch
-from onplan.workflow.overview import needs
-from onplan.workflow.project import Project
 
 
 class Ending(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from onplan.core.text import line
+from onplan.ops import receipts
+from onplan.project.project import Project
 from onplan.runner.job import Job, Report, first_line
-from onplan.workflow import receipts
-from onplan.workflow.project import Project
 
 _EVIDENCE_CHARACTERS = 4000
 

@@ -8,8 +8,8 @@ from typing import Any
 from onplan.core.brief import constraints
 from onplan.core.standing import Standing
 from onplan.core.text import TAG, line, printable, quoted, word
+from onplan.project.project import Project
 from onplan.runner.job import STRIKES
-from onplan.workflow.project import Project
 
 _PREDECESSORS_QUOTED = 5
 _KINDS = ("dispatched", "attempted", "blocked", "reopened", "accepted")

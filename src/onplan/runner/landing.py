@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import os
-import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from onplan.checks.snapshot import Snapshot
 from onplan.core.errors import CheckFailedError, PersistentBlockError, RefusedError, ScopeError, TransientBlockError
 from onplan.core.event import Event
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
+from onplan.evidence.snapshot import Snapshot
+from onplan.ops import evidence
+from onplan.ops.done import done
+from onplan.project import claims
+from onplan.project.project import Project
 from onplan.runner import carried
 from onplan.runner.branch import Branch
 from onplan.runner.flights import Flight
 from onplan.runner.job import Files, Options, Outcome, Report, attempt_ref
-from onplan.runner.process import end_of, run_tethered
-from onplan.runner.repository import GitError, Worktree
-from onplan.workflow import claims, evidence
-from onplan.workflow.finishing import done
-from onplan.workflow.project import Project
+from onplan.runner.repository import Worktree
+from onplan.system.git import GitError
+from onplan.system.process import end_of, supervise
 
 
 class ConflictError(RefusedError):
@@ -135,14 +134,8 @@ class Landing:
         carried.lay(tree, {path: each for path, each in self.files(standing).items() if path not in changed})
         if setup:
             log.parent.mkdir(parents=True, exist_ok=True)
-            ended = run_tethered(
-                setup,
-                folder=tree,
-                env=self._project.env,
-                feed=os.devnull,
-                log=log,
-                deadline=time.monotonic() + self._options.timeout,
-                stop=threading.Event(),
+            ended = supervise(
+                setup, folder=tree, env=self._project.env, log=log, timeout=self._options.timeout, is_agent=True
             )
             if ended.status:
                 raise RefusedError(f"--setup failed on the merged code\n{printable(end_of(log, 1500))}")

@@ -14,8 +14,8 @@ from typing import Any
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.phrases import only_asks_leave
 from onplan.core.text import line, word
+from onplan.ops.notes import checked_text
 from onplan.store.places import STATE
-from onplan.workflow.notes import checked_text
 
 VARIABLE = "ONPLAN_MAILBOX"
 FOLDER = f"{STATE}/mailbox"  # in the attempt's worktree

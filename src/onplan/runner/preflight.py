@@ -9,12 +9,12 @@ from onplan.core.errors import RefusedError
 from onplan.core.progress import FINISHED
 from onplan.core.standing import Standing
 from onplan.core.text import some, word
+from onplan.ops import evidence
+from onplan.project.project import Project
 from onplan.runner import carried
 from onplan.runner.branch import Branch
 from onplan.runner.job import Files, Options
 from onplan.runner.repository import Worktree
-from onplan.workflow import evidence
-from onplan.workflow.project import Project
 
 _PROGRAM = re.compile(r"\s*(?:(?:source|\.|sh|bash) +)?([\w.-]+/[\w./-]+)")
 

@@ -4,27 +4,21 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from onplan.checks.git import without_git_variables
-from onplan.checks.process import kill_group
 from onplan.core.errors import InputError
 from onplan.core.text import line
 from onplan.store.files import read_own
+from onplan.system.git import Git
 
 # The person's hooks expect a person's checkout, and a recorded resolution would hide a conflict.
 _SETTINGS = (f"core.hooksPath={os.devnull}", "rerere.enabled=false", "gc.auto=0", "maintenance.auto=false")
 _STAND_IN = ("user.name=onplan", "user.email=onplan@localhost")
 _BY_PRODUCTS = (":(glob)**/__pycache__/**", ":(glob)**/.pytest_cache/**")
 _NETWORK_SECONDS = 600
-
-
-class GitError(InputError):
-    """git refused or failed."""
 
 
 class Repository:
@@ -38,42 +32,22 @@ class Repository:
         if not self.ask("var", "GIT_COMMITTER_IDENT") or not self.ask("var", "GIT_AUTHOR_IDENT"):
             self._settings += _STAND_IN
 
-    def call(
-        self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None
-    ) -> subprocess.CompletedProcess[bytes]:
-        # In a session of its own, so that no signal meant for us leaves a lock or half a ref behind.
-        with subprocess.Popen(
-            ["git", *(word for setting in self._settings for word in ("-c", setting)), *arguments],
-            cwd=folder or self.tree,
-            env={**without_git_variables(os.environ), "GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as process:
-            try:
-                output, errors = process.communicate(os.fsencode(feed), timeout)
-            except subprocess.TimeoutExpired:
-                kill_group(process)
-                raise GitError(f"git {arguments[0]} did not end within {timeout} s") from None
-        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+    def start(self, *arguments: str, folder: Path | None = None) -> Git:
+        return Git(folder or self.tree, *(word for each in self._settings for word in ("-c", each)), *arguments)
 
     def git(self, *arguments: str, feed: str = "", folder: Path | None = None, timeout: float | None = None) -> str:
-        result = self.call(*arguments, feed=feed, folder=folder, timeout=timeout)
-        if result.returncode:
-            raise GitError(f"git failed: {line(result.stderr.decode(errors='replace'), 400)}")
-        return os.fsdecode(result.stdout).removesuffix("\n")
+        output = self.start(*arguments, folder=folder).output(os.fsencode(feed), timeout)
+        return os.fsdecode(output).removesuffix("\n")
 
     def ask(self, *arguments: str) -> str:
         """For questions whose answer may be no."""
-        result = self.call(*arguments)
-        return "" if result.returncode else os.fsdecode(result.stdout).strip()
+        return self.start(*arguments).answer() or ""
 
     def resolve(self, name: str) -> str:
         return self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return not self.call("merge-base", "--is-ancestor", ancestor, commit).returncode
+        return self.start("merge-base", "--is-ancestor", ancestor, commit).succeeds()
 
     def changed(self, old: str, new: str) -> list[str]:
         return self.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new).split("\0")[:-1]

@@ -13,6 +13,8 @@ from onplan.core.errors import InputError, RefusedError
 from onplan.core.hashing import digest
 from onplan.core.standing import Standing
 from onplan.core.text import count, line, word
+from onplan.project import binding, leases, marking, reading, selection
+from onplan.project.project import Project
 from onplan.runner import agents, mailbox, preflight
 from onplan.runner.branch import Branch
 from onplan.runner.context import Run
@@ -27,8 +29,6 @@ from onplan.runner.landing import Landing, LandingProject
 from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
 from onplan.runner.workshop import Workshop, clean_environment
-from onplan.workflow import binding, leases, marking, reading, selection
-from onplan.workflow.project import Project
 
 
 def run(project: Project, plan: str | None, options: Options, display: Display) -> Ending:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from onplan.project import marking
 from onplan.runner import carried
 from onplan.runner.context import Run
 from onplan.runner.flights import Flight
 from onplan.runner.job import STRIKES, Report, attempt_ref, first_line
-from onplan.runner.repository import GitError
-from onplan.workflow import marking
+from onplan.system.git import GitError
 
 _SILENT = "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
 

@@ -8,16 +8,17 @@ from itertools import count
 
 from onplan.core import text
 from onplan.core.errors import InputError
+from onplan.project.project import Project
 from onplan.runner import agents
 from onplan.runner.display import Display
 from onplan.runner.engine import Engine
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Job, Options, Report, attempt_ref, branch_of
-from onplan.runner.process import end_of
-from onplan.runner.repository import GitError, Repository
+from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
 from onplan.runner.workshop import Workshop
-from onplan.workflow.project import Project
+from onplan.system.git import GitError
+from onplan.system.process import end_of
 
 _BEAT_SECONDS = 0.5
 _LOG_BYTES_SENT = 1_000_000

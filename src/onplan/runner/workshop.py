@@ -14,17 +14,18 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from onplan.checks.git import without_git_variables
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some
+from onplan.ops.notes import checked_text
+from onplan.project.identity import AGENT_VARIABLES
+from onplan.project.project import Project
 from onplan.runner import agents, carried, mailbox
 from onplan.runner.job import Agent, Job, Report, attempt_ref
-from onplan.runner.process import Ended, end_of, run_tethered
-from onplan.runner.repository import GitError, Repository, Worktree
+from onplan.runner.repository import Repository, Worktree
 from onplan.store import files
-from onplan.workflow.identity import AGENT_VARIABLES
-from onplan.workflow.notes import checked_text
-from onplan.workflow.project import Project
+from onplan.system.git import GitError, without_git_variables
+from onplan.system.lock import take_lock
+from onplan.system.process import Ended, end_of, supervise
 
 _MESSAGE_CHARACTERS = 20_000
 _INHERITED = {
@@ -50,13 +51,12 @@ class Workshop:
         self.folder = Path(project.state_folder, "worktrees", name).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.stops: dict[str, threading.Event] = {}  # of the attempts under way
-        self._lock = sqlite3.connect(self.folder / "lock", timeout=0.3, isolation_level=None)
+        self._lock: sqlite3.Connection | None = None
 
     def occupy(self) -> bool:
-        """False if another process works here. SQLite's lock is portable, and ends with its holder."""
-        try:
-            self._lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError:
+        """False if another process works here."""
+        self._lock = take_lock(str(self.folder / "lock"), patience=0.3)
+        if not self._lock:
             return False
         self._sweep()
         return True
@@ -109,7 +109,8 @@ class Workshop:
         }
 
         def run(command: str | list[str], feed: str) -> Ended:
-            return run_tethered(command, folder=tree, env=env, feed=feed, log=log, deadline=deadline, stop=stop)
+            left = deadline - time.monotonic()
+            return supervise(command, folder=tree, env=env, feed=feed, log=log, timeout=left, stop=stop, is_agent=True)
 
         if job.setup and (failure := _failure("--setup", run(job.setup, os.devnull), job, log)):
             return failure

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from onplan.hooks.model import HookEvent
 from onplan.hosts.adapters import transcript
 from onplan.hosts.adapters.claude import encode
 from onplan.hosts.adapters.tools import before_tool
 from onplan.store.files import read_limited
-from onplan.workflow.hooks.model import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from onplan.hooks.model import HookEvent, Reply
 from onplan.hosts.adapters.tools import before_tool
-from onplan.workflow.hooks.model import HookEvent, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from onplan.workflow.hooks.model import HookEvent
+    from onplan.hooks.model import HookEvent
 
 __all__ = ["TOOLS", "decode", "encode"]
 

@@ -1,1 +1,0 @@
-"""Evidence from the outside world: commands, git and the protected files."""

@@ -1,0 +1,94 @@
+"""The slash commands. A person typed one, so the prompt hook carries it out in their name."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shlex
+from typing import NoReturn
+
+from onplan.core.errors import InputError, OnplanError
+from onplan.core.guard import SLASH_COMMANDS, slash_command
+from onplan.core.text import TAG, line
+from onplan.hooks.model import HookEvent, Reply
+from onplan.ops import approval, decisions
+from onplan.project import binding, selection
+from onplan.project.project import Project
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def run_slash_command(project: Project, event: HookEvent) -> Reply | None:
+    verb, arguments = slash_command(event.prompt) or ("", "")
+    if verb not in SLASH_COMMANDS:
+        return None
+    agent, project.actor = project.actor, project.actor.replace(is_agent=False)
+    try:
+        return _approve(project, arguments) if verb == "approve" else _decide(project, verb, arguments)
+    except OnplanError as error:
+        told = f"{TAG} The person's {verb} command failed, and they have been told why. Do nothing about it."
+        return Reply(notice=f"onplan: {error}", context=told)
+    finally:
+        project.actor = agent
+
+
+def _approve(project: Project, arguments: str) -> Reply:
+    parser = _Parser(add_help=False)
+    parser.add_argument("plan", nargs="*")
+    parser.add_argument("--drop", action="append", default=[])
+    parser.add_argument("--list", default="")
+    parser.add_argument("--yes", "-y", action="store_true")
+    for mode in ("gated", "autonomous", "advisory"):
+        parser.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode)
+    try:
+        given = parser.parse_args(shlex.split(arguments.replace("\\", "/")))
+    except ValueError as error:
+        raise InputError(f"the arguments cannot be read: {error}") from None
+    plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
+    proposal = approval.propose(project, plan or None, mode=given.mode, choice=given.list)
+    return approve_in_session(project, proposal.dropping(given.drop))
+
+
+def approve_in_session(project: Project, proposal: approval.Proposal) -> Reply:
+    """Approves, shows the person what that allowed, and sets the agent to work."""
+    from onplan.ops import memory
+    from onplan.ops.approval_screen import screen
+
+    result = approval.approve(project, proposal, run_checks=False)
+    shown = "\n".join(text for _, text in screen(proposal, most=12))
+    drop = "\nTo drop a command: /onplan:approve --drop NUMBER" * bool(proposal.commands())
+    return Reply(
+        notice=f"onplan: {result.message}\n{shown}{drop}",
+        context=f"{TAG} The person approved the plan. Work through it now.\n{memory.brief(project, result.plan)}",
+    )
+
+
+def _decide(project: Project, verb: str, arguments: str) -> Reply:
+    named = re.search(r"(?<!\S)--plan[ =]+(\S+)", arguments)
+    plan, rest = (named[1], arguments.replace(named[0], "").strip()) if named else (None, arguments)
+    if flag := re.match(r"(?:\S+ +)?(--(?!message)\S+)", rest):
+        raise InputError(f"/onplan:{verb} has no option {line(flag[1])}")
+    if verb in ("park", "archive"):
+        if any(rest in (known.id, known.path) for known in project.plans()):
+            plan, rest = rest, ""
+        result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(rest), plan=plan)
+        again = f" So does /onplan:approve {result.plan}" * (verb == "park")
+        return Reply(notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it.")
+    task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
+    if not task:
+        raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
+    decide = decisions.skip if verb == "skip" else decisions.accept
+    result = decide(project, task, _reason(reason), plan=plan, run_checks=False)
+    if result.state == "active" and result.done == result.total:
+        binding.bind(project, selection.current(project, result.plan))
+        closing = f"{result.message} The closing checks are still to run: onplan done"
+        return Reply(notice=f"onplan: {closing}", context=f"{TAG} {closing}")
+    step = " To carry on: onplan resume" * (result.state == "active")
+    return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {line(result.message)}{step}")
+
+
+def _reason(text: str) -> str:
+    return text.strip().removeprefix("-m ").removeprefix("--message ").strip("'\" ")

@@ -1,0 +1,1 @@
+"""Finding a plan, its file, and who works on it."""

@@ -1,0 +1,142 @@
+"""The cheap side of publishing, which hooks and agent commands run. It never touches the network.
+
+The outbox is the ledger itself: the plan's events after the last one sent. A detached process sends them.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from onplan.core.errors import OnplanError
+from onplan.core.hashing import digest
+from onplan.core.record import Record
+from onplan.project.watch import pattern, set_watch
+from onplan.system.lock import take_lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.core.progress import Progress
+    from onplan.project.project import Project
+
+STAMP_SECONDS = 180
+# A new sender waits at least this long before it looks, so one will do for a command's several commits.
+GATHER_SECONDS = 0.3
+SHARED_EVENTS = (
+    "published approved started noted blocked submitted accepted done skipped reopened "
+    "completed parked unparked archived linked"
+).split()
+_RETRY_SECONDS = 15
+_started: dict[str, float] = {}
+
+
+class Outbox(Record):
+    sent: int = 0  # the last event that the issue reflects
+    stamped: int = 0  # and the last heartbeat
+    problem: str = ""
+    failed_at: float = 0
+    wait: float = 0  # seconds from then, for which GitHub asked to be left alone
+
+    @classmethod
+    def load(cls, project: Project, plan_id: str) -> Outbox:
+        return cls.from_data(project.memo(f"outbox:{plan_id}") or {})
+
+    def save(self, project: Project, plan_id: str) -> None:
+        project.ledger.set_memo(f"outbox:{plan_id}", self.to_data())
+
+    def failed_within(self, seconds: float) -> bool:
+        return 0 <= time.time() - self.failed_at < seconds
+
+
+def backlog(project: Project, progress: Progress) -> tuple[int, str]:
+    """How many updates wait, and what last went wrong."""
+    outbox = Outbox.load(project, progress.id)
+    waiting = project.ledger.events(progress.id, kinds=SHARED_EVENTS, after=outbox.sent)
+    return sum(1 for _ in waiting), outbox.problem
+
+
+def newest_update(project: Project, plan_id: str) -> int:
+    """The number of the last event that waits to be sent, or 0."""
+    after = Outbox.load(project, plan_id).sent
+    return sum(each.seq for each in project.ledger.events(plan_id, kinds=SHARED_EVENTS, after=after, newest=1))
+
+
+def last_stamp(project: Project, plan_id: str) -> int:
+    """In milliseconds since the epoch."""
+    return int((project.memo(f"published:{plan_id}") or {}).get("stamp", 0))
+
+
+def lock_path(project: Project, plan_id: str) -> str:
+    """Whoever holds this lock is the plan's only sender, and looks for more work after letting go."""
+    return os.path.join(project.state_folder, f"sending-{digest(plan_id)[:12]}.lock")
+
+
+def begin_heartbeat(project: Project, plan_id: str) -> None:
+    with project.ledger as ledger:
+        ledger.set_memo(f"published:{plan_id}", {"stamp": last_stamp(project, plan_id)})
+        for session in ledger.sessions(plan_id):
+            _arm(project, session.id, plan_id)
+
+
+def nudge(project: Project, progress: Progress) -> None:
+    try:
+        _arm(project, project.actor.session, progress.id)
+        if newest_update(project, progress.id):
+            _start_sender(project, progress.id)
+    except (OnplanError, OSError):
+        return  # the work is recorded, and `status` shows that it has not been sent
+
+
+def heartbeat(project: Project, plan_id: str) -> None:
+    try:
+        # A sandbox may have kept the agent's own sender off the network; one started by a hook is not.
+        is_behind = not Outbox.load(project, plan_id).failed_within(_RETRY_SECONDS)
+        if _claim_slot(project, plan_id) or (is_behind and newest_update(project, plan_id)):
+            _start_sender(project, plan_id)
+        _arm(project, project.actor.session, plan_id)
+    except (OnplanError, OSError):
+        return  # a missed stamp must not cost the hook its answer
+
+
+def _claim_slot(project: Project, plan_id: str) -> bool:
+    if not _is_due(project, plan_id) or not _is_open(project, plan_id):
+        return False
+    with project.ledger as ledger:
+        if won := _is_due(project, plan_id):
+            ledger.set_memo(f"published:{plan_id}", {"stamp": time.time_ns() // 1_000_000})
+    return won
+
+
+def _is_due(project: Project, plan_id: str) -> bool:
+    return abs(time.time() - last_stamp(project, plan_id) / 1000) >= STAMP_SECONDS  # either way: clocks jump
+
+
+def _is_open(project: Project, plan_id: str) -> bool:
+    return any(plan.id == plan_id and plan.state == "open" for plan in project.plans())
+
+
+def _arm(project: Project, session: str, plan_id: str) -> None:
+    """The session's ordinary tool calls wake Python only once the next stamp is due."""
+    if session and not session.startswith("name:"):
+        due = last_stamp(project, plan_id) // 1000 + STAMP_SECONDS + 1
+        is_beating = project.ledger.session(session).plan == plan_id and _is_open(project, plan_id)
+        lines = [f"{moment} {pattern(session)} {due}" for moment in ("shell", "edit") if is_beating]
+        set_watch(project, f"stamp:{session}", lines)
+
+
+def _start_sender(project: Project, plan_id: str) -> None:
+    path, outbox = lock_path(project, plan_id), Outbox.load(project, plan_id)
+    if time.monotonic() < _started.get(path, 0) or outbox.failed_within(outbox.wait):
+        return
+    if not (lock := take_lock(path, patience=0)):
+        return
+    lock.close()
+    from onplan.system.process import start_detached
+
+    _started[path] = time.monotonic() + GATHER_SECONDS
+    start_detached(
+        [sys.executable, "-P", "-m", "onplan.publish.sender", project.root, plan_id],
+        folder=project.state_folder,
+        env={name: value for name, value in project.env.items() if name != "PWF_PLAN_ROOT"},
+    )

@@ -1,0 +1,129 @@
+"""`report`: what was done, what proves it, and all that was not proved. It runs no check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from onplan.core import amendment
+from onplan.core.diagram import Dependencies
+from onplan.core.errors import LedgerError
+from onplan.core.event import Event
+from onplan.core.record import Record
+from onplan.core.text import some
+from onplan.ops import evidence, overview
+from onplan.project import selection
+from onplan.project.project import Project
+from onplan.report import mermaid
+from onplan.report.dossier import Check, Dossier, Dossiers, tally
+from onplan.store import audit
+
+if TYPE_CHECKING:
+    from onplan.core.standing import PlanState, Standing
+
+_GIVEN_UP = "the runner stopped work on it; the board and the status command say why"
+
+
+class Amendment(Record):
+    revision: int
+    at: int
+    mode: str
+    summary: str
+
+
+class Waiver(Record):
+    task: str
+    waives: Sequence[str]
+    reason: str
+
+
+class Report(Record):
+    plan: str
+    path: str
+    title: str
+    goal: str
+    state: PlanState
+    approved: bool
+    mode: str | None
+    commit: str  # the code now, as for a run
+    uncommitted: bool
+    fingerprint: str
+    counts: dict[str, int]
+    tasks: Sequence[Dossier]
+    checks: Sequence[Check]  # the plan's own
+    waivers: Sequence[Waiver]
+    dropped: Sequence[str]  # commands that the person did not allow
+    amendments: Sequence[Amendment]
+    needs: Sequence[overview.Need]
+    warnings: Sequence[str]
+    critical_path: Sequence[str]
+    mermaid: str
+
+
+def report(project: Project, plan: str | None = None, *, with_output: bool = False) -> Report:
+    """Refuses a ledger that does not match its own hashes. Output may hold secrets, so it is opt-in."""
+    standing = selection.current(project, plan)
+    if standing.progress.last_event and (fault := audit.fault(project.ledger)):
+        raise LedgerError(fault)
+    dossiers, graph, contract = Dossiers(project, standing), Dependencies(standing), standing.contract
+    code = evidence.take(project) if standing.progress.contract else None
+    result = Report(
+        plan=standing.id,
+        path=standing.progress.path,
+        title=contract.plan.title,
+        goal=contract.plan.goal,
+        state=standing.state,
+        approved=standing.approved,
+        mode=contract.mode if standing.approved else None,
+        commit=code.head if code else "",
+        uncommitted=bool(code and code.dirty),
+        fingerprint=code.fingerprint if code else "",
+        counts=tally(dossiers.grades),
+        tasks=[dossiers.of(index) for index in range(len(standing.tasks))],
+        checks=dossiers.plan_checks(),
+        waivers=_waivers(dossiers),
+        dropped=list(contract.dropped),
+        amendments=[_amendment(event) for event in dossiers.approvals[1:]],
+        needs=overview.needs(project, standing),
+        warnings=standing.warnings,
+        critical_path=[standing.tasks[index].id for index in graph.critical_path],
+        mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, dossiers.grades),
+    )
+    if not with_output:
+        _withhold_output(result, standing)
+    return result
+
+
+def _withhold_output(result: Report, standing: Standing) -> None:
+    for check in (*result.checks, *(check for task in result.tasks for check in task.checks)):
+        if check.run:
+            check.run.output = None
+    # The runner's reason for a block quotes what failed.
+    given_up = {task.id for at, task in enumerate(result.tasks) if standing.task_progress(at).blocked_by == "runner"}
+    for task in result.tasks:
+        task.reason = _GIVEN_UP if task.id in given_up else task.reason
+    for need in result.needs:
+        need.text = _GIVEN_UP if need.task in given_up else need.text
+
+
+def _waivers(dossiers: Dossiers) -> list[Waiver]:
+    standing = dossiers.standing
+    ids = {key: task.id for key, task in zip(standing.keys, standing.tasks, strict=True)}
+    return [
+        Waiver(task=ids[event.task], waives=event.data["waives"], reason=event.data["reason"])
+        for event in dossiers.events("accepted")
+        if event.data["waives"] and event.task in ids
+    ]
+
+
+def _amendment(event: Event) -> Amendment:
+    changes = [amendment.Change.from_data(change) for change in event.data["changes"]]
+    parts = [
+        f"{change.kind} task {change.task} ({', '.join(change.fields) or change.title})"
+        if change.task
+        else amendment.summary([change])
+        for change in changes
+    ]
+    parts += [f"protected file {change}" for change in event.data["protected_changes"]]
+    summary = some(parts, 20) or "changed the mode or the allowed commands"
+    return Amendment(revision=event.data["revision"], at=event.at, mode=event.data["mode"], summary=summary)

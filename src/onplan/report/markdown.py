@@ -1,0 +1,167 @@
+"""A report as Markdown for a pull request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from onplan.core.inert import MOST_CHARACTERS, block, code, fenced, prose
+from onplan.core.progress import FINISHED
+from onplan.core.text import count
+from onplan.report.dossier import GRADES, Check, Dossier, Run, tally
+from onplan.report.facts import Report
+
+_TABLE_HEAD = "| Task | State | What was done | Evidence |\n|---|---|---|---|"
+_SIGNS = {"verified": "✅ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
+_WAIVERS = {"checks": "its checks", "plan_checks": "the plan's checks", "scope": "its scope", "merge": "the merge"}
+
+
+class _Room(NamedTuple):
+    width: int  # bytes for one piece of users' text
+    items: int | None = None  # in each list, and in the table
+    names_all: bool = True  # tasks without a row are still named
+
+
+_UNLIMITED = _Room(1_000_000)
+_ROOMS = (
+    _Room(600),
+    _Room(120),
+    *(_Room(120, items) for items in (200, 100, 50, 20)),
+    *(_Room(120, items, names_all=False) for items in (200, 100, 50, 20, 5, 1)),
+)
+
+
+def markdown(report: Report, *, full: bool = False) -> str:
+    """Unless `full`, the roomiest form that fits a pull request."""
+    for room in [_UNLIMITED] if full else _ROOMS:
+        if len(page := _page(report, room)) <= MOST_CHARACTERS:
+            break
+    return page
+
+
+def _page(report: Report, room: _Room) -> str:
+    width, most = room.width, room.items
+    checks = [f"- {_proof(report, check, width)}" for check in report.checks]
+    sections = {
+        "Not proved": _listed(list(_gaps(report, width)), most),
+        "Amendments": _listed(list(_amendments(report, width)), most),
+        "Waiting for a person": _listed(list(_needs(report, width)), most),
+        "Tasks": _table(report, room),
+        "Checks of the whole plan": _listed(checks, most),
+        "Dependencies": f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path.",
+        "Check output": _listed(list(_outputs(report, width)), most, "\n\n"),
+    }
+    parts = [f"### {heading}\n\n{body}" for heading, body in sections.items() if body]
+    return "\n\n".join([*_opening(report), *parts])
+
+
+def _opening(report: Report) -> Iterator[str]:
+    yield f"## {prose(report.title or report.plan)}"
+    if report.goal:
+        yield prose(report.goal, 1000)
+    finished = sum(task.state in FINISHED for task in report.tasks)
+    counts = "; ".join(f"{number} {GRADES[grade]}" for grade, number in report.counts.items())
+    standing = f"approved, {report.mode}" if report.approved else "not approved"
+    where = f" The code is now at {_commit(report)}." if report.commit else ""
+    yield (
+        f"**{finished} of {count(len(report.tasks), 'task')} finished** ({counts}). "
+        f"{code(report.path)} is {report.state.replace('waiting_user', 'waiting for a person')} ({standing}).{where}"
+    )
+    for warning in report.warnings[:10]:
+        yield f"> {prose(warning, 400)}"
+
+
+def _listed(items: Sequence[str], most: int | None, between: str = "\n") -> str:
+    if most is None or len(items) <= most:
+        return between.join(items)
+    return f"{between.join(items[:most])}\n\n{len(items) - most} more are left out; `onplan report --full` has them."
+
+
+def _table(report: Report, room: _Room) -> str:
+    """Where rows must go, the pending and the verified go first."""
+    tasks = report.tasks
+    by_interest = sorted(range(len(tasks)), key=lambda at: (tasks[at].state == "pending", tasks[at].verified))
+    rows = [_row(report, tasks[at], room.width) for at in sorted(by_interest[: room.items])]
+    parts = ["\n".join([_TABLE_HEAD, *rows])]
+    if rest := [tasks[at] for at in sorted(by_interest[len(rows) :])]:
+        parts.append(f"{len(rest)} more tasks have no row, for size; `onplan report --full` has them.")
+    for grade in tally(task.grade for task in rest) if room.names_all else ():
+        names = [prose(f"{task.id} {task.title}", 80) for task in rest if task.grade == grade]
+        parts.append(f"**Also {GRADES[grade]}:** {'; '.join(names)}")
+    return "\n\n".join(parts)
+
+
+def _row(report: Report, task: Dossier, width: int) -> str:
+    proofs = [_proof(report, check, width, in_table=True) for check in task.checks[: max(3, width // 30)]]
+    proofs += [f"and {count(len(task.checks) - len(proofs), 'more check')}"] * (len(task.checks) > len(proofs))
+    cells = (
+        f"**{prose(task.id, 60)}** {prose(task.title, width)}",
+        f"{_SIGNS.get(task.grade, '')}{GRADES[task.grade]}",
+        prose(task.summary, width),
+        "<br>".join(proofs) or "no check",
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) -> str:
+    command, run = code(check.command, width, in_table=in_table), check.run
+    if run is None:
+        return f"{command} has not run"
+    result = "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
+    if not run.commit:
+        return f"{command} {result}, outside any commit"
+    proof = f"{command} {result} on {_commit(run)}"
+    if not (run.fingerprint and report.fingerprint):
+        return proof
+    if run.fingerprint != report.fingerprint:
+        return f"{proof} (stale: the code here differs)"
+    committed_since = not report.uncommitted and _commit(run) != _commit(report)
+    return f"{proof}, the same code as {_commit(report)}" if committed_since else proof
+
+
+def _commit(where: Run | Report) -> str:
+    return f"`{where.commit[:7]}`{' with uncommitted changes' * where.uncommitted}"
+
+
+def _gaps(report: Report, width: int) -> Iterator[str]:
+    """The gravest first, should the list be cut."""
+    for task in report.tasks:
+        for check in task.checks if task.state == "done" and "checks" not in task.waived else ():
+            if check.run and not check.run.passed:
+                yield f"- Task {prose(task.id)} is recorded as done, but {_proof(report, check, width)}"
+    for check in report.checks:
+        if check.run and not check.run.passed:
+            yield f"- The plan's check {_proof(report, check, width)}"
+    for waiver in report.waivers:
+        what = " and ".join(_WAIVERS.get(name, name) for name in waiver.waives)
+        yield f"- Task {prose(waiver.task)}: a person waived {what}{_because(waiver.reason, width)}"
+    for command in report.dropped:
+        yield f"- {code(command, width)} was dropped at approval, and does not run"
+    for grade in ("skipped", "ticked", "unverified"):
+        for task in report.tasks:
+            if task.grade == grade:
+                yield f"- Task {prose(task.id)} is {grade}{_because(task.reason, width)}"
+
+
+def _because(reason: str, width: int) -> str:
+    return f": {prose(reason, width)}" if reason else ""
+
+
+def _amendments(report: Report, width: int) -> Iterator[str]:
+    for each in report.amendments:
+        yield f"- Amended by a person (revision {each.revision}, {each.mode}): {prose(each.summary, width * 4)}"
+
+
+def _needs(report: Report, width: int) -> Iterator[str]:
+    for need in report.needs:
+        about = f"Task {prose(need.task)}" if need.task else "The plan"
+        kind = f" ({need.kind})" * (need.kind not in ("review", "amendment", "stall"))
+        yield f"- {about}{kind}: {prose(need.text, width)}"
+
+
+def _outputs(report: Report, width: int) -> Iterator[str]:
+    checks = (*(check for task in report.tasks for check in task.checks), *report.checks)
+    runs = {(check.command, check.run.at): check.run for check in checks if check.run}
+    for run in runs.values():
+        if run.output and run.output.strip():
+            yield f"{code(run.command, width)} exited {run.exit}:\n\n{block(run.output[-width * 7 :])}"

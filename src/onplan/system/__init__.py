@@ -1,0 +1,1 @@
+"""The operating system: one each of process, git and lock."""

@@ -1,1 +1,0 @@
-"""The operations. Every way in (CLI, hooks, MCP, runner, board, library) calls these."""
