@@ -1,0 +1,162 @@
+"""Reads the listing of a work tree or of a commit. A repository inside another is listed as its files."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from onplan.evidence.snapshots.listings import FILE, LINK, PROGRAM, SUBMODULE, mode_of
+from onplan.evidence.snapshots.names import CACHES, is_by_product, without
+from onplan.evidence.snapshots.objects import git
+from onplan.system.branches import has_git, is_linked_worktree
+from onplan.system.git import GitError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from onplan.evidence.snapshots.listings import Listing
+    from onplan.evidence.snapshots.objects import Objects
+
+_STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames --ignore-submodules=all".split()
+_MARKS_OF_TOOLS = ("/pyvenv.cfg", "/CACHEDIR.TAG")  # of a virtual environment, and of a cache such as Cargo's
+
+
+def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tuple[str, Listing]:
+    """HEAD, and git's index with the work tree's own version of whatever differs from it."""
+    status = git(tree, *_STATUS)
+    try:
+        index = git(tree, "ls-files", "--stage", "-v", "-z").output()
+        listing, unwatched = _read_index(tree, index)
+    finally:
+        head, changed, deleted, untracked = _read_status(status.output())
+    for path in deleted:
+        listing.pop(path, None)
+    paths = [*unwatched, *changed, *_worth_listing(untracked, index)]
+    files, folders = {}, []
+    for name in without(dict.fromkeys(paths), left_out):
+        path, found = os.fsencode(name.rstrip("/")), _status_of(f"{tree}/{name}")
+        if found is None:
+            listing.pop(path, None)
+        elif stat.S_ISDIR(found.st_mode):
+            folders.append(name.rstrip("/"))
+        elif stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode):  # a device only hides what the index has
+            files[path] = found
+    modes = modes_for_git(tree, {path: _mode_on_disk(found) for path, found in files.items()}, listing)
+    listing |= {path: b"%s %s" % (modes[path], blob) for path, blob in objects.keep(tree, files).items()}
+    for folder in folders:
+        add_folder(listing, tree, folder, left_out, objects)
+    return head, pruned(listing, left_out)
+
+
+def add_folder(listing: Listing, tree: str, folder: str, left_out: Sequence[str], objects: Objects) -> None:
+    """Lists the files of the repository at `folder`. A submodule that is not checked out stays as its commit."""
+    full, path = os.path.join(tree, folder), os.fsencode(folder)
+    entry = listing.pop(path, b"")
+    if is_linked_worktree(full):
+        return
+    inside = [name.removeprefix(f"{folder}/") for name in left_out if name.startswith(f"{folder}/")]
+    try:
+        inner = read_work_tree(full, inside, objects)[1] if has_git(full) else None
+    except GitError:  # damaged, or another user's
+        inner = None
+    if inner is not None:
+        listing |= _under(path, inner)
+    elif mode_of(entry) == SUBMODULE:
+        listing[path] = entry
+
+
+def read_commit(tree: str, commit: str) -> Listing | None:
+    try:
+        output = git(tree, "ls-tree", "-r", "-z", "--full-tree", commit).output()
+    except GitError:
+        return None
+    listing: Listing = {}
+    for line in output.split(b"\0")[:-1]:
+        header, _, path = line.partition(b"\t")
+        mode, _, blob = header.split()
+        inner = None
+        if mode == SUBMODULE and has_git(folder := os.path.join(tree, os.fsdecode(path))):
+            inner = {} if is_linked_worktree(folder) else read_commit(folder, blob.decode())
+        listing |= {path: b"%s %s" % (mode, blob)} if inner is None else _under(path, inner)
+    return listing
+
+
+def pruned(listing: Listing, left_out: Sequence[str]) -> Listing:
+    """Without planning files and caches. One search of all the names usually shows that there are none."""
+    for name in left_out:
+        listing.pop(os.fsencode(name), None)
+    folders = tuple(os.fsencode(name) for name in left_out if name.endswith("/"))
+    names = b"\0".join(listing)
+    if any(folder in names for folder in folders):
+        listing = {path: entry for path, entry in listing.items() if not path.startswith(folders)}
+    if caches := {cache for cache in map(str.encode, CACHES) if cache in names}:
+        listing = {path: entry for path, entry in listing.items() if caches.isdisjoint(path.split(b"/"))}
+    return listing
+
+
+def modes_for_git(tree: str, on_disk: Mapping[bytes, bytes], listing: Listing) -> dict[bytes, bytes]:
+    """The modes that `git add` would record. Where it distrusts the file system, a file keeps the mode it had."""
+    modes = dict(on_disk)
+    listed = {path: mode_of(listing.get(path, FILE)) for path, mode in modes.items() if mode != LINK}
+    if differing := {path: mode for path, mode in listed.items() if mode != modes[path]}:
+        settings = git(tree, "config", "--bool", "--get-regexp", r"^core\.(filemode|symlinks)$").answer() or ""
+        trusted = dict(line.split() for line in settings.splitlines())  # the last value of each counts
+        for path, mode in differing.items():
+            if mode == LINK and trusted.get("core.symlinks") == "false":
+                modes[path] = LINK
+            elif trusted.get("core.filemode") == "false":
+                modes[path] = PROGRAM if mode == PROGRAM else FILE
+    return modes
+
+
+def _read_index(tree: str, index: bytes) -> tuple[Listing, list[str]]:
+    """Its listing, and the paths of which `git status` does not tell us all."""
+    listing, unwatched = {}, []
+    for line in index.split(b"\0")[:-1]:
+        header, _, path = line.partition(b"\t")  # H 100644 e69de29... 0
+        listing[path] = header[2:-2]
+        if not header.startswith((b"H 100", b"H 120")):
+            name = os.fsdecode(path)
+            is_sparse = header.startswith((b"S", b"s")) and not os.path.lexists(f"{tree}/{name}")
+            if not is_sparse:
+                unwatched.append(name)
+    return listing, unwatched
+
+
+def _read_status(output: bytes) -> tuple[str, list[str], list[bytes], list[str]]:
+    """HEAD, and the paths that are changed, deleted and untracked. Unmerged ones are known from the index."""
+    head, changed, deleted, untracked = "", [], [], []
+    for line in os.fsdecode(output).split("\0"):
+        if line.startswith("? "):
+            untracked.append(line[2:])
+        elif line.startswith("1 ") and line[3] == "D":
+            deleted.append(os.fsencode(line.split(" ", 8)[8]))
+        elif line.startswith("1 ") and line[3] != ".":
+            changed.append(line.split(" ", 8)[8])
+        elif line.startswith("# branch.oid ") and "(" not in line:
+            head = line.rpartition(" ")[2]
+    return head, changed, deleted, untracked
+
+
+def _worth_listing(untracked: Sequence[str], index: bytes) -> Iterable[str]:
+    marked = (path.rpartition("/")[0] + "/" for path in untracked if path.endswith(_MARKS_OF_TOOLS))
+    of_tools = [folder for folder in marked if b"\t" + os.fsencode(folder) not in index]
+    return (path for path in without(untracked, of_tools) if not is_by_product(path))
+
+
+def _status_of(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _mode_on_disk(status: os.stat_result) -> bytes:
+    if stat.S_ISLNK(status.st_mode):
+        return LINK
+    return PROGRAM if status.st_mode & stat.S_IXUSR else FILE
+
+
+def _under(folder: bytes, listing: Listing) -> Listing:
+    return {b"%s/%s" % (folder, path): entry for path, entry in listing.items()}
