@@ -44,7 +44,8 @@ class Listings:
 
     def keep(self, listing: Listing) -> str:
         """Returns the fingerprint."""
-        names, fields = [], []
+        names: list[str] = []
+        fields: list[bytes] = []
         for path in sorted(listing):
             fields += (path, listing[path])
             if not zlib.crc32(path) % _PATHS_IN_A_CHUNK:

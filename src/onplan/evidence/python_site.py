@@ -1,0 +1,95 @@
+"""Runs as `sitecustomize` in the Python of a check, and makes it import from the tree being judged.
+
+An editable install names the checkout in which it was made, the origin. The project's Python may be as old as 3.7,
+and need not have onplan.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+
+def _real(folder: str) -> str:
+    return os.path.join(os.path.normcase(os.path.realpath(folder)), "")
+
+
+class Redirector:
+    """An import finder that asks the others, and corrects an answer that lies in the origin."""
+
+    def __init__(self, origin: str, tree: str) -> None:
+        self._origin, self._tree = _real(origin), _real(tree)
+        # The innermost of these that holds a path decides. What is installed is not the origin's code.
+        installed = {_real(prefix) for prefix in (sys.prefix, sys.base_prefix)}
+        self._roots = sorted({self._origin, self._tree, *installed}, key=len, reverse=True)
+        self._asking: set[str] = set()
+
+    def moved(self, path: str) -> str:
+        real = os.path.realpath(path)
+        folded = os.path.join(os.path.normcase(real), "")
+        root = next((root for root in self._roots if folded.startswith(root)), "")
+        inner = real[len(root) :]
+        if root != self._origin or "site-packages" in inner.split(os.sep):
+            return path
+        return os.path.normpath(os.path.join(self._tree, inner))
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name == "pip._internal" and self._borrows_environment():
+            os.environ["PIP_DRY_RUN"] = "1"  # `pip install -e .` would point the user's install at this tree
+        if name in self._asking:  # another finder of this kind is asking us in turn
+            return None
+        self._asking.add(name)
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        finally:
+            self._asking.discard(name)
+        if spec is None or not (spec.has_location and spec.origin) or self.moved(spec.origin) == spec.origin:
+            return spec
+        if not os.path.isfile(self.moved(spec.origin)):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        from importlib.util import spec_from_file_location
+
+        return spec_from_file_location(name, self.moved(spec.origin))
+
+    def _borrows_environment(self) -> bool:
+        prefix, active = _real(sys.prefix), os.environ.get("VIRTUAL_ENV")
+        is_the_users = prefix.startswith(self._origin) or bool(active and _real(active) == prefix)
+        return is_the_users and not prefix.startswith(self._tree)
+
+
+def _redirect(origin: str, tree: str) -> None:
+    redirector = Redirector(origin, tree)
+    sys.path[:] = map(redirector.moved, sys.path)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable__"):  # setuptools' finder, which is silent on what the origin no longer has
+            packages, namespaces = getattr(module, "MAPPING", {}), getattr(module, "NAMESPACES", {})
+            packages.update({package: redirector.moved(path) for package, path in packages.items()})
+            for paths in namespaces.values():
+                paths[:] = map(redirector.moved, paths)
+    sys.meta_path.insert(0, redirector)
+
+
+def _run_the_next_sitecustomize() -> None:
+    """Python runs only the first that it finds. Ours leave the path, so that none is found twice."""
+    sys.path[:] = [path for path in sys.path if _real(path) != _real(os.path.dirname(__file__))]
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    except ImportError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)
+
+
+if __name__ == "sitecustomize":
+    if os.environ.get("ONPLAN_PYTHON_ORIGIN") and os.environ.get("ONPLAN_PYTHON_TREE"):
+        _redirect(os.environ["ONPLAN_PYTHON_ORIGIN"], os.environ["ONPLAN_PYTHON_TREE"])
+    _run_the_next_sitecustomize()
