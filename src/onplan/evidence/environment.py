@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 _SEARCH_PATHS = (
-    *("PATH", "PYTHONPATH", "MYPYPATH", "VIRTUAL_ENV", "NODE_PATH", "GOWORK", "CLASSPATH", "PERL5LIB", "RUBYLIB"),
+    *("PATH", "MYPYPATH", "VIRTUAL_ENV", "NODE_PATH", "GOWORK", "CLASSPATH", "PERL5LIB", "RUBYLIB"),
     *("BUNDLE_GEMFILE", "UV_PROJECT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
 )
 # Each of these tools would otherwise write to the environment that the checkouts share.
@@ -25,7 +25,10 @@ _HANDS_OFF = {
 
 
 def environment_for(tree: str, folder: str, origin: str, env: Mapping[str, str], store: str) -> dict[str, str]:
-    """For a check that runs in `folder` (absolute, or from `tree`), and must see none of the code of `origin`."""
+    """For a check that runs in `folder` (absolute, or from `tree`), and must see none of the code of `origin`.
+
+    For a copy of a linked worktree, `env` is what this returned for that worktree: both checkouts are then kept out.
+    """
     if tree == origin or os.path.realpath(tree) == os.path.realpath(origin):
         return dict(env)
     from onplan.evidence.relocation import SITE_VARIABLE, moved
@@ -37,10 +40,15 @@ def environment_for(tree: str, folder: str, origin: str, env: Mapping[str, str],
         if name in env:
             result[name] = os.pathsep.join(moved(path, origin, tree) for path in env[name].split(os.pathsep))
 
-    site = _python_site(store)
-    result["PYTHONPATH"] = os.pathsep.join(filter(None, (site, result.get("PYTHONPATH"))))
+    site, paths = _python_site(store), env.get("PYTHONPATH", "").split(os.pathsep)
+    paths = [moved(path, origin, tree) for path in paths if path + os.pathsep != env.get(SITE_VARIABLE)]
+    result["PYTHONPATH"] = os.pathsep.join([site, *paths] if env.get("PYTHONPATH") else [site])
     result[SITE_VARIABLE] = site + os.pathsep
-    result["ONPLAN_PYTHON_TREE"], result["ONPLAN_PYTHON_ORIGIN"] = tree, origin
+    earlier = env.get("ONPLAN_PYTHON_ORIGINS", "") if env.get("ONPLAN_PYTHON_TREE") == origin else ""
+    result["ONPLAN_PYTHON_TREE"], result["ONPLAN_PYTHON_ORIGINS"] = (
+        tree,
+        os.pathsep.join(filter(None, (origin, earlier))),
+    )
 
     folders = _up_from(folder, tree)
     environments = (os.path.join(checkout, each, ".venv") for each in folders for checkout in (tree, origin))

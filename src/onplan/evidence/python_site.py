@@ -23,11 +23,11 @@ def _real(folder: str) -> str:
 class Redirector:
     """An import finder that asks the others, and corrects an answer that lies in the origin."""
 
-    def __init__(self, origin: str, tree: str) -> None:
-        self._origin, self._tree = _real(origin), _real(tree)
+    def __init__(self, origins: Sequence[str], tree: str) -> None:
+        self._origins, self._tree = tuple(map(_real, origins)), _real(tree)
         # The innermost of these that holds a path decides. What is installed is not the origin's code.
         installed = {_real(prefix) for prefix in (sys.prefix, sys.base_prefix)}
-        self._roots = sorted({self._origin, self._tree, *installed}, key=len, reverse=True)
+        self._roots = sorted({*self._origins, self._tree, *installed}, key=len, reverse=True)
         self._asking: set[str] = set()
 
     def moved(self, path: str) -> str:
@@ -35,7 +35,8 @@ class Redirector:
         folded = os.path.join(os.path.normcase(real), "")
         root = next((root for root in self._roots if folded.startswith(root)), "")
         inner = real[len(root) :]
-        if root != self._origin or "site-packages" in inner.split(os.sep):
+        is_ours = os.path.dirname(__file__) in (path, os.path.dirname(path))  # the store may lie in the origin
+        if root not in self._origins or is_ours or "site-packages" in inner.split(os.sep):
             return path
         return os.path.normpath(os.path.join(self._tree, inner))
 
@@ -60,12 +61,12 @@ class Redirector:
 
     def _borrows_environment(self) -> bool:
         prefix, active = _real(sys.prefix), os.environ.get("VIRTUAL_ENV")
-        is_the_users = prefix.startswith(self._origin) or bool(active and _real(active) == prefix)
+        is_the_users = prefix.startswith(self._origins) or bool(active and _real(active) == prefix)
         return is_the_users and not prefix.startswith(self._tree)
 
 
-def _redirect(origin: str, tree: str) -> None:
-    redirector = Redirector(origin, tree)
+def _redirect(origins: Sequence[str], tree: str) -> None:
+    redirector = Redirector(origins, tree)
     sys.path[:] = map(redirector.moved, sys.path)
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # setuptools' finder, which is silent on what the origin no longer has
@@ -77,7 +78,7 @@ def _redirect(origin: str, tree: str) -> None:
 
 
 def _run_the_next_sitecustomize() -> None:
-    """Python runs only the first that it finds. Ours leave the path, so that none is found twice."""
+    """Python runs only the first that it finds. Ours leaves the path, so that it is not found again."""
     sys.path[:] = [path for path in sys.path if _real(path) != _real(os.path.dirname(__file__))]
     ours = sys.modules.pop("sitecustomize")
     try:
@@ -90,6 +91,6 @@ def _run_the_next_sitecustomize() -> None:
 
 
 if __name__ == "sitecustomize":
-    if os.environ.get("ONPLAN_PYTHON_ORIGIN") and os.environ.get("ONPLAN_PYTHON_TREE"):
-        _redirect(os.environ["ONPLAN_PYTHON_ORIGIN"], os.environ["ONPLAN_PYTHON_TREE"])
+    if os.environ.get("ONPLAN_PYTHON_ORIGINS") and os.environ.get("ONPLAN_PYTHON_TREE"):
+        _redirect(os.environ["ONPLAN_PYTHON_ORIGINS"].split(os.pathsep), os.environ["ONPLAN_PYTHON_TREE"])
     _run_the_next_sitecustomize()

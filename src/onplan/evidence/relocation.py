@@ -21,14 +21,19 @@ _HERE_DOCUMENT = r"""(?<!<<)<-?\s*(["'\\]?)([A-Za-z_]\w*)"""  # after its first 
 _PYTHONPATH = r"(?m)(?:^|[;&|(]|\b(?:export|env|then|do))[ \t]*(?:\w+=\S*[ \t]+)*PYTHONPATH=(?!~)"
 
 
+def inside(path: str, checkout: str) -> str | None:
+    """The way from `checkout` to the absolute `path`, or None if that lies elsewhere."""
+    folder = os.path.join(os.path.normpath(path), "")
+    roots = (root + os.sep for root in _both_ways([checkout]))
+    return next((folder.removeprefix(root).rstrip(os.sep) for root in roots if folder.startswith(root)), None)
+
+
 def moved(path: str, checkout: str, tree: str) -> str:
     """The place in `tree` that matches `path` in `checkout`. Any other path is returned as it is."""
-    for root in _both_ways([checkout, tree]):
-        if os.path.join(plain := os.path.normpath(path), "").startswith(root + os.sep):
-            inner = plain.removeprefix(root)
-            stays = root in _both_ways([tree]) or _stays_behind(inner, root, tree)
-            return path if stays else tree + inner
-    return path
+    inner, own = inside(path, checkout), inside(path, tree)
+    if inner is None or (own is not None and len(own) < len(inner)) or _stays_behind(inner, checkout, tree):
+        return path
+    return os.path.normpath(os.path.join(tree, inner))
 
 
 def relocated(script: str, checkouts: Iterable[str], tree: str) -> str:

@@ -52,6 +52,7 @@ _FAILS_ON_PURPOSE = r"(?:^|[\s;{(])(?:exit [1-9]\d*|false)[\s;})]*\Z"
 # The grammar nests these wrongly around redirections, so only the order of their parts is used.
 _CHAINS = {"list", "pipeline", "redirected_statement", "negated_command", "heredoc_redirect"}
 _PIPES, _LISTS = ("|", "|&"), ("&&", "||")
+_UNHEEDED = ("&&", "!", "subshell", "test_command", *_PIPES)  # by `set -e`; the later ones only in bash 3
 _COMMANDS = {
     *("command", "subshell", "compound_statement", "test_command", "declaration_command", "unset_command"),
     *("variable_assignment", "variable_assignments", "function_definition", "if_statement", "case_statement"),
@@ -172,7 +173,7 @@ def _after_lines(statements: Sequence[SgNode]) -> Iterator[Insertion]:
             continue
         if len(parts) == 1 and parts[0].kind() == "compound_statement":
             yield from _after_lines(parts[0].children())
-        elif any(part.kind() in ("&&", "!") for part in parts) and not _then_fails(parts[-2:]):
+        elif any(part.kind() in _UNHEEDED for part in parts) and not _then_fails(parts[-2:]):
             # A line that ends a here-document may hold nothing else.
             yield _end(statement), ("\n" if _last_leaf(statement).kind() == "heredoc_end" else "; ") + "_onplan_heed $?"
 

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 HUGE_BYTES = 4 << 20  # of a larger file only the id is kept
 # A file that is written twice within one tick of the file system's clock keeps its times.
 _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
+_FOR_A_PRIVATE_INDEX = (
+    *("-c", f"core.hooksPath={os.devnull}", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"),
+)
 
 
 def git(folder: str, *arguments: str, env: Mapping[str, str] | None = None) -> Git:
@@ -58,8 +61,8 @@ class Objects:
     def read(self, tree: str, listing: Listing) -> dict[bytes, bytes]:
         """Each path's content as git holds it, except those that are huge or not kept."""
         contents = {}
-        for repository, entries in by_repository(tree, listing).items():
-            sizes = self.sizes(repository, entries)
+        for repository, entries in _by_repository(tree, listing).items():
+            sizes = self._sizes(repository, entries)
             wanted = [path for path, size in sizes.items() if size <= HUGE_BYTES]
             output, position = self._cat(repository, "--batch", (entries[path] for path in wanted)), 0
             for path in wanted:
@@ -70,12 +73,29 @@ class Objects:
                 position = start or len(output)
         return contents
 
-    def sizes(self, repository: str, listing: Listing) -> dict[bytes, int]:
+    def check_out(self, tree: str, listing: Listing, target: str) -> None:
+        """Writes the files that are kept into the folder `target`, with the line ends and filters of a checkout."""
+        index = os.path.join(os.path.dirname(target), f"index-{os.urandom(6).hex()}")
+        env = {**self._for_reading(), "GIT_INDEX_FILE": index}
+        for repository, entries in _by_repository(tree, listing).items():
+            folder = repository.removeprefix(tree)
+            start = len(os.fsencode(folder))
+            feed = b"".join(b"%s\t%s\0" % (entries[path], path[start:]) for path in self._sizes(repository, entries))
+            options = (*_FOR_A_PRIVATE_INDEX, f"--work-tree={target}{folder}")
+            try:
+                git(repository, *options, "update-index", "-z", "--index-info", env=env).output(feed)
+                git(repository, *options, "checkout-index", "--all", env=env).output()
+            except GitError:  # a filter failed; the caller sees which files are absent
+                continue
+            finally:
+                private.remove(index)
+
+    def _sizes(self, repository: str, listing: Listing) -> dict[bytes, int]:
         """Of the contents that are still to be had."""
         answers = map(bytes.split, self._cat(repository, "--batch-check", listing.values()).splitlines())
         return {path: int(words[2]) for path, words in zip(listing, answers, strict=False) if words[1] == b"blob"}
 
-    def for_reading(self) -> dict[str, str]:
+    def _for_reading(self) -> dict[str, str]:
         """The environment in which git also finds our objects."""
         quoted = os.fsdecode(_quoted(os.fsencode(self._folder)))
         return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted} if os.path.isdir(self._folder) else {}
@@ -83,7 +103,9 @@ class Objects:
     def _cat(self, repository: str, option: str, entries: Iterable[bytes]) -> bytes:
         feed = b"".join(blob_of(entry) + b"\n" for entry in entries)
         try:
-            return git(repository, "cat-file", option, "--buffer", env=self.for_reading()).output(feed) if feed else b""
+            return (
+                git(repository, "cat-file", option, "--buffer", env=self._for_reading()).output(feed) if feed else b""
+            )
         except GitError:
             return b""
 
@@ -141,13 +163,13 @@ class Objects:
         return dict(zip(paths, blobs, strict=True))
 
 
-def by_repository(tree: str, listing: Listing) -> dict[str, Listing]:
+def _by_repository(tree: str, listing: Listing) -> dict[str, Listing]:
     """Sorts files by the innermost repository that holds them, which is the one that has their contents."""
     owners = {b"": tree}
 
     def owner(folder: bytes) -> str:
         if folder not in owners:
-            full = os.path.join(tree, os.fsdecode(folder))
+            full = f"{tree}/{os.fsdecode(folder)}"
             is_repository = os.path.exists(os.path.join(full, ".git"))
             owners[folder] = full if is_repository else owner(folder.rpartition(b"/")[0])
         return owners[folder]
