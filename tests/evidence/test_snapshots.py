@@ -145,9 +145,9 @@ def test_a_sparse_checkout_has_lost_nothing(scratch, snapshots, index):
     scratch.sh(f"git sparse-checkout set --cone {index} other; test ! -e src")
     assert snapshots.take() == before
     scratch.sh("echo new > a.txt; git add a.txt")
-    stamps = stamps_in(scratch.root)
+    files = files_in(scratch.root / ".git")
     assert changed(snapshots, before) == ["a.txt"]
-    assert stamps_in(scratch.root / ".git").items() <= stamps.items()
+    assert files_in(scratch.root / ".git") == files
 
 
 def test_a_conflict_is_read_from_the_work_tree(scratch, snapshots):

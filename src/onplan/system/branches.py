@@ -18,6 +18,16 @@ def is_linked_worktree(tree: str) -> bool:
     return bool(_text(_own_folder(tree), "commondir"))
 
 
+def may_be_sparse(tree: str) -> bool:
+    return os.path.exists(os.path.join(_own_folder(tree), "info/sparse-checkout"))
+
+
+def shared_folder(tree: str) -> str:
+    """The folder of the objects and refs that all of the repository's worktrees share."""
+    own = _own_folder(tree)
+    return os.path.join(own, _text(own, "commondir"))
+
+
 def branch_of(tree: str) -> str:
     """Empty when HEAD is detached or unknown. During a rebase, it is the branch that is being rebased."""
     folder = _own_folder(tree)
@@ -33,8 +43,7 @@ def branch_exists(tree: str, name: str) -> bool:
     """A branch exists from its first commit."""
     if not name or ".." in name:
         return False
-    own = _own_folder(tree)
-    shared = os.path.join(own, _text(own, "commondir"))
+    shared = shared_folder(tree)
     if os.path.isdir(os.path.join(shared, "reftable")):
         return bool(_ask_git(tree, "show-ref", "--verify", _HEADS + name))
     return bool(_text(shared, _HEADS + name)) or f" {_HEADS}{name}\n" in _text(shared, "packed-refs") + "\n"

@@ -10,6 +10,7 @@ from onplan.core.hashing import digest
 from onplan.evidence import private
 from onplan.evidence.snapshots.listings import SUBMODULE, blob_of, mode_of
 from onplan.evidence.snapshots.names import is_secret
+from onplan.system.branches import may_be_sparse, shared_folder
 from onplan.system.git import Git, GitError
 
 TYPE_CHECKING = False
@@ -90,6 +91,12 @@ class Objects:
             finally:
                 private.remove(index)
 
+    def for_listing(self, repository: str) -> dict[str, str]:
+        """The environment in which to read an index. To expand a sparse one git writes trees, so those come to us."""
+        if not may_be_sparse(repository):
+            return {}
+        return self._for_writing() | _also_reading(os.path.join(shared_folder(repository), "objects"))
+
     def _sizes(self, repository: str, listing: Listing) -> dict[bytes, int]:
         """Of the contents that are still to be had."""
         answers = map(bytes.split, self._cat(repository, "--batch-check", listing.values()).splitlines())
@@ -97,8 +104,10 @@ class Objects:
 
     def _for_reading(self) -> dict[str, str]:
         """The environment in which git also finds our objects."""
-        quoted = os.fsdecode(_quoted(os.fsencode(self._folder)))
-        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted} if os.path.isdir(self._folder) else {}
+        return _also_reading(self._folder) if os.path.isdir(self._folder) else {}
+
+    def _for_writing(self) -> dict[str, str]:
+        return {"GIT_OBJECT_DIRECTORY": private.make_folder(self._folder)}
 
     def _cat(self, repository: str, option: str, entries: Iterable[bytes]) -> bytes:
         feed = b"".join(blob_of(entry) + b"\n" for entry in entries)
@@ -157,7 +166,7 @@ class Objects:
         if not paths:
             return {}
         # With the repository's objects in sight, git would touch its copy of one instead of writing ours.
-        env = {"GIT_OBJECT_DIRECTORY": private.make_folder(self._folder)}
+        env = self._for_writing()
         feed = b"".join(_quoted(path) + b"\n" for path in paths)
         blobs = git(repository, "hash-object", *options, "--stdin-paths", env=env).output(feed).split()
         return dict(zip(paths, blobs, strict=True))
@@ -179,6 +188,10 @@ def _by_repository(tree: str, listing: Listing) -> dict[str, Listing]:
         if mode_of(entry) != SUBMODULE:
             groups.setdefault(owner(path.rpartition(b"/")[0]), {})[path] = entry
     return groups
+
+
+def _also_reading(folder: str) -> dict[str, str]:
+    return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.fsdecode(_quoted(os.fsencode(folder)))}
 
 
 def _stamp(path: bytes, status: os.stat_result) -> bytes:

@@ -24,9 +24,10 @@ _MARKS_OF_TOOLS = ("/pyvenv.cfg", "/CACHEDIR.TAG")  # of a virtual environment, 
 
 def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tuple[str, Listing]:
     """HEAD, and git's index with the work tree's own version of whatever differs from it."""
-    status = git(tree, *_STATUS)
+    env = objects.for_listing(tree)
+    status = git(tree, *_STATUS, env=env)
     try:
-        index = git(tree, "ls-files", "--stage", "-v", "-z").output()
+        index = git(tree, "ls-files", "--stage", "-v", "-z", env=env).output()
         listing, unwatched = _read_index(tree, index)
     finally:
         head, changed, deleted, untracked = _read_status(status.output())
