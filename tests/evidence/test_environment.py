@@ -90,11 +90,14 @@ def test_the_projects_own_sitecustomize_still_runs(scratch, tmp_path):
     assert run(command, tmp_path / "tree", scratch.root, env) == "theirs\n1"
 
 
-def test_pip_installs_nothing_into_a_borrowed_environment(scratch, tmp_path):
-    (tmp_path / "tree").mkdir()
-    command = "python -c 'import os, pip._internal; print(os.environ.get(\"PIP_DRY_RUN\"))'"
-    assert run(command, tmp_path / "tree", scratch.root, {**scratch.env, "VIRTUAL_ENV": sys.prefix}) == "1"
-    assert run(command, tmp_path / "tree", scratch.root, scratch.env) == "None"
+def test_pip_installs_nothing_into_a_borrowed_environment(scratch):
+    scratch.write({".gitignore": ".venv\n", "pyproject.toml": HATCH, "lamp/__init__.py": ""})
+    subprocess.run([sys.executable, "-m", "venv", scratch.root / ".venv"], check=True)
+    snapshots = snapshots_of(scratch)
+    snapshot, untouched = snapshots.take(), stamps_in(scratch.root)
+    with scratch_copy(snapshots, snapshot) as copy:
+        assert "Would install lamp-1" in run(".venv/bin/pip install -e . 2>&1", copy.tree, scratch.root, os.environ)
+    assert stamps_in(scratch.root) == untouched
 
 
 def test_in_the_origin_itself_nothing_changes(tmp_path):

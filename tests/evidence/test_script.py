@@ -54,6 +54,11 @@ def run(command, folder=None):
         "set -e\nfalse && echo built  # the suite\ntrue",
         "set -e\necho 'é€😀' && false && true\ntrue",
         "set -e\n! true\ntrue",
+        "set -e\n! { true; }\ntrue",
+        'set -e\n[ a = b ] && true ${1+"$@"} <> out\ntrue',  # the grammar lacks `<>`
+        "set -e\necho $((1 << n))\ncat <<END > out; true\nx\nEND\nfalse && true\ntrue",
+        "set -e\ncat <<A <<-'B 2'\nit's\nA\nb\n\tB 2\nfalse && true\ntrue",
+        "set -e\ncat <<END 2>&1 | grep -q absent && true\ny\nEND\ntrue",
         "set -e\n{\n  false && true\n  true\n}\ntrue",
         "set -e\nfalse &&\n  true > out\ntrue",
         "set -e\nfalse && cat <<END\ntext\nEND\ntrue",
@@ -96,6 +101,8 @@ def test_a_failure_anywhere_fails_the_check(command, tmp_path):
         "set -e\ntrue && cat <<'END'\na && b | head\n! c\nEND\necho end",
         "set -e\ncat <<END | head -1\none\ntwo\nEND\necho end",
         "set -e\ncat <<END; echo next\na && b | head\nEND\necho end",
+        "set -e\n! { false && true; false; }\n[ ! \\( -z a \\) ] && cat <<< a | head -1",
+        "set -e\n! false &&\n  X='a'\necho $X",
         "set -eu\necho a b | { read -r x y; echo $y; }\n! false # a remark",
     ],
 )

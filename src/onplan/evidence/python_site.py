@@ -42,7 +42,7 @@ class Redirector:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name == "pip._internal" and self._borrows_environment():
-            os.environ["PIP_DRY_RUN"] = "1"  # `pip install -e .` would point the user's install at this tree
+            _keep_pip_from_installing()
         if name in self._asking:  # another finder of this kind is asking us in turn
             return None
         self._asking.add(name)
@@ -63,6 +63,13 @@ class Redirector:
         prefix, active = _real(sys.prefix), os.environ.get("VIRTUAL_ENV")
         is_the_users = prefix.startswith(self._origins) or bool(active and _real(active) == prefix)
         return is_the_users and not prefix.startswith(self._tree)
+
+
+def _keep_pip_from_installing() -> None:
+    """`pip install -e .` would point the user's install at this tree. It may still install into a named folder."""
+    names_a_folder = any(word.startswith(("--prefix", "--target", "--root=", "-t")) for word in sys.argv)
+    if "install" in sys.argv and not names_a_folder:
+        sys.argv.insert(sys.argv.index("install") + 1, "--dry-run")
 
 
 def _redirect(origins: Sequence[str], tree: str) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from onplan.evidence.quoting import quote_at_end, quoted
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -17,7 +19,6 @@ _QUOTES = r"""["']*"""
 _HOME = r"(?:~|\$HOME|\$\{HOME\})"
 _BEFORE_A_PATH = r"(?:^|[\s=:;(|&<>,\[{`]|\s-[A-Za-z]|file://)\Z"
 _AFTER_A_PATH = rf"(?={_QUOTES}(?:[/\s:;)|&<>,\]}}`]|\Z)|\\[\n\"])"
-_HERE_DOCUMENT = r"""(?<!<<)<-?\s*(["'\\]?)([A-Za-z_]\w*)"""  # after its first `<`
 _PYTHONPATH = r"(?m)(?:^|[;&|(]|\b(?:export|env|then|do))[ \t]*(?:\w+=\S*[ \t]+)*PYTHONPATH=(?!~)"
 
 
@@ -81,60 +82,18 @@ def _spelling(path: str) -> str:
 
 def _moved(match: re.Match[str], checkout: str, tree: str) -> str:
     before, after = match.string[: match.start()], match.string[match.end() :]
-    opened = _quote_at_end(before)
+    opened = quote_at_end(before)
     is_opening = before.endswith(('"', "'")) and opened != ""
     if not (is_opening or re.search(_BEFORE_A_PATH, before[-8:])) or (is_opening and re.match(r" [^\s&|;]", after)):
         return match[0]  # part of a longer name
     inner = re.split(r"[\s:;)|&<>`]", re.sub(r"""["']""", "", after), maxsplit=1)[0].lstrip("/")
     if inner.partition("/")[0] == ".." or _stays_behind(inner, checkout, tree):
         return match[0]
-    text, left_open = _quoted(tree.replace(os.sep, "/"), opened), _quote_at_end(before + match[0])
+    text, left_open = quoted(tree.replace(os.sep, "/"), opened), quote_at_end(before + match[0])
     return text if left_open == opened else text + opened + left_open
 
 
 def _keeping_our_site(match: re.Match[str]) -> str:
-    if _quote_at_end(match.string[: match.end()]):
+    if quote_at_end(match.string[: match.end()]):
         return match[0]
     return f'{match[0]}"${{{SITE_VARIABLE}-}}"'
-
-
-def _quoted(path: str, quote: str) -> str:
-    """`path` as it is written where `quote` is open."""
-    if quote == "'":
-        return path.replace("'", "'\\''")
-    if quote == '"':
-        return re.sub(r'([$`"\\])', r"\\\1", path)
-    if quote.startswith("<<"):
-        return re.sub(r"([$`\\])", r"\\\1", path) if quote == "<<" else path
-    return path if re.fullmatch(r"[\w/.:@%+,=-]+", path) else "'" + _quoted(path, "'") + "'"
-
-
-def _quote_at_end(text: str) -> str:
-    """The quotation mark that is open where `text` ends, or nothing. In a here-document, `<<` and its quote."""
-    quotes, delimiters, position = [""], [], 0  # each `$(` starts afresh
-    while position < len(text):
-        letter, quote = text[position], quotes[-1]
-        position += 1
-        if quote == "'":
-            quotes[-1] = "" if letter == "'" else quote
-        elif letter == "\\":
-            position += 1
-        elif letter == "(" and (not quote or text[position - 2] == "$"):
-            quotes.append("")
-        elif quote:
-            quotes[-1] = "" if letter == '"' else quote
-        elif letter in "\"'":
-            quotes[-1] = letter
-        elif letter == ")" and len(quotes) > 1:
-            quotes.pop()
-        elif letter == "#" and (position == 1 or text[position - 2].isspace()):
-            position = (text + "\n").index("\n", position)
-        elif letter == "<" and (start := re.compile(_HERE_DOCUMENT).match(text, position)):
-            delimiters.append(start.groups())
-        elif letter == "\n" and delimiters:
-            mark, delimiter = delimiters.pop(0)
-            end = re.compile(rf"(?m)^\t*{delimiter}$").search(text, position)
-            if not end:
-                return "<<" + mark
-            position = end.end()
-    return quotes[-1]

@@ -7,10 +7,14 @@ a make that fails later. So the rest of the input is read, and a closed pipe is 
 
 from __future__ import annotations
 
+import os
 import re
 from itertools import pairwise
 
 from ast_grep_py import SgRoot
+
+from onplan.evidence.quoting import quote_at_end, without_here_documents
+from onplan.system.process import supervise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,12 +51,13 @@ _STOPS_READING = (
     rf"(?s)\b(?:head|read|cmp)\b|\bsed\b.*[qQ]|awk\b.*\bexit\b"
     rf"|{_GREP}.*\s(?:-[a-zA-Z]*[qmlL]|--(?:quiet|silent|max-count|files-with))"
 )
+_BEFORE_A_BLOCK = r"(?<![^\s;&|(])(?:!|time)(?=[ \t]+(?:\(|(?:\{|if|for|while|until|case)\s))"
 _FAILS_ON_PURPOSE = r"(?:^|[\s;{(])(?:exit [1-9]\d*|false)[\s;})]*\Z"
 
 # The grammar nests these wrongly around redirections, so only the order of their parts is used.
-_CHAINS = {"list", "pipeline", "redirected_statement", "negated_command", "heredoc_redirect"}
+_CHAINS = {"list", "pipeline", "redirected_statement", "negated_command"}
 _PIPES, _LISTS = ("|", "|&"), ("&&", "||")
-_UNHEEDED = ("&&", "!", "subshell", "test_command", *_PIPES)  # by `set -e`; the later ones only in bash 3
+_UNHEEDED = ("&&", "!", "subshell", "test_command", "compound_statement", *_PIPES)  # by `set -e`, at least in bash 3
 _COMMANDS = {
     *("command", "subshell", "compound_statement", "test_command", "declaration_command", "unset_command"),
     *("variable_assignment", "variable_assignments", "function_definition", "if_statement", "case_statement"),
@@ -61,43 +66,61 @@ _COMMANDS = {
 
 
 def strict(script: str) -> str:
-    options = "set -e -o pipefail;" if "\n" in script.strip() else "set -o pipefail;"
-    script, root = _parsed(script)
-    statements = list(_understood(root))
-    stages = [insertion for each in statements for chain in _chains(each) for insertion in _around_stages(chain)]
-    guards = list(_after_lines(statements)) if "\n" in script.strip() else []
-    prelude = [options]
+    has_lines = "\n" in script.strip()
+    marked, root = _parsed(script)
+    stages = [insertion for chain in _chains(root) for insertion in _around_stages(marked, chain)]
+    guards = list(_after_lines(marked, root.children())) if has_lines else []
+    if _is_understood(root):
+        script = _with(marked, [*stages, *guards])
+    else:  # the grammar is guessing, so bash decides how much of the guess to keep
+        unquoted = [[each for each in kind if not quote_at_end(marked[: each[0]])] for kind in (stages, guards)]
+        guesses = (_with(marked, each) for each in ([*unquoted[0], *unquoted[1]], unquoted[1], unquoted[0]))
+        script = next(filter(_is_valid, guesses), script)
+    prelude = ["set -e -o pipefail;" if has_lines else "set -o pipefail;"]
     if stages:
         prelude += (_STAGE_FUNCTIONS % (DRAIN_BYTES, DRAIN_SECONDS, DRAIN_SECONDS - 1)).split()
     if guards:
         prelude.append(_HEED_FUNCTION)
-    for position, text in sorted([*stages, *guards], key=lambda insertion: insertion[0])[::-1]:
+    return " ".join([*prelude, script])  # on the first line, so that bash's messages count lines as the plan does
+
+
+def _with(script: str, insertions: Sequence[Insertion]) -> str:
+    for position, text in sorted(insertions, key=lambda insertion: insertion[0])[::-1]:
         script = script[:position] + text + script[position:]
-    return " ".join([*prelude, script])
+    return script
+
+
+def _is_valid(script: str) -> bool:
+    """`bash -n` runs nothing."""
+    ended = supervise(["bash", "-n", "-c", script], folder=os.sep, env=os.environ, timeout=10)
+    return ended.status == 0
 
 
 def _parsed(script: str) -> tuple[str, SgNode]:
-    """After a long pipeline, the grammar may read the next line as more arguments. A semicolon prevents that."""
-    while True:
-        root = SgRoot(script.encode(errors="replace").decode(), "bash").root()
-        ends = [
-            _end(first)
-            for node in root.find_all(any=[{"kind": "command"}, {"kind": "file_redirect"}])
-            for first, second in pairwise(part for part in node.children() if part.kind() != "comment")
-            if re.match(r"(?:[ \t]|\\\n)*(?:#.*)?\n", script[_end(first) : _start(second) + 1])
-        ]
-        if not ends:
-            return script, root
-        script = f"{script[: min(ends)]};{script[min(ends) :]}"
+    """The grammar is shown a text of the same length, without the forms that it misreads.
+
+    After a long pipeline it may also take the next line for more arguments. A semicolon in the script prevents that.
+    """
+    shown = without_here_documents(script.encode(errors="replace").decode())
+    shown = re.sub(_BEFORE_A_BLOCK, lambda words: " " * len(words[0]), shown)
+    root = SgRoot(shown, "bash").root()
+    ends = [
+        _end(first)
+        for node in root.find_all(any=[{"kind": "command"}, {"kind": "file_redirect"}])
+        for first, second in pairwise(part for part in node.children() if part.kind() != "comment")
+        if first.text()[-1:] not in "|&;("
+        and re.match(r"(?:[ \t]|\\\n)*(?:#.*)?\n", shown[_end(first) : _start(second) + 1])
+    ]
+    return _parsed(f"{script[: min(ends)]};{script[min(ends) :]}") if ends else (script, root)
 
 
-def _understood(root: SgNode) -> Iterator[SgNode]:
-    """What the grammar cannot read is left as it is. If it opens a here-document, so is all that follows."""
-    for statement in root.children():
-        if statement.kind() != "ERROR" and not statement.find(kind="ERROR"):
-            yield statement
-        elif "<<" in statement.text():
-            return
+def _is_understood(node: SgNode) -> bool:
+    """False where the grammar gave up, or supposed a word that is not there."""
+    return node.kind() != "ERROR" and bool(node.text()) and all(map(_is_understood, node.children()))
+
+
+def _is_negated(script: str, command: SgNode) -> bool:
+    return command.kind() == "!" or bool(re.search(r"(?:^|\s)![ \t]+\Z", script[: _start(command)]))
 
 
 def _chains(node: SgNode, inside_one: bool = False) -> Iterator[SgNode]:
@@ -118,7 +141,7 @@ def _parts(chain: SgNode) -> Iterator[SgNode]:
         yield chain
 
 
-def _around_stages(chain: SgNode) -> Iterator[Insertion]:
+def _around_stages(script: str, chain: SgNode) -> Iterator[Insertion]:
     parts = list(_parts(chain))
     joints = [number for number, part in enumerate(parts) if part.kind() in _LISTS]
     for start, end in pairwise([-1, *joints, len(parts)]):
@@ -126,7 +149,7 @@ def _around_stages(chain: SgNode) -> Iterator[Insertion]:
         if len(stages) < 2:
             continue
         # Where a pipeline's failure is the good outcome, an early failure in it must not stand in for its answer.
-        is_question = parts[start + 1].kind() == "!" or (
+        is_question = _is_negated(script, parts[start + 1]) or (
             bool(re.search(_GREP, stages[-1].text())) and (_is_condition(chain) or _then_fails(parts[end : end + 2]))
         )
         stops = [number > 0 and bool(re.search(_STOPS_READING, stage.text())) for number, stage in enumerate(stages)]
@@ -134,7 +157,7 @@ def _around_stages(chain: SgNode) -> Iterator[Insertion]:
             if is_question:
                 forgiven = "0" if number == len(stages) - 1 else "any"
             else:
-                forgiven = _CLOSED_PIPE if any(stops[number + 1 :]) or stage.text().split()[0] == "yes" else "0"
+                forgiven = _CLOSED_PIPE if any(stops[number + 1 :]) or stage.text().split()[:1] == ["yes"] else "0"
             drains = stops[number] and not is_question
             if drains or forgiven != "0":
                 yield from _around(stage, f"{forgiven} {'drain' if drains else 'leave'}")
@@ -162,24 +185,20 @@ def _around(stage: SgNode, manner: str) -> Iterator[Insertion]:
     words = [part for part in stage.children() if not part.kind().endswith(("assignment", "redirect"))]
     # The grammar takes the keyword `time` for a program.
     name = next((word for word in words if not re.match(r"(?:time|-p)$|\w+=", word.text())), None)
-    if name is not None and name.kind() != "subshell":
+    if name is not None:
         yield _start(name), f"_onplan_stage {manner} "
 
 
-def _after_lines(statements: Sequence[SgNode]) -> Iterator[Insertion]:
+def _after_lines(script: str, statements: Sequence[SgNode]) -> Iterator[Insertion]:
     for statement in statements:
         parts, following = list(_parts(statement)), statement.next()
         if not parts or (following is not None and following.kind() == "&"):
             continue
-        if len(parts) == 1 and parts[0].kind() == "compound_statement":
-            yield from _after_lines(parts[0].children())
-        elif any(part.kind() in _UNHEEDED for part in parts) and not _then_fails(parts[-2:]):
-            # A line that ends a here-document may hold nothing else.
-            yield _end(statement), ("\n" if _last_leaf(statement).kind() == "heredoc_end" else "; ") + "_onplan_heed $?"
-
-
-def _last_leaf(node: SgNode) -> SgNode:
-    return _last_leaf(children[-1]) if (children := node.children()) else node
+        is_negated = _is_negated(script, parts[0])
+        if len(parts) == 1 and parts[0].text().startswith("{") and not is_negated:
+            yield from _after_lines(script, parts[0].children())
+        elif (is_negated or any(part.kind() in _UNHEEDED for part in parts)) and not _then_fails(parts[-2:]):
+            yield _end(statement), "; _onplan_heed $?"
 
 
 def _start(node: SgNode) -> int:
