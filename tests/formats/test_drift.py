@@ -5,7 +5,7 @@ import pytest
 from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.formats import read_document
-from tests.formats.samples import contract, read
+from tests.formats.samples import assert_round_trip, contract, read
 from tests.formats.test_fields import rules
 
 TABLE = "## {}\n\n| Phase | Work | Status |\n|-|-|-|\n| {} | {} | {} |\n| {} | {} | pending |\n\n"
@@ -52,7 +52,6 @@ def test_reads_and_marks(case):
         "**Check:** make menus shorter",
         "**Check:** test coverage above 80%",
         "Check: docker logs",
-        "**Check:** npm test stays green",
         "**Check:** src/app.ts exports both",
         "**Check:** a stray ` breaks nothing",
         "**Check:**\n- Status: 200\n- Body: empty",
@@ -60,10 +59,6 @@ def test_reads_and_marks(case):
         "**Check:** `invoice.total`",
         "**Check:** `GET /health`",
         "**Check:** `total == 3`",
-        "Run: `terraform apply`\nExpected: succeeds",
-        "Run: `npm run db:reset`\nExpected: no errors",
-        "Run: `curl -X DELETE localhost/a`\nExpected: OK",
-        "Run:\n```powershell\n$env:A='b'\npytest\n```\nExpected: PASS",
     ],
 )
 def test_neither_a_rule_nor_a_refusal(lines):
@@ -110,3 +105,47 @@ def test_dense_input_is_refused_before_it_is_parsed(name, opening, piece, count,
 def test_a_colour_code_in_front_matter_is_named():
     with pytest.raises(InputError, match="colour code"):
         read("---\ntodos:\n- id: \x1b[32mread\n---\n", "a.plan.md")
+
+
+def test_a_check_in_prose_is_only_inferred():
+    assert rules("**Check:** npm test stays green") == {"checks": ["npm test"], "inferred_checks": ["npm test"]}
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("Phase 1 ~ 3 (Completed) ✅", "Phase 1 ~ 3"),
+        ("Phase 1–3: Import", "Import"),
+        ("Phase 1 to 3 — Import", "Import"),
+        ("Phase 1 & 2", "Phase 1 & 2"),
+        ("Phase 1 - Phase 3", "Phase 1 - Phase 3"),
+        ("阶段 1～3：导入", "导入"),
+        ("Phase 1 - 3 new pages", "3 new pages"),
+        ("Phase 1: 404", "404"),
+    ],
+)
+def test_the_end_of_a_range_is_no_title(heading, title):
+    assert read(f"## {heading}\n## Phase 4: Report\n").plan.tasks[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("sections", "warned"),
+    [
+        ("## Implementation\n### Rates\nOne table.\n### Rounding\nTo whole cents.\n", True),
+        ("## 1. Overview\nA tax table.\n## 2. Design\n- One module\n", True),
+        ("## Implementation\n### Rates\nAdd a table.\n### Update the report\n", False),
+    ],
+)
+def test_a_description_gets_a_warning(sections, warned):
+    assert any("seem to describe" in warning for warning in read("# Tax\n" + sections).warnings) == warned
+
+
+@pytest.mark.parametrize("groups", [("", ""), ("### Web\n", ""), ("### Web\n", "### Server\n")])
+def test_headings_that_tag_a_file_are_tasks(groups):
+    text = (
+        "# Tax\n## Proposed Changes\n{}#### [NEW] tax.ts\n- Rates\n{}#### [MODIFY] [cart.py](file:///cart.py)\n"
+        "## Verification Plan\n### Manual\n1. Buy\n2. Pay\n"
+    )
+    document = read(text.format(*groups))
+    assert [task.title for task in document.plan.tasks] == ["[NEW] tax.ts", "[MODIFY] cart.py"]
+    assert_round_trip(document, "plan.md", {0: "done", 1: "in_progress"})

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from onplan.core.errors import InputError
-from tests.formats.samples import SAMPLES, read
+from tests.formats.samples import read
 
 EARLIER = "### Phase 1: Read\n### Phase 2: Parse and check\n### Phase 3: Store\n### Phase 4: Report\n"
 
@@ -144,39 +144,6 @@ def test_free_text_dependencies_only_warn():
     document = read("- [ ] T001 a\n- [ ] T002 b (depends on T001, the API)\n", "tasks.md")
     assert document.plan.tasks[1].depends_on == ["T001"]
     assert "'the API'" in document.warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("lines", "checks"),
-    [
-        ("Run: `make test`\nExpected: PASS", ["make test"]),
-        ("Run: `make test` Expected: all 12 tests pass", ["make test"]),
-        ("Run:\n```bash\nmake\nmake test\n```\n\nExpected: no errors", ["make && make test"]),
-        ("- Run: `test -f a && echo OK`\n- Expected: `OK`", ["test -f a && echo OK"]),
-        ("Run: `make a`\nExpected: FAIL\n\nRun: `make b`\nExpected: 全部通过", ["make b"]),
-        ("运行：`make test`\n预期：全部通过", ["make test"]),
-        ("Run: `make a`\nExpected: PASS\n\nRun: `make b`\nExpected: FAIL", None),
-        ("Run: `make test`\nExpected: old tests pass, but new ones fail", None),
-        ("Run: `grep old src`\nExpected: no output", None),
-        ("Run: `grep -r error log`\nExpected: no errors", None),
-        ("Run: `make test || true`\nExpected: PASS", None),
-        ("Run: `make test | tail`\nExpected: PASS", None),
-        ("Run: `npm run dev`\nExpected: starts successfully", None),
-        ("Run: `make test` and open the page\nExpected: PASS", None),
-        ("Run: `make test`", None),
-    ],
-)
-def test_inferred_checks(lines, checks):
-    assert rules(lines) == ({"checks": checks, "inferred_checks": checks} if checks else {})
-
-
-def test_an_explicit_check_replaces_an_inferred_one():
-    assert rules("Run: `make a`\nExpected: PASS\n\n**Check:** `make b`") == {"checks": ["make b"]}
-
-
-def test_json_acceptance_is_prose():
-    task = read(SAMPLES["planner/plan.json"], "plan.json").plan.tasks[1]
-    assert (task.checks, task.depends_on, "make test" in task.text) == ((), ["S1"], True)
 
 
 def test_json_fields():

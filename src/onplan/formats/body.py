@@ -34,7 +34,7 @@ class Body:
         self.boxes: list[Status] = []
         self.dependencies: list[tuple[str, bool]] = []  # the value, and whether it is onplan's own field
         self.wording: list[str] = []
-        self.has_run = False
+        self.prose: list[tuple[Block, str]] = []  # the same text by block, less marks and working notes
         self._in_subtask = False  # whose own dependencies name other subtasks
 
     def read(self, blocks: Sequence[Block]) -> None:
@@ -76,7 +76,7 @@ class Body:
             text = "".join(cell.text for cell in block.cells if not _is_status(cell.text))
         elif block.kind == "item" and not block.key:
             text = split_tail(text[block.title.position :], 0, boxed=True)[0]
-        self.has_run = self.has_run or block.key == "expected" or "Expected" in text
+        self.prose.append((block, text))
         self.wording.append(text)
 
     def _status(self, block: Block) -> bool:
@@ -121,6 +121,8 @@ class Body:
             raise InputError(f"line {self._outline.line(block)}: {error}") from None
         if rest is None and block.key == "requires" and Title(value, 0).number:
             self.dependencies.append((value, False))
+        if worded and rest is None:
+            self.prose.append((block, block.text))
         if worded:
             self.wording.append(block.text if rest is None else rest and split_tail(rest, 0, boxed=True)[0])
         return 0 if rest is None else used

@@ -125,7 +125,7 @@ class CursorDocument(Document):
             start, end = self._at(value.start_mark), self._at(value.end_mark)
             old = self.text[start:end]
             quote = old[0] if old.startswith(("'", '"')) else ""
-            return [(start, end, " " * (not old) + quote + word + quote + old[len(old.rstrip()) :])]
+            return [(start, end, ("" if old else " ") + quote + word + quote + old[len(old.rstrip()) :])]
         first = next(reversed(record.events.values()))[0].start_mark
         gap = ", " if record.flow else line_end(self.text) + " " * first.column
         return [(self._at(first), self._at(first), f"status: {word}{gap}")]

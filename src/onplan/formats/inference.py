@@ -1,79 +1,252 @@
-"""Finds the check that a task implies with `Run:` and `Expected:` lines."""
+"""Finds the commands that a task, or a plan's verification, says to run, and which of them are checks."""
 
 from __future__ import annotations
 
-from onplan.formats.fields import code_spans, is_command, script_of
-from onplan.formats.matching import pattern
+from onplan.core.commands import outside_paths, purpose_of
+from onplan.core.expectation import SUCCESS, is_red_after, outcome_of
+from onplan.core.prose import CODE, sentences, words_of
+from onplan.formats import cues, vocabulary
+from onplan.formats.inline import Mention, mentions, take_out_commands
+from onplan.formats.scripts import Shell, starts_like_command, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
-    from onplan.formats.blocks import Block
+    from onplan.core.expectation import Outcome
+    from onplan.core.prose import Passage
 
-_RUN = pattern(r"(?:^|\s)[*_]{0,2}(?:Run|运行|执行|執行|実行|실행|Ejecutar)[*_]{0,2}[:：][*_]{0,2}\s*")
-_EXPECTED = pattern(
-    r"(?:^|\s)[*_]{0,2}(?:Expect(?:ed)?(?: output| result)?|[预預]期(?:[结結]果)?|期望|期待|Esperado)"
-    r"[*_]{0,2}[:：][*_]{0,2}\s*"
-)
-_SUCCESS = pattern(
-    r"(?i)\b(?:pass(?:es|ed|ing)?|succe(?:ss|ssful|ssfully|eds?)|ok|green|clean(?:ly)?|compiles|builds)\b"
-    r"|exits? (?:with )?(?:code |status )?0\b|matching lines|通[过過]|成功|통과|성공"
-)
-_NO_ERRORS = pattern(
-    r"(?i)\b(?:no|0|zero|without)(?: \w+){0,4}? (?:errors?|failures?|failed|regressions?|warnings?)\b"
-    r"|[无無没].{0,6}?(?:错误|錯誤|error|失败)"
-)
-_DOUBT = pattern(
-    r"(?i)fail|error|\bred\b|\bnot\b|n't|non-?zero|exits? (?:with )?(?:code |status )?[1-9]"
-    r"|\b(?:except|until|unless|may|might|or|some|manual\w*|no (?:output|match\w*|results?))\b"
-    r"|失[败敗]|[报報][错錯]|不通[过過]|未通"
-)
-# A pass of these proves nothing, they never end, or they change things.
-_UNFIT = pattern(
-    r"\|\| ?(?:true|:|echo|exit 0)|; ?(?:true|echo)|\| ?(?:head|tail|tee|cat|wc|less|sort)\b"
-    r"|<[a-z][\w -]{0,40}>|\.\.\.(?<!/\.\.\.)|&$|--watch\b(?!=false)"
-    r"|\b(?:run|pnpm|yarn|npm|next|tauri) (?:dev|start|serve)\b"
-    r"|\bgit (?:commit|push|pull|add|reset|restore|clean|stash|rebase|checkout|switch|merge|tag)\b"
-    r"|(?:^|[\s;&])(?:rm|mv|sudo|ssh|scp|rsync|kill|pkill|killall) "
-    r"|[\s:](?:deploy|publish|release|push|apply|destroy|delete|migrate|upgrade|reset|seed|drop|prune)(?:[\s:]|$)"
-    r"|compose (?:\S+ ){0,4}(?:up|down)\b|\bgh \w+ (?:create|merge|close|edit)|-X ?(?:POST|PUT|PATCH|DELETE)|--prod\b"
-    r"|\$env:|(?:^|[\n;&|] ?)[A-Z][a-z]+-[A-Z][a-z]"  # PowerShell, which the check's shell cannot run
-)
-_SEARCH = pattern(r"(?:^|[|&] ?)(?:git )?(?:grep|rg) [^|&]*$")
+_SHELLS = frozenset(vocabulary.SHELLS.split()) - {"text"}
+_LOOK_BACK = 12  # passages
+_LONGEST_SHOWN = 200
 
 
-def inferred_checks(blocks: Sequence[Block]) -> list[str]:
-    """The commands of the last pair, if its expectation plainly means that they exit 0."""
-    commands: list[str] = []
-    pair: tuple[list[str], str] = ([], "")
-    for position, block in enumerate(blocks):
-        if block.kind not in ("text", "item"):
-            continue
-        following = blocks[position + 1] if position + 1 < len(blocks) else None
-        run, expected = _RUN.search(block.text), _EXPECTED.search(block.text)
-        if run:
-            commands = _commands(block.text[run.end() : expected.start() if expected else None], following)
-        if expected:
-            expectation = block.text[expected.end() :] or (following.text if following else "")
-            pair, commands = (commands, " ".join(expectation[:2000].split())), []
-    commands, expectation = pair
-    return commands if commands and _means_success(expectation, commands) else []
+class _Step:
+    """One time that the text says to run a command."""
+
+    def __init__(self, command: str, place: int, outcome: Outcome) -> None:
+        self.command = command
+        self.place = place  # of its passage
+        self.outcome = outcome
 
 
-def _commands(value: str, following: Block | None) -> list[str]:
-    if not value.strip() and following and (script := script_of(following)):
-        return [script]
-    commands, rest = code_spans(value)
-    return [] if rest.strip(" \r\n.。\\") or not all(map(is_command, commands)) else commands
+def infer(rules: dict[str, Any], passages: Sequence[Passage], verifying: bool = False) -> None:
+    """Adds what the text says to run to `rules`. Stated checks stay the only ones."""
+    steps = _Reader(passages, verifying).read()
+    if not steps:
+        return
+    if "checks" not in rules and (checks := _checks(steps)):
+        rules.update(checks=checks, inferred_checks=list(checks))
+    taken = set(rules.get("checks", ()))
+    left = (step.command for step in steps if step.command not in taken)
+    if not_run := list(dict.fromkeys(map(_shortened, left))):
+        rules["not_run"] = not_run
 
 
-def _means_success(expectation: str, commands: list[str]) -> bool:
-    if any(_UNFIT.search(command) for command in commands):
+def _checks(steps: list[_Step]) -> list[str]:
+    """A command's last expectation counts. One that takes in a test which is left failing cannot pass either."""
+    known = [step for step in steps if purpose_of(step.command)]
+    fails = {step.command: step.outcome == "fail" for step in known}
+    tests = [step for step in known if purpose_of(step.command) == "test"]
+    red = _stem(tests[-1].command) if tests and tests[-1].outcome == "fail" else ""
+    return [
+        command
+        for command, failing in fails.items()
+        if not (failing or (red and red.startswith(_stem(command))) or outside_paths(command) or _searches(command))
+    ]
+
+
+def _stem(command: str) -> str:
+    return " ".join(word for word in command.split() if word[0] != "-").removesuffix("...").rstrip(".")
+
+
+def _searches(command: str) -> bool:
+    """`tsc | grep cart` finds nothing when the work is right, and so fails."""
+    pipes = [pipe.strip() for pipe in command.split("|")[1:]]
+    return any(pipe.startswith(("grep", "egrep", "rg")) for pipe in pipes) and not SUCCESS.occur(
+        words_of(command.partition("|")[2].replace("'", " ").replace("^", " "))
+    )
+
+
+def _shortened(command: str) -> str:
+    if command.startswith(("git add ", "git commit ")):  # many plans end every task with these
+        return " ".join([*command.split()[:2], "..."])
+    return command if len(command) <= _LONGEST_SHOWN else command[: _LONGEST_SHOWN - 3] + "..."
+
+
+class _Reader:
+    def __init__(self, passages: Sequence[Passage], verifying: bool) -> None:
+        self._passages = passages
+        self._verifying = verifying
+        self._steps: list[_Step] = []
+        self._answered = 0  # how many steps an `Expected:` can no longer speak of
+        self._red = False  # whether tests are meant to fail at this point
+        self._red_until = 0  # the passages before this one are in `_red`
+
+    def read(self) -> list[_Step]:
+        for place, passage in enumerate(self._passages):
+            if passage.language is not None:
+                self._code(place, passage)
+            else:
+                self._prose(place, passage.text)
+        for step in self._steps:
+            if not step.outcome and purpose_of(step.command) == "test" and self._is_red(step.place):
+                step.outcome = "fail"
+        tests = [step for step in self._steps if purpose_of(step.command) == "test"]
+        if tests and tests[-1].outcome == "fail" and self._is_run_again(tests[-1].place):
+            tests[-1].outcome = "pass"
+        return self._steps
+
+    def _is_run_again(self, place: int) -> bool:
+        """A green step may not repeat its command: "Run the test again. Expected: PASS"."""
+        answered = {place, place + 1, *(step.place + offset for step in self._steps for offset in (-1, 0, 1))}
+        for later, passage in enumerate(self._passages):
+            if later > place and later not in answered and passage.language is None and "`" not in passage.text:
+                words = words_of(passage.text)
+                is_run = cues.RUN.occur(words) or cues.VERIFY.open(words) or cues.EXPECTED.open(words)
+                if is_run and outcome_of(words) == "pass" and not cues.LATER.occur(words):
+                    return True
         return False
-    rest, faultless = _NO_ERRORS.subn("", expectation)
-    if _SEARCH.search(commands[-1][-500:]) and (faultless or "clean" in rest.lower()):
-        return False  # a search that finds nothing exits 1
-    if rest.lstrip("*_`").startswith("PASS"):
-        return "FAIL" not in rest and " or " not in rest and " except" not in rest
-    return not _DOUBT.search(rest) and bool(faultless or _SUCCESS.search(rest))
+
+    def _is_red(self, place: int) -> bool:
+        """Worked out only for a test with no expectation of its own, since it means reading every sentence."""
+        for passage in self._passages[self._red_until : place + 1]:
+            if passage.language is None:
+                for sentence in sentences(take_out_commands(passage.text)[0]):
+                    self._red = is_red_after(words_of(sentence), self._red)
+        self._red_until = max(self._red_until, place + 1)
+        return self._red
+
+    def _prose(self, place: int, text: str) -> None:
+        line, spans = take_out_commands(text)
+        waiting = len(self._steps) > self._answered
+        if waiting and cues.EXPECTED.open(words_of(line[:24])):
+            self._expect(line, self._below(place) if line.rstrip("*_ ").endswith((":", "：")) else "")
+        elif spans:
+            self._sentences(place, line, spans)
+        elif waiting and self._steps[-1].place < place - 2:
+            self._answered = len(self._steps)
+
+    def _sentences(self, place: int, line: str, spans: list[str]) -> None:
+        shell = Shell()
+        taken, first = 0, len(self._steps)
+        for sentence in sentences(line):
+            count = sentence.count(CODE)
+            before = len(self._steps)
+            if count:
+                self._sentence(place, sentence, spans[taken : taken + count], shell)
+            if first < before == len(self._steps) and not self._steps[-1].outcome:
+                words = words_of(sentence)  # "Run it. It should fail."
+                if words.startswith((" it ", " they ", " this ", " should ", " all ")) or cues.EXPECTED.open(words):
+                    self._steps[-1].outcome = outcome_of(words, cues.EXPECTED.open(words))
+            taken += count
+
+    def _sentence(self, place: int, sentence: str, spans: list[str], shell: Shell) -> None:
+        for position, mention in mentions(sentence, spans):
+            if self._is_to_run(place, mention) and not mention.is_withheld():
+                folder = mention.folder(spans, position)
+                if folder and not mention.command.startswith("cd "):
+                    commands = Shell().commands(f"cd {folder} && {mention.command}")
+                else:
+                    commands = shell.commands(mention.command)
+                self._add(place, commands, mention.outcome())
+
+    def _is_to_run(self, place: int, mention: Mention) -> bool:
+        command = mention.command
+        is_known = any(map(purpose_of, Shell().commands(command)))
+        if not (is_known or " " in command or "/" in command):
+            return False
+        leads = self._leads(place)
+        if leads and _forbids(leads[0]):
+            return False
+        if mention.is_ordered() or command.startswith("cd "):
+            return not (leads and cues.OTHER_RUNNER.occur(leads[0]) and _is_topic(leads[0]))
+        if leads and _is_topic(leads[0]):
+            return False
+        verifying = self._verifying or any(map(_is_verification, leads))
+        if is_known:
+            return mention.is_evidence(verifying)
+        return mention.opens_clause() and (verifying or _is_verification(mention.before))
+
+    def _code(self, place: int, passage: Passage) -> None:
+        language = (passage.language or "").partition(" ")[0]
+        is_shell = language in _SHELLS
+        if not (is_shell or language in ("", "text")) or passage.text.lstrip().startswith("#!"):
+            return
+        lead = self._lead_sentence(place)
+        if _forbids(lead) or (_is_content(lead) and not cues.EXPECTED.open(words_of(self._below(place)[:24]))):
+            return
+        found = list(statements(passage.text))
+        if not is_shell and not all(starts_like_command(line) for line, _ in found):
+            return
+        shell = Shell()
+        expected = outcome_of(lead) if cues.RUN.occur(lead) or cues.VERIFY.open(lead) else ""
+        for line, remark in found:
+            words = words_of(remark.strip(", "))
+            if (is_shell and line[0].islower()) or starts_like_command(line) or "=" in line.partition(" ")[0]:
+                commands = shell.commands(line)
+                if not cues.WITHHELD.open(words):
+                    self._add(place, commands, outcome_of(words) or expected)
+
+    def _add(self, place: int, commands: list[str], outcome: Outcome) -> None:
+        if self._steps and self._steps[-1].place < place - 1:
+            self._answered = len(self._steps)
+        self._steps += [_Step(command, place, outcome) for command in commands]
+
+    def _expect(self, line: str, below: str) -> None:
+        outcome = outcome_of(words_of(f"{line} {below}"[:1000].replace(". ", ", ")), stated=True)
+        for step in self._steps[self._answered :]:
+            step.outcome = outcome or step.outcome
+        self._answered = len(self._steps)
+
+    def _below(self, place: int) -> str:
+        return self._passages[place + 1].text[:1000] if place + 1 < len(self._passages) else ""
+
+    def _lead_sentence(self, place: int) -> str:
+        """The words that lead into a fence."""
+        if not place or self._passages[place - 1].language is not None:
+            return " "
+        text = " ".join(self._passages[place - 1].text[-400:].split())
+        return words_of(next((part for part in reversed(sentences(text)) if part), "").replace("`", " "))
+
+    def _leads(self, place: int) -> list[str]:
+        """The words of the lines that a passage stands under, the nearest first, up to its heading."""
+        leads = []
+        depth = self._passages[place].depth
+        for passage in reversed(self._passages[max(place - _LOOK_BACK, 0) : place]):
+            if passage.language is None and (passage.level or passage.depth < depth):
+                if passage.level or len(passage.text) < 60 or passage.text.rstrip("*_ ").endswith((":", "：")):
+                    leads.append(words_of(passage.text[-120:]))
+                if passage.level:
+                    break
+                depth = passage.depth
+        return leads
+
+
+def _is_verification(lead: str) -> bool:
+    return cues.VERIFICATION.occur(lead) or cues.RUN.open(lead) or " command" in lead
+
+
+def _is_topic(lead: str) -> bool:
+    """`Add these scripts:` leads into commands that are written, not run."""
+    return lead.endswith(" , ") and cues.TOPIC.occur(lead) and not _is_verification(lead)
+
+
+def _forbids(lead: str) -> bool:
+    if not lead.endswith(" , "):
+        return False
+    clause = lead.removesuffix(" , ").rpartition(" , ")[2].split()
+    return cues.WITHHELD.occur(f" {' '.join(clause[:2])} ") or lead.startswith((" if ", " optional"))
+
+
+def _is_content(lead: str) -> bool:
+    """Whether it leads into a sample, or into text for a file."""
+    if cues.EXPECTED.open(lead):
+        return True
+    if cues.RUN.last(lead) > cues.WRITE.last(lead) and not cues.OTHER_RUNNER.occur(lead):
+        return False
+    if cues.VERIFICATION.open(lead):
+        return False
+    is_label = len(lead.split()) < 5
+    return (cues.HOLDERS.occur(lead) and (is_label or cues.WRITE.occur(lead))) or (is_label and cues.SAMPLE.occur(lead))

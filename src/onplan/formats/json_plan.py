@@ -9,6 +9,7 @@ from onplan.core.errors import InputError
 from onplan.core.plan import Plan
 from onplan.formats.document import Document, check_punctuation, rival_warning, too_deep, unknown_list
 from onplan.formats.matching import pattern
+from onplan.formats.passages import infer_from_plan_keys
 from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
 from onplan.formats.status import MARKS, TICKS, word_for
 
@@ -48,12 +49,15 @@ def read_json(text: str, choice: str) -> Document:
     warnings = [rival_warning(name, len(records), o, len(lists[o][1])) for o in list(lists)[:20] if o != name]
     top = root if isinstance(root, dict) else {}
     meta = {**top, **next((top[key] for key in ("meta", "metadata") if isinstance(top.get(key), dict)), {})}
+    tasks = read_tasks(records, warnings)
+    rules = read_rules(top, "the plan", warnings)
+    infer_from_plan_keys(rules, meta)
     plan = Plan(
-        tasks=read_tasks(records, warnings),
+        tasks=tasks,
         title=first_text(meta, "title", "name", "project", "projectName"),
         goal=first_text(meta, "goal", "objective", "description"),
         dialect=_LISTS[path[-1]] if path else "planner",
-        **read_rules(top, "the plan", warnings),
+        **rules,
     )
     document = JsonDocument(text, plan, warnings, path, records)
     document.list_name = name

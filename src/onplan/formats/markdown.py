@@ -11,8 +11,9 @@ from onplan.formats.fields import READERS
 from onplan.formats.marking import Marking, Writer, read_marking
 from onplan.formats.matching import pattern
 from onplan.formats.outline import Outline
+from onplan.formats.passages import infer_from_blocks, infer_from_verification
 from onplan.formats.skeleton import even_out, front_matter
-from onplan.formats.titles import split_tail
+from onplan.formats.titles import split_tail, without_range
 from onplan.formats.wording import digest, plain
 
 TYPE_CHECKING = False
@@ -38,6 +39,7 @@ def read_markdown(source: str, name: str, choice: str) -> Document:
         from onplan.formats.cursor import read_cursor
 
         if document := read_cursor(source, text[start:end], start):
+            _add_verification(document, text, rest, name)
             return document
     outline = Outline(text, rest, name)
     chosen = choose(outline, choice)
@@ -45,6 +47,16 @@ def read_markdown(source: str, name: str, choice: str) -> Document:
         raise InputError(f"no tasks found{_why_none(outline)}. Write `### Phase 1: Title` or `- [ ] Title`.")
     check_count(len(chosen[1].heads))
     return MarkdownDocument(source, outline, *chosen)
+
+
+def _add_verification(document: Document, text: str, start: int, name: str) -> None:
+    """The tasks of a Cursor plan are in its front matter, and its verification is in the text below."""
+    rules = {"checks": document.plan.checks} if document.plan.checks else {}
+    try:
+        infer_from_verification(rules, Outline(text, start, name), [])
+    except InputError:
+        return  # the tasks do not depend on that text
+    document.plan = document.plan.replace(**rules)
 
 
 def _why_none(outline: Outline) -> str:
@@ -99,16 +111,16 @@ class MarkdownDocument(Document):
         self._spans.append((block.index, block.index + len(blocks)))
         fields = body.reader.rules
         fields["id"] = head.number
-        fields["title"] = plain(title).strip(_ORNAMENT) or named.title.noun.capitalize() or "Task"
+        fields["title"] = (
+            plain(without_range(named.text[named.title.label_at : head.position], title)).strip(_ORNAMENT)
+            or named.title.noun.capitalize()
+            or "Task"
+        )
         fields["text"] = _source(outline.text, block, blocks[-1] if blocks else block)
         fields["digest"] = digest(body.wording)
         if head.parallel:
             fields["parallel"] = True
-        if body.has_run and "checks" not in fields:
-            from onplan.formats.inference import inferred_checks
-
-            if checks := inferred_checks([block, *blocks]):
-                fields.update(checks=checks, inferred_checks=checks)
+        infer_from_blocks(fields, [(block, title), *body.prose] if block.key != "check" else body.prose)
         return Task.from_data(fields)
 
     def _resolve(self, tasks: list[Task]) -> None:
@@ -130,6 +142,7 @@ class MarkdownDocument(Document):
             title = plain(split_tail(first.text.removeprefix("Task Plan:"), 0, boxed=False)[0])
             fields["title"] = title.strip(_ORNAMENT)
         fields["goal"] = _goal(outline, before)
+        infer_from_verification(fields, outline, self._spans)
         return fields
 
     def _write(self) -> Writer:

@@ -91,13 +91,13 @@ class Writer:
             # A box on one bullet would turn its siblings into remarks.
             tick = "(done) " if read_status(head.named.text, 0, 0) else "✅ "
             start = head.named.start
-            gap = " " * self._text.endswith(("-", "+"), 0, start)  # `-[` passes for an item only with its bracket
+            gap = " " if self._text.endswith(("-", "+"), 0, start) else ""  # `-[` is an item only with its bracket
             return start, start, gap + ("[x] " if block.ordered else tick)
         following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
         apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
         bullet = self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))
-        line = "- " * bool(bullet) + self._status_line(block.title.noun)
-        return block.end, block.end, self._line_end + line + self._line_end * (not apart)
+        line = ("- " if bullet else "") + self._status_line(block.title.noun)
+        return block.end, block.end, self._line_end + line + ("" if apart else self._line_end)
 
     def _status_line(self, noun: str) -> str:
         languages = (name for name, nouns in vocabulary.NOUN_LANGUAGES.items() if noun in phrases(nouns))

@@ -9,6 +9,7 @@ from onplan.core.plan import Task
 from onplan.formats.document import check_count, quote
 from onplan.formats.fields import READERS, Field, RuleReader, is_shell
 from onplan.formats.labels import key_of
+from onplan.formats.passages import infer_from_record
 from onplan.formats.status import read_value
 from onplan.formats.wording import digest, one_line
 
@@ -60,12 +61,15 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
             raise InputError(f"two tasks have the duplicate id {quote(task_id)}. Renumber one.")
         if isinstance(status := record.get(status_key(record)), str) and status and not read_value(status, 0):
             warnings.append(f"In task {quote(task_id)}: the unknown status {quote(status)} is read as not done.")
+        wording = _wording(record)
+        rules = read_rules(record, f"task {quote(task_id)}", warnings)
+        infer_from_record(rules, wording)
         tasks[task_id] = Task(
             id=task_id,
             title=first_text(record, *_TITLES) or f"Task {task_id}",
             text=_describe(record),
-            digest=digest([json.dumps(_wording(record), sort_keys=True, ensure_ascii=False)]),
-            **read_rules(record, f"task {quote(task_id)}", warnings),
+            digest=digest([json.dumps(wording, sort_keys=True, ensure_ascii=False)]),
+            **rules,
         )
     _resolve(list(tasks.values()), records, warnings)
     return list(tasks.values())

@@ -75,7 +75,7 @@ def read_status(text: str, position: int, offset: int, in_field: bool = False) -
     """A box, an emoji and a word, in that order and each optional. The last one decides."""
     status = read_box(text, position, offset) if in_field else None
     pieces = status.pieces if status else []
-    position = skip(text, status.end if status else position, _PADDING + "[(【" * in_field)
+    position = skip(text, status.end if status else position, _PADDING + "[(【" if in_field else _PADDING)
     if (emoji := text[position : position + 1]) in _ANY_EMOJI:
         end = skip(text, position + 1, "\ufe0f")
         pieces = [*pieces, ("emoji", offset + position, text[position:end])]

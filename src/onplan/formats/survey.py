@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from onplan.core.errors import InputError
+from onplan.formats import vocabulary
 from onplan.formats.dialects import find
 from onplan.formats.document import quote, rival_warning
-from onplan.formats.matching import pattern
+from onplan.formats.matching import Lexicon, pattern, phrases
 from onplan.formats.titles import NOUNS
 
 TYPE_CHECKING = False
@@ -19,6 +20,13 @@ _RIVALS = ("phases", "tasks", "steps", "ids", "numbered", "step-list", "table", 
 _TASK_LINE = pattern(r"(?m)^[ \t]{0,40}(?:[-*+] \[[ xX]\] |#{1,6} ?(?:Phase|Task) \d)")
 # What a dialect always has beside its tasks.
 _PARTS_OF = {"ids": ("phases", "steps", "step-list"), "numbered": ("phases",), "progress": ("step-list",)}
+_GUESSED = ("work", "outline")  # lists that nothing but their place marks as tasks
+_DESCRIPTION = (
+    "The headings that were read as tasks seem to describe something: they have no status, box or instruction. "
+    "If this is a plan, write each task as `### Task 1: Title` or `- [ ] Title`."
+)
+_INSTRUCTIONS = Lexicon(phrases(vocabulary.INSTRUCTIONS))
+_OPENING = pattern(r"[\W\d_]*")
 _SHOWN = 20
 
 
@@ -27,13 +35,17 @@ def survey(outline: Outline, name: str, spans: list[tuple[int, int]], notes: lis
     inside = {index for first, last in spans for index in range(first, last + 1)}
     outside = [block for block in outline.blocks if block.index not in inside]
     warnings = list(_rivals(outline, name, spans, inside))
+    if name in _GUESSED and _only_describes(outline, spans):
+        warnings.append(_DESCRIPTION)
     if unread := [block for block in outside if _looks_like_task(outline, block, name)]:
         more = f", nor are {len(unread) - 1} more like it" if len(unread) > 1 else ""
         notes = [*notes, (unread[0], f"{quote(unread[0].text)} looks like a task but is not read as one{more}.")]
     notes = [*notes, *_lost_rules(outside, spans[0][0]), *_hidden(outline)]
     notes.sort(key=lambda note: note[0].index)
     warnings += [f"Line {outline.line(block)}: {message}" for block, message in notes[:_SHOWN]]
-    return warnings + [f"And {len(notes) - _SHOWN} more warnings."] * (len(notes) > _SHOWN)
+    if len(notes) > _SHOWN:
+        warnings.append(f"And {len(notes) - _SHOWN} more warnings.")
+    return warnings
 
 
 def _rivals(outline: Outline, name: str, spans: list[tuple[int, int]], inside: set[int]) -> Iterator[str]:
@@ -56,6 +68,19 @@ def _rivals(outline: Outline, name: str, spans: list[tuple[int, int]], inside: s
         if not indexes & seen and (paired or not indexes & inside):
             seen |= indexes
             yield rival_warning(name, len(spans), other, len(found.heads))
+
+
+def _only_describes(outline: Outline, spans: list[tuple[int, int]]) -> bool:
+    """Whether fewer than half of the tasks have a mark, or a line that tells someone to do something."""
+    tasks = [outline.blocks[first : last + 1] for first, last in spans]
+    return bool(tasks[0][0].level) and 2 * sum(any(map(_instructs, blocks)) for blocks in tasks) < len(tasks)
+
+
+def _instructs(block: Block) -> bool:
+    if block.box or block.key in ("status", "check", "run") or (block.level and block.title.statuses):
+        return True
+    opening = _OPENING.match(block.text, block.title.position)
+    return block.kind != "code" and bool(opening and _INSTRUCTIONS.match(block.text, opening.end()))
 
 
 def _looks_like_task(outline: Outline, block: Block, name: str) -> bool:

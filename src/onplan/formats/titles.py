@@ -25,6 +25,11 @@ _OTHER_NUMBER = pattern(
     r"|(?<= )[A-Za-z]{3,6}\b)"
 )
 _NUMBER_FIRST = pattern(r"(?:第 ?([\d.]{1,6}|[零一二三四五六七八九十]{1,3}) ?|(\d{1,3})(?=단))")
+_RANGE_OPENERS = ("～", "〜", "&", "+", "/", ",", "to ", "through ", "and ", "至", "到")
+_RANGE_END = pattern(
+    r"(?: ?(?:\\?~|\.\.|[-–—&+/,、～〜至到]|to|through|and) ?(?:([^\W\d]{1,12}) ?)?\d{1,4}(?:\.\d{1,4})?){1,9}"
+    r"(?=[*_ ]{0,4}(?:$|[:：(（]|[-–—] ))"
+)
 _OUTLINE_NUMBER = pattern(r"(?:\d{1,3}(?:\.\d{1,3})*\\?[.)、]?|[一二三四五六七八九十]{1,3}、)\s*")
 _MAYBE_MARKED = pattern(r"[^\w ./,'\"]|[A-Z]{3}$")
 _TAIL = pattern(r"\\?[(\[（【]|[—–→←|]+|\s(?:--?|->|<-)\s|[:：`]|\s(?=[*_A-Z]|[^\x00-\x7f])|[^\w\x00-\x7f]")
@@ -64,7 +69,8 @@ class Title:
         """Passes the marks and dates that open a title."""
         for _ in range(4):
             start = skip(text, position, " *_~`")
-            start += 2 * text.startswith("- [", start)  # a list item's box, in a heading
+            if text.startswith("- [", start):  # a list item's box, in a heading
+                start += 2
             if text[start : start + 1] in EMOJI and (status := read_status(text[: start + 2], start, offset)):
                 end = status.end
                 worded = read_status(text, start, offset)
@@ -116,7 +122,7 @@ def _arabic(number: str) -> str:
         return number if number.isascii() else str(int(number))
     if number[0] in _HAN_DIGITS + "十":
         tens, ten, units = number.rpartition("十")
-        return str(max(_HAN_DIGITS.find(tens), 1) * 10 * bool(ten) + max(_HAN_DIGITS.find(units), 0))
+        return str((max(_HAN_DIGITS.find(tens), 1) * 10 if ten else 0) + max(_HAN_DIGITS.find(units), 0))
     if number.lower() in _NUMBER_WORDS:
         return str(_NUMBER_WORDS.index(number.lower()))
     return "" if number.isalpha() and number.strip("IVX") and len(number) > 1 else number
@@ -168,6 +174,18 @@ def _bracketed(text: str, start: int, offset: int) -> tuple[Status | None, int] 
         return None
     is_captioned = status.pieces[0][0] == "emoji" and not text[status.end : close].lstrip()[:1].islower()
     return (status, close + 1) if is_captioned or _ends_here(text, status.end) else None
+
+
+def without_range(label: str, title: str) -> str:
+    """In `Phase 1 ~ 3: Import`, the `3` ends the label. With no title after it, the whole label is the title."""
+    if not label or not (title[:1].isdigit() or title.startswith(_RANGE_OPENERS) or NOUN_LEXICON.match(title)):
+        return title
+    numbered = label.rstrip(SEPARATORS + " \t*_\\~")
+    found = _RANGE_END.match(label[len(numbered) :] + title)
+    if not found or not numbered[-1:].isalnum() or (found[1] and found[1].lower() not in NOUNS):
+        return title
+    rest = found.string[found.end() :]
+    return rest if rest.strip(SEPARATORS + " *_") else numbered + found[0]
 
 
 def split_tail(text: str, offset: int, boxed: bool) -> tuple[str, list[Status]]:

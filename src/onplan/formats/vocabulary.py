@@ -227,6 +227,14 @@ SECTION_ENDINGS = {
 # Outside the steps and the work, more words must be among these: "Errors encountered", not "Errors page".
 SECTION_JOINERS = "& / and_ made encountered so_far log plan steps checklist checks tests commands"
 OTHER_STEPS = "next test verif valid repro rollback 验证 测试 复现 下一"
+# Verbs that open a line which tells someone to do something.
+INSTRUCTIONS = (
+    "add adjust build change check clean configure convert create define delete deploy document drop enable ensure "
+    "expose extend extract fix generate handle implement import install integrate introduce keep make migrate modify "
+    "move pass port read refactor register remove rename replace report rewrite run set split store switch test "
+    "update upgrade use validate verify wire write crear añadir agregar actualizar criar adicionar atualizar créer "
+    "ajouter implementar добавить создать обновить 添加 新增 创建 新建 建立 修改 实现 實作 更新 删除 重构 编写"
+)
 # What the column of a table holds.
 NOTE_COLUMNS = "note result outcome evidence comment progress date commit 备注 備註 结果 結果 证据 进度 时间"
 TITLE_COLUMNS = "title name description work action what 名称 内容 描述 说明 工作 事项"

@@ -20,6 +20,7 @@ FINDERS = {
     "numbered": ("numbered", "numbers"),
     "step-list": ("plain", "step_list"),
     "parts": ("labelled", "parts"),
+    "files": ("plain", "file_headings"),
     "sections": ("plain", "status_headings"),
     "table": ("tables", "status_table"),
     "checklist": ("plain", "checklist"),

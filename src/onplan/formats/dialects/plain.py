@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 _NUMBER = pattern(r"[*_]*(\d{1,4}(?:\.\d{1,3})*[a-z]?|[A-Z]\d{1,3}|[A-Z](?=\\?[.)]))(?:\\?[.):：、]|\s)[*_\s—–-]*")
 _ITEM_NUMBER = pattern(r"\d{1,4}\\?[.)] ")
+_FILE_TAG = pattern(
+    r"(?i)[*_`\\]{0,4}\[(?:new|add|create|modify|edit|update|change|delete|remove|rename|move|新增|新建|修改|删除)"
+    r"(?:[ /][\w/]{1,12})?\\?\](?!\()"
+)
 _NOT_WORK = ("notes", "aside", "closing", "goal")
 
 
@@ -55,6 +59,20 @@ def status_headings(outline: Outline) -> TaskList | None:
     if numbered:
         marked = sorted({*marked, *numbered}, key=lambda block: block.index)
     return _headings(outline, [block for block in marked if (block.section, block.level) in places])
+
+
+def file_headings(outline: Outline) -> TaskList | None:
+    """Headings such as `[NEW] cart.ts`, however they are grouped, unless the plan keeps its status elsewhere."""
+    tagged = [b for b in outline.headings if _FILE_TAG.match(b.text, b.title.position) and outline.is_work(b)]
+    if not tagged:
+        return None
+    own = set(tagged)
+    if any(block.box and block.section not in own and outline.is_work(block) for block in outline.items):
+        return None
+    groups = (block for block in outline.headings if block not in own and block is not outline.title)
+    if any(map(outline.has_status_line, groups)):
+        return None
+    return TaskList("steps", [Head(block) for block in tagged if block.section not in own])
 
 
 def step_list(outline: Outline) -> TaskList | None:
