@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from onplan.core.prose import CODE, Terms
 
 TYPE_CHECKING = False
@@ -41,7 +43,7 @@ _RED_STEP = Terms(
     "expected_,_fail* expect_fail* expecting_fail* expect_red fail_first fails_first fail_before fails_before "
     "fail_initially fails_initially fail_until test_should_fail tests_should_fail test_must_fail tests_must_fail "
     "they_should_fail they_must_fail it_should_fail it_must_fail ,_must_fail ,_should_fail red_phase red_step "
-    f"red_test* confirm_red verify_red ,_red_, confirm_failure verify_failure {CODE}_fails {CODE}_should_fail "
+    f"red_test* confirm_red verify_red tests_,_red test_,_red confirm_failure verify_failure {CODE}_fails {CODE}_should_fail "
     "失败的测试 失败测试 失敗的測試 失敗測試 确认失败 確認失敗 测试失败 測試失敗 红灯 紅燈 失敗するテスト 失敗を確認 "
     "失敗することを 실패하는_테스트 预期_,_fail 預期_,_fail 预期_,_失败"
 )
@@ -56,6 +58,7 @@ _SOME_TESTS = Terms("test tests one ones new others rest 测试 測試 用例 �
 _GREEN_STEP = Terms("implement implementation write_the_code make_it_pass make_them_pass fix 实现 實作 実装 구현")
 
 
+@lru_cache(maxsize=1024)
 def outcome_of(words: str, stated: bool = False) -> Outcome:
     """What the words around a command expect of it. In a `stated` expectation, a named error is a failure too."""
     outcome: Outcome = ""
@@ -77,6 +80,8 @@ def outcome_of(words: str, stated: bool = False) -> Outcome:
 
 def is_red_after(words: str, red: bool) -> bool:
     """Whether tests are meant to fail after this sentence, given whether they were before it."""
+    if words.startswith((" if ", " 若", " 如果")):
+        return red
     for clause in _clauses(words) if " , " in words and not _RED_STEP.occur(words) else [words]:
         failing = clause.find(" failing ")
         writes = failing >= 0 and _WRITING.occur(clause[: failing + 1]) and _TESTS.occur(clause[failing:])

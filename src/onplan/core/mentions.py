@@ -57,7 +57,10 @@ _REMOVE = Terms(
     "删除 刪除 移除 去掉 回滚 撤销 削除 삭제 제거"
 )
 # After such a verb, these make it the name of a feature.
-_FEATURES = frozenset("button buttons icon endpoint action dialog confirmation operations down zone".split())
+_FEATURES = frozenset(
+    "button buttons icon endpoint action dialog confirmation operations down zone functionality support".split()
+)
+_FEATURE_NAMES = r"\bDELETE /|(?:删除|刪除)」?(?:按钮|按鈕|功能|后|後|时|時|接口)"
 _MOVE = Terms("rename move")
 _NEGATION = Terms("not don't never without no nicht ne не 不要 不得 禁止 不删 不刪 しない")
 _OPENERS = frozenset("and then also first next now finally please task step phase p title description details".split())
@@ -85,7 +88,13 @@ def files_to_create(text: str) -> list[str]:
                 created += _created(words, paths, listed=bool(listing))
             elif not paths and _is_creation(_without_opening(words)) and (passage.level or words.endswith(" , ")):
                 listing = Passage("", -1) if passage.level else passage
-    return [path for path in dict.fromkeys(created) if path not in gone]
+    if not created:
+        return []
+    # `tax.py` is short for `shop/tax.py` where the text has both.
+    short = {path.split("/", cut)[-1] for path in named_files(text) for cut in range(1, path.count("/") + 1)}
+    quoted = set(text.split("`"))
+    kept = (path for path in dict.fromkeys(created) if path not in gone and path not in short)
+    return [path for path in kept if "/" in path or path in quoted or _belongs_at_the_top(path)]
 
 
 def named_tests(text: str) -> list[str]:
@@ -106,7 +115,7 @@ def expects_failure(text: str) -> bool:
 
 def asks_to_remove(text: str) -> bool:
     """Whether it says to delete, revert or remove something. A delete button is no such order."""
-    lines = (without_spans(passage.text)[0] for passage in _prose(text))
+    lines = (re.sub(_FEATURE_NAMES, "code ", without_spans(passage.text)[0]) for passage in _prose(text))
     return any(_orders(words_of(sentence), _REMOVE) for line in lines for sentence in sentences(line))
 
 
@@ -183,12 +192,16 @@ def _created(words: str, paths: list[str], listed: bool) -> list[str]:
         return []
     if any(terms.occur(before) for terms in (_NEGATION, _DOUBT, _AT_RUN_TIME)) or _PROVISO.occur(after):
         return []
-    count = 1
-    while after.lstrip(" ,").removeprefix("and ").startswith(CODE):
-        count, after = count + 1, after.partition(CODE)[2]
+    gaps = after.split(CODE)
+    count = next((n for n, gap in enumerate(gaps[:-1], 1) if gap.strip(" ,") not in ("", "and")), len(gaps))
+    after = gaps[count - 1]
     # In "create `a.py` in the api package", the path is not the whole of it.
     is_placed = after.startswith((" in ", " under ", " inside ", " within ", " next to ", " beside "))
     return [] if is_placed or _DOUBT.open(f" {after.lstrip(' ,')}") else paths[:count]
+
+
+def _belongs_at_the_top(name: str) -> bool:
+    return name in _WHOLE_NAMES or (name.endswith(".md") and name[:-3].isupper())
 
 
 def _is_creation(words: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property, lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,27 +33,43 @@ class Terms:
 
     def __init__(self, table: str) -> None:
         self._table = table
-        self._terms: list[str] = []
 
-    def _spelled(self) -> list[str]:
-        if not self._terms:
-            for term in self._table.split():
-                if term[0] < "\u2e80":  # scripts from there on need no space around a word
-                    term = f" {term[:-1]}" if term.endswith("*") else f" {term} "
-                self._terms.append(term.replace("_", " "))
-        return self._terms
+    @cached_property
+    def _all(self) -> tuple[str, ...]:
+        return tuple(map(_spelled, self._table.split()))
+
+    @cached_property
+    def _ascii(self) -> tuple[str, ...]:
+        return tuple(filter(str.isascii, self._all))
+
+    def _fitting(self, words: str) -> tuple[str, ...]:
+        return self._ascii if words.isascii() else self._all
 
     def occur(self, words: str) -> bool:
         """`words` is what `words_of` returns, here and below."""
-        return any(map(words.__contains__, self._spelled()))
+        return self.last(words) >= 0
 
     def last(self, words: str) -> int:
-        return max(map(words.rfind, self._spelled()))
+        """Where the last of them starts, or -1."""
+        return _last(self, words) if len(words) > 2 else -1
 
     def open(self, words: str) -> bool:
-        return words.startswith(tuple(self._spelled())) or words[1:].startswith(tuple(self._spelled()))
+        terms = self._fitting(words)
+        return words.startswith(terms) or words.startswith(terms, 1)
 
 
+def _spelled(term: str) -> str:
+    if term[0] < "\u2e80" or term[0] == CODE:  # the scripts from there on need no space around a word
+        term = f" {term[:-1]}" if term.endswith("*") else f" {term} "
+    return term.replace("_", " ")
+
+
+@lru_cache(maxsize=4096)  # plans repeat their phrases from task to task
+def _last(terms: Terms, words: str) -> int:
+    return max(map(words.rfind, filter(words.__contains__, terms._fitting(words))), default=-1)
+
+
+@lru_cache(maxsize=1024)
 def words_of(text: str) -> str:
     """Lower-case words with a space on each side. A comma stands for every break inside a sentence."""
     return f" {' '.join(text.lower().translate(_BREAKS).split())} "

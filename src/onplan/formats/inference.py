@@ -6,7 +6,7 @@ from onplan.core.commands import outside_paths, purpose_of
 from onplan.core.expectation import SUCCESS, is_red_after, outcome_of
 from onplan.core.prose import CODE, sentences, words_of
 from onplan.formats import cues, vocabulary
-from onplan.formats.inline import Mention, mentions, take_out_commands
+from onplan.formats.inline import Mention, may_be_command, mentions, take_out_commands
 from onplan.formats.scripts import Shell, starts_like_command, statements
 
 TYPE_CHECKING = False
@@ -123,7 +123,7 @@ class _Reader:
         waiting = len(self._steps) > self._answered
         if waiting and cues.EXPECTED.open(words_of(line[:24])):
             self._expect(line, self._below(place) if line.rstrip("*_ ").endswith((":", "：")) else "")
-        elif spans:
+        elif any(map(may_be_command, spans)):
             self._sentences(place, line, spans)
         elif waiting and self._steps[-1].place < place - 2:
             self._answered = len(self._steps)
@@ -154,7 +154,7 @@ class _Reader:
 
     def _is_to_run(self, place: int, mention: Mention) -> bool:
         command = mention.command
-        is_known = any(map(purpose_of, Shell().commands(command)))
+        is_known = bool(purpose_of(command)) or ("&&" in command and any(map(purpose_of, Shell().commands(command))))
         if not (is_known or " " in command or "/" in command):
             return False
         leads = self._leads(place)

@@ -7,7 +7,7 @@ from onplan.core.expectation import SUCCESS, outcome_of
 from onplan.core.prose import CODE, without_spans, words_of
 from onplan.formats import cues
 from onplan.formats.matching import pattern
-from onplan.formats.scripts import starts_like_command
+from onplan.formats.scripts import is_program, starts_like_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,12 +28,21 @@ _PLACES = (" in ", " from ", " inside ", " under ", " in the ", " from the ", " 
 
 def may_hold_command(text: str) -> bool:
     """A quick look, which spares most tasks the rest."""
-    return "`" in text or _names_program(text)
+    if "`" in text:
+        line, spans = without_spans(text)
+        if any(map(may_be_command, spans)):
+            return True
+        text = line
+    return _names_program(text)
+
+
+def may_be_command(span: str) -> bool:
+    return starts_like_command(span.removeprefix("$ ")) or _is_shell_like(span)
 
 
 def _names_program(text: str) -> bool:
     words = text.encode("ascii", "replace").translate(_WORD_EDGES).decode().split()
-    return not programs().isdisjoint(words) or any(map(text.__contains__, ("python3", "./", "bin/")))
+    return not programs().isdisjoint(words) or "python3" in text or "./" in text or "bin/" in text
 
 
 def take_out_commands(text: str) -> tuple[str, list[str]]:
@@ -47,7 +56,7 @@ def take_out_commands(text: str) -> tuple[str, list[str]]:
     position = 0
     for word in _WORD.finditer(line):
         start = word.start()
-        if start >= position and starts_like_command(word[0]) and (command := _bare_command(line, start)):
+        if start >= position and is_program(word[0]) and (command := _bare_command(line, start)):
             start -= _setting_before(line, start, position)
             found += [next(later) for _ in range(line.count(CODE, position, start))]
             pieces.append(line[position:start])
@@ -185,7 +194,8 @@ class Mention:
 def _is_shell_like(text: str) -> bool:
     """For a program that is not known: `deployctl push`, but not `new Cart({ id })` or `SELECT 1`."""
     first, _, rest = text.partition(" ")
-    return bool(rest or "/" in first) and first.islower() and "(" not in text.replace("$(", "") and "= " not in rest
+    is_path = "/" in first and first.rpartition(".")[2] in (first, "sh")
+    return bool(rest or is_path) and first.islower() and "(" not in text.replace("$(", "") and "= " not in rest
 
 
 def mentions(sentence: str, spans: list[str]) -> Iterator[tuple[int, Mention]]:

@@ -25,7 +25,7 @@ _FIRST_KEYS = ("title", "summary", "name", "content", "subject", "description", 
 
 def infer_from_blocks(rules: dict[str, Any], prose: Sequence[tuple[Block, str]], verifying: bool = False) -> None:
     """`prose` holds blocks, each with its text less any status."""
-    if any(block.kind == "code" for block, _ in prose) or may_hold_command(" ".join(text for _, text in prose)):
+    if any(block.kind == "code" for block, _ in prose) or may_hold_command(" ".join([text for _, text in prose])):
         infer(rules, [_passage(block, text) for block, text in prose], verifying)
 
 

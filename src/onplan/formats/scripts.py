@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from functools import lru_cache
 
 from onplan.core.commands import program_of, programs, purpose_of
 from onplan.formats import cues
@@ -86,10 +87,16 @@ class Shell:
 
 
 def starts_like_command(text: str) -> bool:
-    words = text.lstrip("(").split(None, 6)
-    first = next((word for word in words if not ("=" in word and word.partition("=")[0].isupper())), "")
-    name = program_of(first)
-    is_script = first.startswith(("./", "bin/")) or (first.endswith(".sh") and "/" in first)
+    for word in text.lstrip("(").split(None, 6):
+        if "=" not in word or not word.partition("=")[0].isupper():
+            return is_program(word)
+    return False
+
+
+@lru_cache(maxsize=4096)
+def is_program(word: str) -> bool:
+    name = program_of(word)
+    is_script = word.startswith(("./", "bin/")) or (word.endswith(".sh") and "/" in word)
     return name in _OTHER_PROGRAMS or name in programs() or is_script
 
 
