@@ -31,6 +31,9 @@ TAKEN = [
     ("- [ ] `cargo test` passes\n- [ ] `cargo clippy` clean\n- [ ] `cargo test` again", ["cargo test", "cargo clippy"]),
     ("Ensure that it builds without errors using `npm run build`.", ["npm run build"]),
     ("Add the rates so that `pytest` passes.", ["pytest"]),
+    ("Add the rates and verify with `npm test`.", ["npm test"]),
+    ("Run the user tests with `npm test` (it covers the failure path).", ["npm test"]),
+    (fence("npm test; npm run lint", "# Do not run this yet", "npm run build"), ["npm test && npm run lint"]),
     ("Verify: `go test ./tax`", ["go test ./tax"]),
     ("**Verification:**\n- `pytest`\n- `mypy src`", ["pytest", "mypy src"]),
     ("#### Tests\n| Command | Result |\n|-|-|\n| `make test` | green |", ["make test"]),
@@ -68,6 +71,8 @@ RED = [
     "Run: `make test`\nExpected: ImportError",
     "Run: `make test`\nExpected: does not compile",
     "Run: `make test`\n\nExpected output:" + fence("FAIL tax", language=""),
+    "Run: `make test`\n\nExpected:\n- it builds\n- the new test fails",
+    fence("make test") + "You should see 2 failures.",
     "Run `make test` and see it fail.",
     "Run `make test`. It should fail.",
     "`make test` must not pass yet.",
@@ -95,6 +100,7 @@ MENTIONED = [
     "Optionally run `npm run test:e2e`.",
     "`npm run build` writes to dist.",
     "Set up eslint and jest, and make test data for the next build.",
+    "Keep `py_compile` and `pylint` clean.",
     "Make sure to make tests pass",
     "**Testing**: pytest, vitest",
     "Create `scripts/ci.sh`:" + fence("npm test"),
@@ -116,6 +122,7 @@ LEFT = [
     ("Verify: `curl localhost/health`", ["curl localhost/health"]),
     (fence("cd /srv/shop", "dotnet test"), ["cd /srv/shop && dotnet test"]),
     (fence("source secrets.sh", "pytest"), ["source secrets.sh && pytest"]),
+    (fence("npm start &", "npx cypress run"), ["npm start &", "npm start & npx cypress run"]),
     (fence("for n in 1 2; do", "  pytest", "done"), ["for n in 1 2; do ..."]),
     (fence("git add a", 'git commit -m "Add tax', "", 'npm test passes"'), ["git add ...", "git commit ..."]),
 ]
@@ -193,6 +200,11 @@ def test_verification_belongs_to_the_plan(text):
     plan = read(text).plan
     assert (plan.checks, plan.inferred_checks, plan.not_run) == (["make test"], ["make test"], ["npm run dev"])
     assert not any(each.checks for each in plan.tasks)
+
+
+def test_a_result_in_the_verification_adds_no_check():
+    plan = read(STEPS + "## Verification\nRun `make test`.\n\n**Results:**\n- `make lint` passes\n").plan
+    assert plan.checks == ["make test"]
 
 
 @pytest.mark.parametrize("heading", ["Context", "Notes", "Test results", "Prerequisites", "Out of scope"])

@@ -33,8 +33,8 @@ _ERROR = Terms(
 _EXCUSE = Terms(
     "no 0 zero without none never nothing not_fail don't_fail doesn't_fail shouldn't_fail free fix* resolv* address* "
     "repair* mend if unless any previously formerly earlier was were currently used_to catch handl* investigat* "
-    "sin sem sans ohne kein* aucun* si se wenn falls corrig* corrij* без нет если исправ* "
-    "无 無 没 沒 零 不报 若 如果 如有 修复 修復 修正 なし ない 場合 없 수정"
+    "cover* failure_path* failure_case* failure_mode* sin sem sans ohne kein* aucun* si se wenn falls corrig* corrij* "
+    "без нет если исправ* 无 無 没 沒 零 不报 若 如果 如有 修复 修復 修正 なし ない 場合 없 수정"
 )
 _TOLERANCE = Terms("except may_fail might_fail still_fail* expected_to_fail 除了")
 _AFTERWARDS = Terms("then now after afterwards once until again make 然后 之后 再 後")

@@ -8,22 +8,29 @@ RUN = Terms(
     "запуст* запуск* выполн* прогна* 运行 運行 执行 執行 跑 启动 実行 실행"
 )
 VERIFY = Terms(
-    "verif* valid* confirm* ensure make_sure check checks checkpoint test tests testing tested acceptance criteria "
-    "criterion done_when definition_of_done gate gates qa proof lint linting linter build typecheck command commands "
-    "comprob* comprueb* prueba* teste* vérif* prüf* überprüf* sicherstell* провер* тест* "
-    "验证 驗證 验收 驗收 确认 確認 确保 测试 測試 检查 檢查 検証 テスト 完了条件 검증 확인 테스트"
+    "verif* valid* confirm* ensure make_sure finish_with check checks checkpoint test tests testing tested acceptance "
+    "criteria criterion done_when definition_of_done gate gates qa proof lint linting linter build typecheck command "
+    "commands comprob* comprueb* prueba* teste* vérif* prüf* überprüf* sicherstell* провер* тест* 验证 驗證 验收 驗收 "
+    "确认 確認 确保 测试 測試 检查 檢查 検証 テスト 完了条件 검증 확인 테스트"
 )
+# Verbs that take a command as their means: "verify with `make test`".
+PROVE = Terms("verify confirm ensure validate make_sure check_with check_that test_with finish_with")
 # A heading or label over the commands that prove the work.
 VERIFICATION = Terms(
     "verif* validat* validaç* validac* testing test_plan test_strategy teststrategy test_command* tests test checks "
     "checkpoint acceptance success_criteria exit_criteria completion_criteria done_criteria definition_of_done "
-    "done_when quality_gate* quality_check* final_check* qa vérif* pruebas testes critères criterios critérios prüfung "
-    "überprüfung abnahme* erfolgskriterien провер* тестирован* критерии 验证 驗證 验收 驗收 测试 測試 成功标准 "
-    "完成标准 検証 テスト 動作確認 完了条件 受け入れ 검증 테스트"
+    "completion_checklist final_checklist done_when quality_gate* quality_check* final_check* qa vérif* pruebas "
+    "testes critères criterios critérios prüfung überprüfung abnahme* erfolgskriterien провер* тестирован* критерии "
+    "验证 驗證 验收 驗收 测试 測試 成功标准 完成标准 検証 テスト 動作確認 完了条件 受け入れ 검증 테스트"
 )
 # Such a heading with one of these is over a record, or over what holds before the work.
 NOT_VERIFICATION = Terms("result* log evidence notes baseline before current existing 结果 結果 记录 記錄")
 EXPECTED = Terms("expect* esperado attendu erwartet ожида* 预期 預期 期望 期待 예상 기대")
+# How a sentence opens that goes on about the run before it.
+FOLLOW_UP = Terms(
+    "it_should it_must it_will it_fails they_should they_must this_should this_must this_will should "
+    "you_should_see all_should"
+)
 
 # Before a command, in its clause: the plan says not to run it, or only perhaps.
 WITHHELD = Terms(
@@ -33,6 +40,7 @@ WITHHELD = Terms(
 )
 # After it, in languages that put the verb last.
 WITHHELD_AFTER = Terms("nicht_ausf* nicht_aus しない せず 不要 禁止 하지_마 하지_않 optional if_available if_present")
+# A pass that is spoken of with one of these is not that of the red test before it.
 LATER = Terms("will later next task phase until existing other")
 CONDITION = Terms("if when whenever unless otherwise si wenn falls если 如果 若")
 # `Testing: pytest` names a tool.
@@ -74,6 +82,11 @@ AMBIGUOUS_PROGRAMS = (
     "make just task go next time env test find open touch diff cat kill export source fly timeout coverage flow "
     "tap prove behave stack dune forge nest black swift dart mix bundle node python ruby java php bash sh git docker "
     "rails crystal expo helm pest pint hatch turbo ninja rake composer"
+)
+# Written like this and no more, these name a tool. They lack the files, or the `python -m`, that would start it.
+INCOMPLETE = (
+    "mypy pylint pyflakes bandit eslint stylelint shellcheck yamllint hadolint markdownlint bats clang-tidy cppcheck "
+    "sphinx-build unittest doctest py_compile compileall bash_-n sh_-n php_-l node_--check node_-c"
 )
 # Words that end a command which is written without backticks.
 AFTER_COMMAND = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.commands import outside_paths, purpose_of
 from onplan.core.expectation import SUCCESS, is_red_after, outcome_of
 from onplan.core.prose import CODE, sentences, words_of
-from onplan.formats import cues, vocabulary
+from onplan.formats import context, cues, vocabulary
 from onplan.formats.inline import Mention, may_be_command, mentions, take_out_commands
 from onplan.formats.scripts import Shell, starts_like_command, statements
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from onplan.core.prose import Passage
 
 _SHELLS = frozenset(vocabulary.SHELLS.split()) - {"text"}
-_LOOK_BACK = 12  # passages
+_INCOMPLETE = frozenset(name.replace("_-", " -") for name in cues.INCOMPLETE.split())
 _LONGEST_SHOWN = 200
 
 
@@ -121,8 +121,13 @@ class _Reader:
     def _prose(self, place: int, text: str) -> None:
         line, spans = take_out_commands(text)
         waiting = len(self._steps) > self._answered
-        if waiting and cues.EXPECTED.open(words_of(line[:24])):
-            self._expect(line, self._below(place) if line.rstrip("*_ ").endswith((":", "：")) else "")
+        opening = words_of(line[:24]) if waiting else " "
+        if waiting and cues.EXPECTED.open(opening):
+            self._expect(
+                line, context.expected_output(self._passages, place) if line.rstrip("*_ ").endswith((":", "：")) else ""
+            )
+        elif waiting and self._steps[-1].place == place - 1 and not spans and cues.FOLLOW_UP.open(opening):
+            self._expect(line, "")
         elif any(map(may_be_command, spans)):
             self._sentences(place, line, spans)
         elif waiting and self._steps[-1].place < place - 2:
@@ -138,7 +143,7 @@ class _Reader:
                 self._sentence(place, sentence, spans[taken : taken + count], shell)
             if first < before == len(self._steps) and not self._steps[-1].outcome:
                 words = words_of(sentence)  # "Run it. It should fail."
-                if words.startswith((" it ", " they ", " this ", " should ", " all ")) or cues.EXPECTED.open(words):
+                if cues.FOLLOW_UP.open(words) or cues.EXPECTED.open(words):
                     self._steps[-1].outcome = outcome_of(words, cues.EXPECTED.open(words))
             taken += count
 
@@ -155,27 +160,30 @@ class _Reader:
     def _is_to_run(self, place: int, mention: Mention) -> bool:
         command = mention.command
         is_known = bool(purpose_of(command)) or ("&&" in command and any(map(purpose_of, Shell().commands(command))))
-        if not (is_known or " " in command or "/" in command):
+        if command in _INCOMPLETE or not (is_known or " " in command or "/" in command):
             return False
-        leads = self._leads(place)
-        if leads and _forbids(leads[0]):
+        leads = context.lines_above(self._passages, place)
+        if leads and context.forbids(leads[0]):
             return False
         if mention.is_ordered() or command.startswith("cd "):
-            return not (leads and cues.OTHER_RUNNER.occur(leads[0]) and _is_topic(leads[0]))
-        if leads and _is_topic(leads[0]):
+            return not (leads and cues.OTHER_RUNNER.occur(leads[0]) and context.is_topic(leads[0]))
+        if leads and context.is_topic(leads[0]):
             return False
-        verifying = self._verifying or any(map(_is_verification, leads))
+        verifying = self._verifying or any(map(context.is_verification, leads))
         if is_known:
             return mention.is_evidence(verifying)
-        return mention.opens_clause() and (verifying or _is_verification(mention.before))
+        return mention.opens_clause() and (verifying or context.is_verification(mention.before))
 
     def _code(self, place: int, passage: Passage) -> None:
         language = (passage.language or "").partition(" ")[0]
         is_shell = language in _SHELLS
         if not (is_shell or language in ("", "text")) or passage.text.lstrip().startswith("#!"):
             return
-        lead = self._lead_sentence(place)
-        if _forbids(lead) or (_is_content(lead) and not cues.EXPECTED.open(words_of(self._below(place)[:24]))):
+        lead = context.lead_sentence(self._passages, place)
+        if context.forbids(lead) or (
+            context.is_content(lead)
+            and not cues.EXPECTED.open(words_of(context.text_below(self._passages, place)[:24]))
+        ):
             return
         found = list(statements(passage.text))
         if not is_shell and not all(starts_like_command(line) for line, _ in found):
@@ -186,7 +194,7 @@ class _Reader:
             words = words_of(remark.strip(", "))
             if (is_shell and line[0].islower()) or starts_like_command(line) or "=" in line.partition(" ")[0]:
                 commands = shell.commands(line)
-                if not cues.WITHHELD.open(words):
+                if not context.withholds(words):
                     self._add(place, commands, outcome_of(words) or expected)
 
     def _add(self, place: int, commands: list[str], outcome: Outcome) -> None:
@@ -199,54 +207,3 @@ class _Reader:
         for step in self._steps[self._answered :]:
             step.outcome = outcome or step.outcome
         self._answered = len(self._steps)
-
-    def _below(self, place: int) -> str:
-        return self._passages[place + 1].text[:1000] if place + 1 < len(self._passages) else ""
-
-    def _lead_sentence(self, place: int) -> str:
-        """The words that lead into a fence."""
-        if not place or self._passages[place - 1].language is not None:
-            return " "
-        text = " ".join(self._passages[place - 1].text[-400:].split())
-        return words_of(next((part for part in reversed(sentences(text)) if part), "").replace("`", " "))
-
-    def _leads(self, place: int) -> list[str]:
-        """The words of the lines that a passage stands under, the nearest first, up to its heading."""
-        leads = []
-        depth = self._passages[place].depth
-        for passage in reversed(self._passages[max(place - _LOOK_BACK, 0) : place]):
-            if passage.language is None and (passage.level or passage.depth < depth):
-                if passage.level or len(passage.text) < 60 or passage.text.rstrip("*_ ").endswith((":", "：")):
-                    leads.append(words_of(passage.text[-120:]))
-                if passage.level:
-                    break
-                depth = passage.depth
-        return leads
-
-
-def _is_verification(lead: str) -> bool:
-    return cues.VERIFICATION.occur(lead) or cues.RUN.open(lead) or " command" in lead
-
-
-def _is_topic(lead: str) -> bool:
-    """`Add these scripts:` leads into commands that are written, not run."""
-    return lead.endswith(" , ") and cues.TOPIC.occur(lead) and not _is_verification(lead)
-
-
-def _forbids(lead: str) -> bool:
-    if not lead.endswith(" , "):
-        return False
-    clause = lead.removesuffix(" , ").rpartition(" , ")[2].split()
-    return cues.WITHHELD.occur(f" {' '.join(clause[:2])} ") or lead.startswith((" if ", " optional"))
-
-
-def _is_content(lead: str) -> bool:
-    """Whether it leads into a sample, or into text for a file."""
-    if cues.EXPECTED.open(lead):
-        return True
-    if cues.RUN.last(lead) > cues.WRITE.last(lead) and not cues.OTHER_RUNNER.occur(lead):
-        return False
-    if cues.VERIFICATION.open(lead):
-        return False
-    is_label = len(lead.split()) < 5
-    return (cues.HOLDERS.occur(lead) and (is_label or cues.WRITE.occur(lead))) or (is_label and cues.SAMPLE.occur(lead))

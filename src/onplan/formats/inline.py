@@ -140,10 +140,10 @@ class Mention:
     def is_withheld(self) -> bool:
         """Whether the sentence forbids it, leaves it open, or speaks of it as the thing to work on."""
         clause = self._clause
-        ordered = cues.RUN.last(clause)
+        ordered = max(cues.RUN.last(clause), cues.PROVE.last(clause))
         if cues.WITHHELD.occur(clause.replace(" not forget ", " ").replace("don't forget", "")):
             return True
-        if cues.WITHHELD_AFTER.occur(self.after[:24]) or cues.OTHER_RUNNER.occur(clause):
+        if cues.WITHHELD_AFTER.occur(self.after[:24]) or (cues.OTHER_RUNNER.occur(clause) and ordered != 0):
             return True
         if self.before.startswith((" if ", " optional", " , optional", " unless ")):
             return True

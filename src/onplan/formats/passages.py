@@ -35,14 +35,15 @@ def infer_from_verification(rules: dict[str, Any], outline: Outline, spans: Sequ
     verifies: dict[Block | None, bool] = {None: False}
     prose = []
     for start, end in zip(starts, ends, strict=True):
-        label: Block | None = None
+        label: Block | None = None  # the line that opens a verification, or a working note
         for block in outline.blocks[start:end]:
             if label and not _stands_under(block, label):
                 label = None
-            if block.kind != "code" and not label and _is_label(block):
+            if block.key in ("note", "status") or (block.kind != "code" and not label and _is_label(block)):
                 label = block
             section = block if block.level else block.section
-            if (label or _verifies(outline, section, verifies)) and not _is_aside(block, label):
+            is_proof = not label.key if label else _verifies(outline, section, verifies)
+            if is_proof:
                 prose.append((block, block.text))
     infer_from_blocks(rules, prose, verifying=True)
 
@@ -93,11 +94,6 @@ def _stands_under(block: Block, label: Block) -> bool:
     if block.level or block.depth > label.depth:
         return not block.level
     return label.kind == "text" and block.kind != "text" and label.text.rstrip().endswith((":", "：", "**"))
-
-
-def _is_aside(block: Block, label: Block | None) -> bool:
-    """Notes and fields. Under a label, a note is still a note."""
-    return block.key in ("note", "status") or (block.key == "check" and label is None and not block.section)
 
 
 def _strings(value: Any, key: str) -> Iterator[tuple[str, str]]:

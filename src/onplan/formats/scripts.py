@@ -19,6 +19,7 @@ _REMARK = pattern(_QUOTED_OR + r"(?:^|\s)(#|→|—|<-|=>)")
 _AND = pattern(_QUOTED_OR + r"\([^()]*+\)|(&&|\|\||;)")
 _HEREDOC = pattern(r"<<-?\s*['\"]?(\w+)")
 _OPENERS = ("if", "for", "while", "until", "case")
+_BODIES = (" do ", " then ")
 _CLOSERS = ("fi", "done", "esac", "}")
 _SETTERS = ("export", "source", ".", "unset", "nvm", "conda", "eval")
 # What follows one of these depends on it, and means something else without it.
@@ -47,7 +48,7 @@ class Shell:
             if chained and is_check:
                 found[-1] += f" && {link}"
             elif link.partition(" ")[0] not in ("echo", "set", "popd", "sleep"):
-                found.append(" && ".join([*self._prefix(), link]) if is_check else link)
+                found.append(" && ".join([*self._prefix(), link]).replace(" & && ", " & ") if is_check else link)
                 chained = is_check
             self._used = True
             if link.endswith("&") or link.startswith(_UNREPEATABLE):
@@ -156,11 +157,11 @@ def _nesting(line: str) -> int:
 
 
 def _links(line: str) -> list[str]:
-    """The links of an `&&` chain. A line with `||` or `;` is one link, since its parts decide for each other."""
-    if "&&" not in line or len(line) > 2000:
+    """The links of a chain. A line with `||`, a loop or a condition is one link: its parts decide for each other."""
+    if ("&&" not in line and ";" not in line) or len(line) > 2000 or line.partition(" ")[0] in (*_OPENERS, "{"):
         return [line]
     cuts = [found for found in _AND.finditer(line) if found[1]]
-    if any(found[1] != "&&" for found in cuts):
+    if any(found[1] == "||" or line.startswith(_BODIES, found.end()) for found in cuts):
         return [line]
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)]
     return [link for start, end in zip(starts, ends, strict=True) if (link := line[start:end].strip())]

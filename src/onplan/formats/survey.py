@@ -96,7 +96,7 @@ def _lost_rules(outside: list[Block], first_task: int) -> Iterator[tuple[Block, 
     for block in outside:
         is_rule = block.key in ("check", "protect", "forbid", "scope") and block.value.lstrip().startswith("`")
         if block.index > first_task and is_rule:
-            yield (block, f"{block.name} belongs to no task, and is ignored. Move it under one, or above the first.")
+            yield (block, f"{block.name} belongs to no task, so it is no rule. Move it under one, or above the first.")
 
 
 def _hidden(outline: Outline) -> Iterator[tuple[Block, str]]:
