@@ -61,6 +61,8 @@ TAKEN = [
     ("Запустить `pytest`", ["pytest"]),
     ("Run: `pytest -k tax`\nExpected: FAIL\n\nRun: `pytest -k tax`\nExpected: PASS", ["pytest -k tax"]),
     ("Run: `pytest -k tax`\nExpected: FAIL\n\nAdd the rates.\n\nRun the test again to see it pass.", ["pytest -k tax"]),
+    ("Run: `pytest -k tax`\nExpected: FAIL\n\nAdd the rates.\n\nAdd the zones.\n\nRun `pytest`.", ["pytest"]),
+    ("Run: `pytest`\nExpected: 全テスト PASS。失敗があれば報告する。", ["pytest"]),
     ("Run `pytest`: it fails first, then passes.", ["pytest"]),
     ("Run: `pytest a.py`\nExpected: PASS\n\nRun: `pytest b.py`\nExpected: FAIL", ["pytest a.py"]),
 ]

@@ -34,7 +34,7 @@ _EXCUSE = Terms(
     "no 0 zero without none never nothing not_fail don't_fail doesn't_fail shouldn't_fail free fix* resolv* address* "
     "repair* mend if unless any previously formerly earlier was were currently used_to catch handl* investigat* "
     "cover* failure_path* failure_case* failure_mode* sin sem sans ohne kein* aucun* si se wenn falls corrig* corrij* "
-    "без нет если исправ* 无 無 没 沒 零 不报 若 如果 如有 修复 修復 修正 なし ない 場合 없 수정"
+    "без нет если исправ* 无 無 没 沒 零 不报 若 如果 如有 修复 修復 修正 なし ない 場合 れば たら 可能性 없 수정"
 )
 _TOLERANCE = Terms("except may_fail might_fail still_fail* expected_to_fail 除了")
 _AFTERWARDS = Terms("then now after afterwards once until again make 然后 之后 再 後")
@@ -43,9 +43,10 @@ _RED_STEP = Terms(
     "expected_,_fail* expect_fail* expecting_fail* expect_red fail_first fails_first fail_before fails_before "
     "fail_initially fails_initially fail_until test_should_fail tests_should_fail test_must_fail tests_must_fail "
     "they_should_fail they_must_fail it_should_fail it_must_fail ,_must_fail ,_should_fail red_phase red_step "
-    f"red_test* confirm_red verify_red tests_,_red test_,_red confirm_failure verify_failure {CODE}_fails {CODE}_should_fail "
+    "red_test* confirm_red verify_red tests_,_red test_,_red confirm_failure verify_failure "
+    f"{CODE}_fails {CODE}_should_fail "
     "失败的测试 失败测试 失敗的測試 失敗測試 确认失败 確認失敗 测试失败 測試失敗 红灯 紅燈 失敗するテスト 失敗を確認 "
-    "失敗することを 실패하는_테스트 预期_,_fail 預期_,_fail 预期_,_失败"
+    "失敗することを 赤を確認 실패하는_테스트 预期_,_fail 預期_,_fail 预期_,_失败"
 )
 # The product is to fail, not its test.
 _BEHAVIOUR = Terms(

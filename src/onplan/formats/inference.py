@@ -90,10 +90,13 @@ class _Reader:
                 self._code(place, passage)
             else:
                 self._prose(place, passage.text)
-        for step in self._steps:
-            if not step.outcome and purpose_of(step.command) == "test" and self._is_red(step.place):
-                step.outcome = "fail"
         tests = [step for step in self._steps if purpose_of(step.command) == "test"]
+        for before, step in zip([None, *tests], tests, strict=False):
+            if before and before.outcome == "fail" and step.place > before.place + 3:
+                # The failure has been seen, and the steps since then are the work that mends it.
+                self._red, self._red_until = False, max(self._red_until, before.place + 2)
+            if not step.outcome and self._is_red(step.place):
+                step.outcome = "fail"
         if tests and tests[-1].outcome == "fail" and self._is_run_again(tests[-1].place):
             tests[-1].outcome = "pass"
         return self._steps
