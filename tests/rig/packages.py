@@ -20,6 +20,13 @@ FOR_TESTS = {
     "planning-with-files": "3.20.5",
     "@octokit/graphql-schema": "16.0.0",
     "@octokit/openapi": "24.0.0",
+    "jest": "30.5.2",
+    "vitest": "4.1.12",
+    "mocha": "12.0.3",
+    "typescript": "7.1.2",
+    "eslint": "10.17.0",
+    "pnpm": "10.34.11",
+    "yarn": "1.22.22",
 }
 FOR_SLOW_TESTS = {
     NODE: "24.24.0",

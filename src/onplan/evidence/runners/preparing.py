@@ -1,0 +1,125 @@
+"""Setting a run up for the runners that its command reaches, and joining what they report."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+
+from onplan.core.results import Results
+from onplan.core.text import printable
+from onplan.evidence.runners import editing
+from onplan.evidence.runners.expansion import Expansion, runner_of
+from onplan.evidence.runners.output import plain
+from onplan.evidence.runners.prepared import Prepared
+from onplan.evidence.runners.runner import Job
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+    from onplan.core.results import Result
+    from onplan.evidence.runners.calls import Call
+    from onplan.evidence.runners.prepared import Selection
+    from onplan.evidence.runners.runner import Runner
+
+_MESSAGE_CHARACTERS = 2000
+_COVERAGE_FELL_SHORT = (
+    r"Required test coverage of \S+ not reached|Coverage failure: total of|coverage threshold for .{0,80} not met"
+    r"|Coverage for .{0,80} does not meet"
+)
+
+
+def prepare(
+    command: str, folder: str, tree: str, env: Mapping[str, str], scratch: str, only: Selection | None
+) -> Prepared:
+    folder = os.path.realpath(folder)
+    expansion = Expansion(command, folder)
+    reached: dict[Runner, list[Call]] = {}
+    for call in expansion.calls:
+        if runner := runner_of(call):
+            reached.setdefault(runner, []).append(call)
+    if not reached:
+        return Prepared(command, env)
+    reports = os.path.join(os.path.abspath(scratch), f"run-{os.urandom(6).hex()}")
+    os.mkdir(reports, 0o700)
+    if only and not (only.paths or only.tests or only.touched):
+        only = None
+    job = Job(tree=os.path.realpath(tree), reports=reports, env=env, only=only)
+    setups = {runner: runner.set_up(calls, job) for runner, calls in reached.items()}
+    prefixes: dict[str, str] = {}
+    for setup in setups.values():  # where two runners share a probe, the longer prefix holds the shorter
+        prefixes |= {name: max(text, prefixes.get(name, ""), key=len) for name, text in setup.prefixes.items()}
+    changes = {name: value for setup in setups.values() for name, value in setup.env.items()}
+    if prefixes:
+        changes |= {name: editing.led_by(prefix, name, env.get(name, "")) for name, prefix in prefixes.items()}
+        changes["ONPLAN_PROBE"] = reports
+        with open(os.path.join(reports, "settings.json"), "w", encoding="utf-8") as file:
+            json.dump({runner.name: setup.settings for runner, setup in setups.items()}, file)
+    if "pnpm" in expansion.managers:  # it would stop at the first package that fails
+        changes |= {"npm_config_bail": "false", "pnpm_config_bail": "false"}
+    edited = [call for runner, calls in reached.items() if runner.edits_calls for call in calls]
+    relayed: set[str] = set()
+    if any(call.source != "command" for call in edited) or any(n in t for n in prefixes for t in expansion.texts):
+        from onplan.evidence.runners import relay
+
+        variables, relayed = relay.install(expansion, job, prefixes)
+        changes |= variables
+    is_selected = any(
+        setup.is_selected and (not runner.edits_calls or {c.source for c in reached[runner]} <= {"command", *relayed})
+        for runner, setup in setups.items()
+    )
+    run = _Run(editing.edited(command, folder, job, prefixes), {**env, **changes}, is_selected)
+    # Tests and findings do not mix in one set of results. A linter beside the tests is a step like any other.
+    run.readers = {runner: calls for runner, calls in reached.items() if not runner.is_lint} or reached
+    run.job, run.calls = job, expansion.calls
+    return run
+
+
+class _Run(Prepared):
+    job: Job
+    calls: Sequence[Call]
+    readers: Mapping[Runner, Sequence[Call]]
+
+    def results(self, log_path: str, status: int) -> Results | None:
+        log = _read_log(log_path)
+        readings = {runner: runner.read(calls, self.job, log) for runner, calls in self.readers.items()}
+        items = list(_tidied((item for each in readings.values() for item in each.items), self.job.tree))
+        is_lint = next(iter(readings)).is_lint
+        if not items and not any(each.runs for each in readings.values()) and not (is_lint and status == 0):
+            return None
+        is_whole = all(each.is_whole for each in readings.values())
+        if status != 0:
+            # The failure is accounted for only if the last steps are ones that we read, and they did run.
+            last = {runner_of(call) for call in self.calls if call.is_final}
+            is_whole = (
+                is_whole
+                and any(item.outcome in ("failed", "unloadable") for item in items)
+                and all(each in readings and readings[each].runs >= len(self.readers[each]) for each in last)
+                and not re.search(_COVERAGE_FELL_SHORT, log)
+            )
+        tool = "+".join(runner.name for runner in readings)
+        return Results(tool=tool, items=items, is_lint=is_lint, is_whole=is_whole)
+
+
+def _read_log(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return plain(file.read())
+    except OSError:
+        return ""
+
+
+def _tidied(items: Iterable[Result], tree: str) -> Iterator[Result]:
+    """Without the tree's own place, and with a number for each id that has come before."""
+    seen: Counter[str] = Counter()
+    place = re.compile(f"(?:file://)?{re.escape(tree)}(?:[/\\\\]|(?![\\w.-]))")
+    for item in items:
+        key = printable(place.sub("", item.id)).replace("\n", " ")
+        while seen[key]:  # a test's own title may end in such a number too
+            seen[key] += 1
+            key = f"{key} #{seen[key]}"
+        seen[key] = 1
+        message = printable(place.sub("", plain(item.message))[:_MESSAGE_CHARACTERS]).strip()
+        yield item.replace(id=key, message=message)

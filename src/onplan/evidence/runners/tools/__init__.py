@@ -1,0 +1,1 @@
+"""One module for each test runner and linter. Each holds a `RUNNER`."""
