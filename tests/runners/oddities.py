@@ -6,8 +6,8 @@ from pathlib import Path
 from onplan.evidence.runners import could_not_start, prepare, ran_no_test
 
 COMMANDS = ["pytest", "jest", "eslint", "go test ./...", "go vet", "cargo test", "ruff check", "mypy", "tsc"]
-WORDS = """pytest go cargo ruff test check npm pnpm yarn run make sh -c cd uv python -m node --test workspace -C --prefix
-    -w -r -- && | ( ) ' " $( ` <<A > PYTHONPATH=a .. / --filter""".split()
+WORDS = """pytest go cargo ruff test check npm pnpm yarn run make sh -c cd uv python -m node --test workspace -C
+    --prefix -w -r -- && | ( ) ' " $( ` <<A > PYTHONPATH=a .. / --filter""".split()
 PIECES = [
     *("\n", "\0", "\x1b[31m", "{", "[]\n", '{"is_whole": true}\n', '{"outcome": [], "line": "1"}\n'),
     '{"outcome": "failed", "file": "\\u0000/../a", "title": "\\ud800 #2", "error": 1, "line": 1e99}\n',

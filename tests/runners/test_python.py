@@ -75,7 +75,8 @@ def test_ids_are_the_same_in_a_copy_below_a_root_and_under_xdist(tmp_path):
     copy = Bench(tmp_path, "another place").write({f"api/{name}": text for name, text in PYTEST.items()})
     stable = {f"api/{key}".replace("[tests", "[api/tests"): outcome for key, outcome in EXPECTED.items()}
     run = copy.check("cd api && pytest -n 1")
-    assert (run.outcomes, run.results.is_whole) == (stable, True)
+    assert run.outcomes == stable
+    assert run.results.is_whole
 
 
 def test_only_the_selected_tests_run(bench):

@@ -79,7 +79,7 @@ def makefile_of(call: Call) -> tuple[Makefile, list[str]]:
     folder = os.path.normpath(os.path.join(call.folder, *call.values("-C", "--directory")))
     makefile = Makefile(folder, next(iter(call.values("-f", "--file")), ""))
     operands = list(call.operands(VALUED).values())
-    makefile.variables.update(word.split("=", 1) for word in operands if "=" in word)
+    makefile.variables.update(word.partition("=")[::2] for word in operands if "=" in word)
     first = makefile.variables.get(".DEFAULT_GOAL") or next((t for t in makefile.needs if t[0] not in ".%"), "")
     return makefile, [word for word in operands if "=" not in word and not word.isdigit()] or [first]
 

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from onplan.evidence.runners.calls import Call
     from onplan.evidence.runners.runner import Job
 
-_TARGET = r"(?m)^ +(?:Running (?:unittests )?(?P<file>.+?\.rs) \(.*[/\\](?P<binary>[\w-]+)-\w+(?:\.exe)?\)|Doc-tests (?P<documented>\S+))$"
+_TARGET = (
+    r"(?m)^ +(?:Running (?:unittests )?(?P<file>.+?\.rs) \(.*[/\\](?P<binary>[\w-]+)-\w+(?:\.exe)?\)"
+    r"|Doc-tests (?P<documented>\S+))$"
+)
 _TARGET_FLAGS = "--lib --bin --bins --test --tests --doc --example --examples --bench --benches --all-targets".split()
 _LACKS_A_NAME = frozenset("E0405 E0412 E0422 E0425 E0432 E0433 E0531 E0560 E0583 E0599 E0609".split())
 

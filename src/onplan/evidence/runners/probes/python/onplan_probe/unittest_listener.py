@@ -67,7 +67,7 @@ def _place(test: Any) -> dict[str, Any]:
     code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     if kind.__module__ in ("doctest", "unittest.case"):
         return {"file": "", "title": test.id(), "name": test.id().rpartition(".")[2]}
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    file = getattr(sys.modules.get(kind.__module__), "__file__", "")
     place = {"file": os.path.abspath(file) if file else "", "title": f"{kind.__qualname__}::{method}", "name": method}
     return {**place, "line": code.co_firstlineno if code else 0}
 
