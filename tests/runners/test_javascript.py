@@ -94,9 +94,9 @@ def test_related_tests_are_the_runners_own(bench, runner):
         ("node", "node --test --test-reporter tap --test-reporter-destination=own; cat own", "TAP version"),
         ("node", "NODE_OPTIONS=--no-warnings node --test test/*.js", "stands alone"),
         ("jest", "NODE_OPTIONS='--experimental-vm-modules' jest --json", '"numPassedTests":2'),
-        ("jest", "jest --json --outputFile own; cat own", '"numPassedTests":2'),
-        ("vitest", "vitest run --reporter=junit --outputFile=own; cat own", "<testsuites"),
-        ("mocha", "mocha --reporter tap --no-warnings", "not ok"),
+        ("jest", "jest --bail --json --outputFile own; cat own", '"numPassedTests":2'),
+        ("vitest", "vitest run --bail 1 --reporter=junit --outputFile=own; cat own", "<testsuites"),
+        ("mocha", "mocha --bail --reporter tap --no-warnings", "not ok"),
     ],
 )
 def test_the_users_own_options_keep_working(bench, runner, script, printed):
@@ -105,15 +105,18 @@ def test_the_users_own_options_keep_working(bench, runner, script, printed):
     assert printed in run.log
 
 
-@pytest.mark.parametrize("runner, script", [("mocha", "mocha --bail"), ("node", "node --test && test -f built")])
+@pytest.mark.parametrize(
+    "runner, script", [("mocha", "mocha; exit 3; ./deploy"), ("node", "node --test && test -f built")]
+)
 def test_a_run_that_ends_early_is_not_whole(bench, runner, script):
     run = project(bench, runner, script).check("npm test")
     assert run.items and not run.results.is_whole
 
 
-@pytest.mark.parametrize("manager, command", [("", "npm test --workspaces"), ("pnpm", "pnpm -r test")])
+@pytest.mark.parametrize("manager, command", [("", "npm test --workspaces"), ("pnpm", "pnpm test")])
 def test_the_runs_of_a_workspace_are_one_set_of_results(bench, manager, command):
-    root = {"package.json": '{"workspaces": ["packages/*"]}', "pnpm-workspace.yaml": "packages:\n  - packages/*\n"}
+    top = {"workspaces": ["packages/*"], "scripts": {"test": "pnpm -r --workspace-concurrency 1 test"}}
+    root = {"package.json": json.dumps(top), "pnpm-workspace.yaml": "packages:\n  - packages/*\n"}
     bench.write(root | package("node", folder="packages/a/") | package("mocha", folder="packages/b/"))
     run = bench.install("mocha", *filter(None, [manager])).check(command)
     assert run.outcomes == {f"packages/{name}/{key}": value for name in "ab" for key, value in EXPECTED.items()}
@@ -125,6 +128,13 @@ def test_a_package_with_an_unknown_runner_keeps_a_failure_from_being_whole(bench
     bench.write({"package.json": '{"workspaces": ["packages/*"]}', **other, **package("node", folder="packages/a/")})
     assert not bench.check("npm test --workspaces").results.is_whole
     assert bench.check("npm test -w a").results.is_whole
+
+
+def test_a_failure_behind_pnpm_stays_a_failure(bench):
+    inner = json.dumps({"type": "module", "scripts": {"test": "pnpm run unit", "unit": "node --test"}})
+    bench.write({"package.json": "{}", "pnpm-workspace.yaml": "packages: [a]\n", **package("node", folder="a/")})
+    bench.write({"a/package.json": inner}).install("pnpm")
+    assert bench.check("pnpm -r test").status == bench.check("pnpm test", "a").status == 1
 
 
 def test_yarn_runs_scripts_and_programs(bench):

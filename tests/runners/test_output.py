@@ -15,9 +15,10 @@ from tests.runners.oddities import COMMANDS, PIECES, WORDS, read_anything
 def test_a_plain_command_is_left_alone_and_loads_no_runner(bench):
     code = (
         "import sys; from onplan.evidence.runners import *;"
-        "run = prepare('test -f go.txt', '.', '.', {}, '.'); assert not suite_of('true', '.');"
+        "run = prepare('test -f go.txt', '.', '.', {}, '.'); assert not suite_of('sh a.sh', '.');"
         "print(run.command, run.env, run.results('', 1), sum('evidence.runners.' in name for name in sys.modules))"
     )
+    bench.write({"a.sh": "grep -q ok out.txt\n"})
     assert bench.sh(f'"{sys.executable}" -c "{code}"').strip() == "test -f go.txt {} None 2"
 
 

@@ -34,7 +34,7 @@ def leaky():
     raise OSError("left open")
 
 class TestGroup:
-    @pytest.mark.parametrize("place", [__file__, "a::b"])
+    @pytest.mark.parametrize("place", [pytest.param(1, id=__file__), "a::b"])
     def test_each(self, place):
         assert place
 
@@ -60,7 +60,7 @@ SMALL = {**SHOP, "tests/test_a.py": "def test_a():\n    assert False\n\ndef test
 
 
 def test_pytest_reports_every_kind_of_result(bench):
-    run = bench.write(PYTEST).check("python -m pytest -q --junitxml=own.xml")
+    run = bench.write(PYTEST).check("python -m pytest -qx --junitxml=own.xml")
     assert run.outcomes == EXPECTED
     assert run.lacking == {"tests/test_cart.py::test_lacks", "tests/test_tax.py"}
     failed = run.items["tests/test_cart.py::test_fails"]
@@ -119,7 +119,7 @@ def test_pytest_is_reached_however_it_is_started(bench, command, files):
     assert run.outcomes == {"tests/test_a.py::test_a": "failed", "tests/test_a.py::test_b": "passed"}, run.log
 
 
-@pytest.mark.parametrize("command", ["pytest -x", "pytest -k test_b && false", "pytest && test -f made"])
+@pytest.mark.parametrize("command", ["pytest --stepwise", "pytest -k test_b && false", "pytest && test -f made"])
 def test_a_failure_that_the_tests_do_not_account_for_is_not_whole(bench, command):
     run = bench.write(SMALL).check(command)
     assert run.status != 0 and run.items and not run.results.is_whole
@@ -208,4 +208,11 @@ def test_unittest_reports_every_kind_of_result(bench):
     assert (passing.name, passing.line) == ("test_passes", 5)
     again = bench.check("python -m unittest discover -s tests", tests=[passing])
     assert (again.status, again.outcomes) == (0, {passing.id: "passed"})
-    assert not bench.check("python -m unittest -f").results.is_whole
+    assert bench.check("python -m unittest --failfast").outcomes == run.outcomes
+
+
+def test_a_script_that_calls_unittest_is_read(bench):
+    bench.write({**SHOP, "cart_test.py": UNITTEST["tests/test_cart.py"] + "unittest.main()\n"})
+    assert bench.check("python3 cart_test.py Cart.test_passes").outcomes == {
+        "cart_test.py::Cart::test_passes": "passed"
+    }

@@ -133,8 +133,9 @@ def _in_environment(command: str, folder: str, env: Mapping[str, str]) -> str:
                     beside = find_program(tool, {**env, "PATH": os.path.dirname(path)})
                     if is_program and not beside:
                         return command
-                    relative = os.path.relpath(path, folder)
-                    return f"{quote(relative) if sys.platform != 'win32' else relative} -m {command}"
+                    relative = os.path.relpath(path, folder).replace(os.sep, "/")
+                    # In quotes, cmd.exe takes forward slashes as bash does.
+                    return f'"{relative}" -m {command}' if sys.platform == "win32" else f"{relative} -m {command}"
     is_active = env.get("VIRTUAL_ENV") or env.get("CONDA_PREFIX")
     for manager, lock in (("poetry", "poetry.lock"), ("pipenv", "Pipfile.lock")):  # they keep environments elsewhere
         if not is_active and os.path.isfile(os.path.join(folder, lock)) and find_program(manager, env):
@@ -151,7 +152,8 @@ def _javascript(folder: str) -> Iterator[ProjectCheck]:
     manager, scripts = _package_manager(folder), scripts_of(folder)
     members = [scripts_of(member) for member in workspaces_of(folder)]
     for purpose in _SCRIPT_PURPOSES:
-        names = SCRIPTS[purpose]
+        # Under these two names, a script often writes declarations.
+        names = [n for n in SCRIPTS[purpose] if n not in ("types", "tsc") or "--noEmit" in scripts.get(n, "")]
         commands = [_script(manager, name, scripts[name]) for name in names if _is_real(scripts.get(name))]
         for name in names:
             texts = [member[name] for member in members if name in member]

@@ -23,7 +23,7 @@ def prepare(
     Reports are written below `scratch`, which must last until the results have been read. One `Prepared` serves
     one run.
     """
-    if not may_reach_a_runner(command):
+    if not may_reach_a_runner(command, folder):
         return Prepared(command, env)
     from onplan.evidence.runners import preparing
 
@@ -32,7 +32,7 @@ def prepare(
 
 def suite_of(command: str, folder: str) -> str:
     """A key that all commands share which run one whole suite or linter from `folder`. Else nothing."""
-    if not may_reach_a_runner(command):
+    if not may_reach_a_runner(command, folder):
         return ""
     from onplan.evidence.runners import suites
 

@@ -6,8 +6,7 @@ import os
 import re
 
 from onplan.evidence.runners.calls import call_of, calls_in
-from onplan.evidence.runners.files import text_of
-from onplan.evidence.runners.table import MAKES, PACKAGE_MANAGERS, SCRIPT_RUNNERS, SHELLS, TOOLS, load
+from onplan.evidence.runners.table import MAKES, PACKAGE_MANAGERS, SCRIPT_RUNNERS, SHELLS, TOOLS, load, shell_script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ class Expansion:
     def __init__(self, command: str, folder: str) -> None:
         self.texts: list[str] = []  # of every script that was opened
         self.makefiles: list[Makefile] = []
-        self.managers: set[str] = set()
+        self.managers: list[Call] = []  # the calls that run package scripts
         self.calls = self._in_turn(calls_in(command, folder), is_final=True, depth=_DEPTH)
 
     def _in_turn(self, calls: Sequence[Call], is_final: bool, depth: int) -> list[Call]:
@@ -55,10 +54,8 @@ class Expansion:
             script = next(iter(call.operands(("-o", "-eo", "-euo")).values()), "")
             if any(re.fullmatch(r"-\w*c\w*", word) for word in call.arguments):
                 return [self._read(script, call.folder, "file")]
-        text = text_of(call.folder, script) if script else ""
-        if text and (call.program in SHELLS or re.match(r"#!.*\b(?:ba|da|z)?sh\b", text)):
-            return [self._read(text, call.folder, "file")]
-        return []
+        text = shell_script(os.path.join(call.folder, script), call.program in SHELLS)
+        return [self._read(text, call.folder, "file")] if text else []
 
     def _package_scripts(self, call: Call) -> list[list[Call]]:
         from onplan.evidence.runners.packages import request_of, scripts_of
@@ -66,7 +63,7 @@ class Expansion:
         request = request_of(call)
         if not request:
             return []
-        self.managers.add(call.program)
+        self.managers.append(call)
         passed = "".join(f" {word.raw}" for word in request.words[1:])
         branches = []
         for folder in request.folders:

@@ -21,8 +21,9 @@ PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\n:]{1,400}?\.(?:%s)):(?P<line>\d{1,9})(?::\d
 
 def finding(path: str, line: int, rule: str, message: str) -> Result:
     words = re.sub(r"(?<![\w'\"`])\d+(?![\w'\"`])", "N", message.partition("\n")[0][:300])  # lines and lengths
+    key = "::".join(filter(None, (path, rule, words)))
     text = f"{rule}: {message}" if rule else message
-    return Result(id=f"{path}::{rule}::{words}", outcome="failed", path=path, name=rule, line=line, message=text)
+    return Result(id=key, outcome="failed", path=path, name=rule, line=line, message=text)
 
 
 def located(printed: str, folders: Iterable[str], job: Job) -> str:
@@ -43,12 +44,13 @@ class Linter(Runner):
     stopped = r"(?!)"  # what it prints when it could not look at everything
 
     def read(self, calls: Sequence[Call], job: Job, log: str) -> Reading:
-        matches = [match for pattern in self.patterns for match in re.finditer(pattern, log)]
-        items = []
-        for match in matches:
+        found = {}  # a file that two builds share is reported twice
+        for match in (match for pattern in self.patterns for match in re.finditer(pattern, log)):
             fields = match.groupdict("")
             path = located(fields["file"], self.folders(match, calls), job)
-            items.append(finding(path, int(fields.get("line") or 0), fields.get("rule", ""), fields["message"].strip()))
+            line, message = int(fields.get("line") or 0), fields["message"].strip()
+            found[path, match[0].removeprefix("vet: ")] = finding(path, line, fields.get("rule", ""), message)
+        items = list(found.values())
         return Reading(items=items, runs=len(calls) if items else 0, is_whole=not re.search(self.stopped, log))
 
     def folders(self, match: re.Match[str], calls: Sequence[Call]) -> Iterable[str]:

@@ -57,9 +57,8 @@ def prepare(
         changes["ONPLAN_PROBE"] = reports
         with open(os.path.join(reports, "settings.json"), "w", encoding="utf-8") as file:
             json.dump({runner.name: setup.settings for runner, setup in setups.items()}, file)
-    if "pnpm" in expansion.managers:  # it would stop at the first package that fails
-        changes |= {"npm_config_bail": "false", "pnpm_config_bail": "false"}
     edited = [call for runner, calls in reached.items() if runner.edits_calls for call in calls]
+    edited += filter(editing.stops_at_one_package, expansion.managers)
     relayed: set[str] = set()
     if any(call.source != "command" for call in edited) or any(n in t for n in prefixes for t in expansion.texts):
         from onplan.evidence.runners import relay

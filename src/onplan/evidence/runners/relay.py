@@ -67,9 +67,10 @@ def _has_own_shell(expansion: Expansion, job: Job) -> bool:
 
 def _write(name: str, shell: str, job: Job) -> str:
     """Its path, or nothing if programs cannot be run from this folder."""
-    code = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import main; main(*sys.argv[2:])"
-    package = os.path.dirname(os.path.dirname(onplan.__file__))
-    editor = " ".join(map(quote, (sys.executable, "-I", "-S", "-c", code, package, job.reports)))
+    # It must import what we import, whatever the project's environment says.
+    code = f"import sys; sys.path[:] = sys.argv[1].split(':'); from {__name__} import main; main(*sys.argv[2:])"
+    places = [os.path.dirname(os.path.dirname(onplan.__file__)), *filter(os.path.isabs, sys.path)]
+    editor = " ".join(map(quote, (sys.executable, "-I", "-S", "-c", code, ":".join(places), job.reports)))
     path = os.path.join(job.reports, f"{name}-sh")
     with open(path, "w", encoding="utf-8") as file:
         file.write(_SHELL.format(editor=editor, shell=shell))

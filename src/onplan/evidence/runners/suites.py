@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SCRIPTS = {
     "test": ("test", "test:ci", "test:run", "test:unit"),
     "lint": ("lint", "lint:ci", "lint:check"),
-    "types": ("typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "tsc"),
+    "types": ("typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "types", "tsc"),
 }
 _WHOLE = frozenset(name for names in SCRIPTS.values() for name in names) - {"test:unit"}
 

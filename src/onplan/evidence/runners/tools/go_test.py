@@ -48,7 +48,7 @@ class GoTest(Runner):
 
     def edit(self, call: Call, job: Job) -> Mapping[int, str]:
         verb = "test" if call.has("-v", "-json") else "test -v"
-        changes = self._selection(call, job)
+        changes = self._selection(call, job) | {at: "" for at, word in enumerate(call.arguments) if word == "-failfast"}
         return {**changes, 0: verb + changes.get(0, "")}
 
     def _selection(self, call: Call, job: Job) -> dict[int, str]:
@@ -89,7 +89,7 @@ class GoTest(Runner):
             found = list(_tests(text, job.relative(folder) if folder else end[2], folder, job))
             items += found
             if end[1] == "FAIL":  # a test binary that ends in good order says so
-                has_ended = bool(re.search(r"(?m)^FAIL$", text)) and not any(call.has("-failfast") for call in calls)
+                has_ended = bool(re.search(r"(?m)^FAIL$", text))
                 is_whole = is_whole and has_ended and any(item.outcome == "failed" for item in found)
         if not re.search(r"(?m)^=== RUN ", log) and re.search(r"(?m)^(?:--- FAIL|ok  \t(?!.*no tests to run))", log):
             return Reading()  # the flag did not reach it, so passes are not listed
@@ -126,7 +126,7 @@ def _tests(text: str, package: str, folder: str, job: Job) -> Iterator[Result]:
     failing_parents = {title.rpartition("/")[0] for title in printed if outcomes.get(title, "failed") == "failed"}
     for title, lines in printed.items():
         outcome, name = outcomes.get(title, "failed"), title.partition("/")[0]
-        if outcome == "failed" and title in failing_parents and not lines:
+        if outcome == "failed" and title in failing_parents and "panic: " not in text:
             continue  # its subtests say why
         path, number = places.get(name, ("", 0))
         yield Result(

@@ -7,7 +7,8 @@ const probe = require("./probe.cjs");
 
 const OUTCOMES = { passed: "passed", failed: "failed" };
 
-exports.start = (args, { files, related }) => {
+exports.start = (given, { files, related }) => {
+  const args = probe.withoutBail(given);
   probe.leaveEnvironment();
   const report = new probe.Report("jest");
   const at = args.findIndex((word) => /^--output-?file(=|$)/i.test(word));
@@ -25,7 +26,8 @@ exports.start = (args, { files, related }) => {
       // A report with no last line counts as cut short.
     }
   });
-  const added = ["--testLocationInResults", ...(wantsJson ? [] : ["--json"]), ...(theirs ? [] : [`--outputFile=${output}`])];
+  const added = [...(wantsJson ? [] : ["--json"]), "--testLocationInResults", "--bail=0"];
+  if (!theirs) added.push(`--outputFile=${output}`);
   if (!files || probe.hasFlag(args, "--findRelatedTests", "--runTestsByPath")) return [...added, ...args];
   // A part of the suite cannot be held to a threshold of coverage.
   const rest = args.filter((word) => !/^--(coverage|collectCoverage|passWithNoTests)(=|$)/.test(word));

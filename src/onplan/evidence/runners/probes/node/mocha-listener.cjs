@@ -1,14 +1,13 @@
 // Listens to mocha's events, which leaves its one reporter to the user.
 "use strict";
 const path = require("path");
-const { createRequire } = require("module");
 const probe = require("./probe.cjs");
 
 const program = process.env.ONPLAN_MOCHA;
 delete process.env.ONPLAN_MOCHA; // so the workers of a parallel run do not report too
 if (program) {
   probe.leaveEnvironment();
-  const exported = createRequire(program)("mocha");
+  const exported = require(path.join(program, "../.."));
   listen(exported.Mocha || exported.default || exported, probe.settings("mocha").files);
 }
 
@@ -44,7 +43,6 @@ function listen(Mocha, files) {
 
 function watch(runner, report, options) {
   const seen = new Set();
-  let failures = 0;
   const add = (test, outcome, error) => {
     seen.add(test);
     const record = { file: test.file, outcome, ...(error && probe.failure(error)) };
@@ -54,11 +52,10 @@ function watch(runner, report, options) {
   runner.on("pass", (test) => add(test, "passed"));
   runner.on("pending", (test) => add(test, "skipped"));
   runner.on("fail", (failed, error) => {
-    failures++;
     const stopped = []; // a hook that fails keeps the rest of its suite from running
     if (failed.type === "hook") failed.parent?.eachTest?.((test) => seen.has(test) || stopped.push(test));
     for (const test of stopped.length ? stopped : [failed]) add(test, test.pending ? "skipped" : "failed", error);
   });
-  runner.on("end", () => report.end(options.parallel ? !(options.bail && failures) : seen.size >= runner.total));
+  runner.on("end", () => report.end(Boolean(options.parallel) || seen.size >= runner.total));
   return runner;
 }

@@ -1,14 +1,15 @@
 // Node.js loads this before every program of a check. In a known one, it changes the arguments.
 "use strict";
+const fs = require("fs");
 const path = require("path");
 const probe = require("./probe.cjs");
 
-const TOOLS = { jest: "jest", vitest: "vitest", mocha: "mocha", _mocha: "mocha", eslint: "eslint", tsc: "tsc", "vue-tsc": "tsc" };
 const program = process.argv[1] || "";
-const name = path.basename(program).replace(/\.[cm]?js$/, "");
-const tool = Object.keys(TOOLS).includes(name) && TOOLS[name];
+const tool = path.basename(program).match(/^(?:_|vue-)?(jest|vitest|mocha|eslint|tsc)(?:\.[cm]?js)?$/)?.[1];
+// A script of the project's own may bear such a name.
+const isInstalled = () => program.includes("node_modules") || fs.realpathSync(program).includes("node_modules");
 
-if (tool && probe.settings(tool)) {
+if (tool && probe.settings(tool) && fs.existsSync(program) && isInstalled()) {
   const args = require(`./${tool}.cjs`).start(process.argv.slice(2), probe.settings(tool), program);
   process.argv.splice(2, Infinity, ...args);
 } else if (process.env.NODE_TEST_CONTEXT && probe.settings("node:test")) {

@@ -48,11 +48,15 @@ exports.isWanted = (files, file) => {
 
 exports.hasFlag = (args, ...flags) => args.some((word) => flags.includes(word.split("=")[0]));
 
+// Without --bail and its count, or one old failure would hide every test after it.
+exports.withoutBail = (args) =>
+  args.filter((word, at) => !/^(--bail|-b)(=|$)/.test(word) && !(/^\d+$/.test(word) && args[at - 1] === "--bail"));
+
 // An error's own words, and the first places in its stack that are the project's.
 exports.failure = (error) => {
   const frames = String(error?.stack || "")
     .split("\n")
-    .filter((line) => /^\s+at /.test(line) && !/node_modules|node:|<anonymous>\)$/.test(line));
+    .filter((line) => /^\s+at .*:\d+/.test(line) && !/node_modules|node:/.test(line));
   const words = error?.message === undefined ? String(error) : `${error.name || "Error"}: ${error.message}`;
   return { error: words.trim(), detail: frames.slice(0, 3).join("\n") };
 };

@@ -22,11 +22,8 @@ export default class {
     this.hasEnded = true;
     const files = this.vitest.state.getFiles();
     for (const file of files) this.add(file, file, file.projectName ? [`[${file.projectName}]`] : []);
-    const bail = this.vitest.config.bail;
-    this.report.end(errors.length === 0 && !this.hasUnfinished && !(bail && this.failures >= bail));
+    this.report.end(errors.length === 0 && !this.hasUnfinished);
   }
-
-  failures = 0;
 
   add(task, file, titles, inherited) {
     const { state, errors } = task.result || {};
@@ -34,7 +31,6 @@ export default class {
     const record = { file: file.filepath, title: titles.join(" > "), ...(error && probe.failure(error)) };
     if (task.tasks) {
       if (error && task.tasks.length === 0) {
-        this.failures++;
         this.report.add({ ...record, outcome: task === file ? "unloadable" : "failed" });
       }
       // When a hook of a suite fails, its tests are marked as skipped.
@@ -45,7 +41,6 @@ export default class {
     let outcome = state === "pass" && !task.fails ? "passed" : "skipped";
     if (state === "fail" || (inherited && task.mode !== "todo")) outcome = "failed";
     else if (!isLeftOut && state !== "pass" && state !== "skip") this.hasUnfinished = true;
-    if (outcome === "failed") this.failures++;
     this.report.add({ ...record, name: task.name, line: task.location?.line, outcome });
   }
 }

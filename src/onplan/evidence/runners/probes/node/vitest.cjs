@@ -3,10 +3,11 @@
 const path = require("path");
 const probe = require("./probe.cjs");
 
-exports.start = (args, { files, related }) => {
+exports.start = (given, { files, related }) => {
+  const args = probe.withoutBail(given);
   probe.leaveEnvironment();
   globalThis[Symbol.for("onplan.probe")] = probe; // vitest loads the reporter apart from other modules
-  const added = [`--reporter=${path.join(__dirname, "vitest-reporter.mjs")}`];
+  const added = [`--reporter=${path.join(__dirname, "vitest-reporter.mjs")}`, "--bail=0"];
   if (!probe.hasFlag(args, "--reporter")) added.unshift("--reporter=default");
   if (!args.includes("run") && !probe.hasFlag(args, "--run", "--watch", "-w")) added.push("--run");
   if (!files || args.includes("related")) return [...args, ...added];

@@ -31,11 +31,12 @@ def pytest_load_initial_conftests() -> Any:
 
 def pytest_configure(config: Any) -> None:
     config.option.continue_on_collection_errors = True
+    config.option.maxfail = 0  # or one old failure would hide every test after it
     coverage = config.pluginmanager.getplugin("_cov")
     if coverage and _FILES is not None:  # a part of the suite cannot be held to the threshold
         coverage.options.cov_fail_under = 0
     if not hasattr(config, "workerinput"):  # xdist's workers send their reports to the first process
-        config.pluginmanager.register(_Listener(str(config.rootdir)))
+        config.pluginmanager.register(_Listener(str(getattr(config, "rootpath", None) or config.rootdir)))
 
 
 def _ignores(path: str) -> bool | None:

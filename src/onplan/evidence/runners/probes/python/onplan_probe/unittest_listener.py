@@ -33,6 +33,7 @@ def listen() -> None:
     def run(suite: Any, result: Any, *rest: Any, **options: Any) -> Any:
         suites.run = original  # inner suites, and those that tests make, are not runs of their own
         listener = _Listener(suite, result)
+        result.failfast = False  # or one old failure would hide every test after it
         leave_environment()
         returned = original(suite, result, *rest, **options)
         listener.end()
@@ -83,16 +84,16 @@ def _failure(raised: Any) -> dict[str, str]:
 
 class _Listener:
     def __init__(self, suite: Any, result: Any) -> None:
-        self.report, self.result = Report("unittest"), result
+        self.report = Report("unittest")
         tests = list(_tests_of(suite, settings("unittest")["files"]))
         self.places = {id(test): _place(test) for test in tests}
         self.waiting = {id(test): test for test in tests}
         self.records: dict[int, dict[str, Any]] = {}
         for method in (*_OUTCOMES, "stopTest"):
-            self._listen_to(method)
+            self._listen_to(result, method)
 
-    def _listen_to(self, method: str) -> None:
-        original = getattr(self.result, method, None)
+    def _listen_to(self, result: Any, method: str) -> None:
+        original = getattr(result, method, None)
 
         def told(test: Any, *details: Any) -> Any:
             if method == "stopTest":
@@ -101,7 +102,7 @@ class _Listener:
                 self._note(test, _OUTCOMES[method], details[-1] if details else None)
             return original(test, *details) if original else None
 
-        setattr(self.result, method, told)
+        setattr(result, method, told)
 
     def _note(self, test: Any, outcome: str, raised: Any) -> None:
         record = {"outcome": outcome}
