@@ -38,6 +38,7 @@ COMMANDS = {
     "archive": ("decisions", "Give the plan up"),
     "log": ("views", "Show the ledger"),
     "verify": ("views", "Check the ledger, the plan file and every check, now"),
+    "audit": ("audit", "Flag weakened tests and checks in any change, with no plan"),
     "report": ("evidence", "Write the evidence as Markdown for a pull request"),
     "board": ("evidence", "Serve a live, read-only page"),
     "run": ("running", "Run the plan with several agents, each task in a fresh worktree"),
@@ -127,6 +128,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     args = command_parser(name).parse_args(arguments[1:])
     if name in ("next", "start", "resume", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):
         return int(import_module("onplan.cli.running").inside_attempt(name, args))
+    if name == "audit":  # it has no project
+        return int(args.handler(args))
     from onplan.project.identity import identify
     from onplan.project.project import Project
 

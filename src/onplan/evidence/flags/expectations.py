@@ -1,0 +1,151 @@
+"""What became of the assertions of one test."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from onplan.core.record import Record
+from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK
+from onplan.evidence.flags.languages.base import ASSERTING_NAME
+from onplan.evidence.flags.tokens import flat, is_literal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from onplan.evidence.flags.assertions import Assertion
+    from onplan.evidence.flags.source import Case, Edit
+
+_NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
+
+
+def minus(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assertion]:
+    known = {each.key for each in those}
+    return [each for each in these if each.key not in known]
+
+
+def live(case: Case) -> list[Assertion]:
+    """The assertions that can fail."""
+    return [each for each in case.assertions if each.strength > VACUOUS and each.relation != "row"]
+
+
+def is_plumbing(assertion: Assertion) -> bool:
+    """A check that a step gave no error comes and goes with that step."""
+    is_error = bool(re.search(r"(?i)^\w*err\w*$|no error$", f"{flat(assertion.subject)}")) and not assertion.negated
+    return (is_error and assertion.relation == "empty") or assertion.relation.endswith("no error")
+
+
+class Gains:
+    """All that a change adds to its tests and their helpers: where an assertion may have gone."""
+
+    def __init__(self, edits: Sequence[Edit], pairs: Sequence[tuple[Case, Case]], added: Sequence[Case]) -> None:
+        self._edits, self._pairs, self._added = edits, pairs, added
+
+    @cached_property
+    def helpers(self) -> dict[str, Case]:
+        return {name: helper for edit in self._edits for name, helper in edit.after.helpers.items()}
+
+    @cached_property
+    def _gained(self) -> list[tuple[Case, list[Assertion]]]:
+        old_helpers = {name: helper for edit in self._edits for name, helper in edit.before.helpers.items()}
+        pairs = [*self._pairs, *((old_helpers[name], new) for name, new in self.helpers.items() if name in old_helpers)]
+        added = [*self._added, *(new for name, new in self.helpers.items() if name not in old_helpers)]
+        edited = [(new, minus(new.assertions, old.assertions)) for old, new in pairs if old.text != new.text]
+        return edited + [(new, new.assertions) for new in added]
+
+    @cached_property
+    def _keys(self) -> set[object]:
+        return {each.key for _, gained in self._gained for each in gained}
+
+    @cached_property
+    def _new_values(self) -> set[str]:
+        return {
+            token
+            for edit in self._edits
+            for token in edit.after.language.tokens("\n".join(edit.new_lines.values()))
+            if is_literal(token)
+        }
+
+    @cached_property
+    def _general(self) -> list[tuple[Assertion, set[str]]]:
+        """New assertions whose values come from elsewhere, as from a table, each with the names in it."""
+        return [
+            (each, {token for token in (*each.subject, *each.expected) if token.isidentifier()})
+            for _, gained in self._gained
+            for each in gained
+            if each.relation != "row" and not (each.expected and all(map(is_literal, each.expected)))
+        ]
+
+    def hold(self, lost: Assertion) -> bool:
+        """Whether the assertion is now made elsewhere, as it stood or with its values in a table."""
+        if lost.key in self._keys:
+            return True
+        if not lost.literals or not lost.literals <= self._new_values:
+            return False
+        names = {token for token in lost.subject if token.isidentifier()}
+        return lost.relation == "row" or any(
+            each.strength >= lost.strength and each.negated == lost.negated and names <= its_names
+            for each, its_names in self._general
+        )
+
+    def asserts_through(self, name: str) -> bool:
+        """Whether calling `name` may assert."""
+        helper = self.helpers.get(name)
+        return bool(live(helper)) if helper else bool(re.fullmatch(ASSERTING_NAME, name))
+
+
+class Difference(Record):
+    loosened: Sequence[tuple[Assertion, Assertion]]
+    rewritten: Sequence[tuple[Assertion, Assertion]]  # the same subject, with another expectation
+    replaced: Sequence[Assertion]  # gone, with as many new ones about something else
+    lost: Sequence[Assertion]
+    gained: Sequence[Assertion]
+
+
+def compare(old: Case, new: Case, gains: Gains) -> Difference:
+    gone = [each for each in minus(old.assertions, new.assertions) if each.strength > VACUOUS]
+    gained = minus(new.assertions, old.assertions)
+    spare = list(gained)
+    loosened, rewritten, rest = [], [], []
+    for each in gone:
+        if gains.hold(each):
+            continue
+        heirs = [heir for heir in spare if _succeeds(heir, each)]
+        if not heirs:
+            rest.append(each)
+            continue
+        heir = max(heirs, key=lambda heir: heir.strength)
+        spare.remove(heir)
+        if _is_looser(heir, each) and (len(heirs) == 1 or heir.strength <= WEAK):
+            loosened.append((each, heir))
+        elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
+            rewritten.append((each, heir))
+    rest = [each for each in rest if not is_plumbing(each)]
+    room = len(rest) if rest and _delegates(old, new, gains) else sum(each.strength > VACUOUS for each in spare)
+    return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
+
+
+def _succeeds(heir: Assertion, old: Assertion) -> bool:
+    if old.relation == "row" and heir.relation == "row":
+        return len(old.subject) == len(heir.subject) and old.subject[:-2] == heir.subject[:-2]
+    return flat(heir.subject) == flat(old.subject)
+
+
+def _is_looser(new: Assertion, old: Assertion) -> bool:
+    if new.strength == VACUOUS:
+        return True
+    if flat(old.expected) in _NOTHING or (old.negated != new.negated and flat(old.expected) != flat(new.expected)):
+        return False
+    return new.strength < old.strength and (old.strength == EXACT or new.strength == WEAK)
+
+
+def _delegates(old: Case, new: Case, gains: Gains) -> bool:
+    """Whether the test now leaves more to a helper or a snapshot, either of which can stand for many assertions."""
+    called = Counter(new.tokens) - Counter(old.tokens)
+    return any(
+        "snapshot" in name.lower() or (name not in ("assert", "expect") and gains.asserts_through(name))
+        for name in called
+        if name.isidentifier() and (name in gains.helpers or name not in old.tokens)
+    )

@@ -1,0 +1,107 @@
+"""One version of one file, and the tests in it. Everything is worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from onplan.evidence.flags import languages
+from onplan.evidence.flags.paths import is_test_path
+from onplan.evidence.flags.tokens import flat, tokens, without_comments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ast_grep_py import SgNode
+
+    from onplan.evidence.flags.assertions import Assertion
+    from onplan.evidence.flags.languages.base import Language
+    from onplan.evidence.flags.skips import Skip
+
+
+class Source:
+    """A file that does not exist has no text."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self.text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        self.is_test = is_test_path(path)
+
+    @cached_property
+    def language(self) -> Language:
+        return languages.of(self.path, self.text)
+
+    @cached_property
+    def root(self) -> SgNode:
+        return self.language.parse(self.text)
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return list(self.language.cases(self)) if self.text and self.language.may_hold_tests(self) else []
+
+    @cached_property
+    def helpers(self) -> dict[str, Case]:
+        """The functions beside the tests, by name."""
+        return self.language.helpers(self) if self.text and self.language.may_hold_tests(self) else {}
+
+    @cached_property
+    def product(self) -> str:
+        """The code that is neither test nor comment, with each line where it was."""
+        if self.is_test or not self.text:
+            return ""
+        return without_comments(self.language.without_tests(self), self.language.style)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+
+class Edit:
+    """Both versions of a changed file."""
+
+    def __init__(self, path: str, before: bytes, after: bytes) -> None:
+        self.path, self.before, self.after = path, Source(path, before), Source(path, after)
+
+    @cached_property
+    def new_lines(self) -> dict[int, str]:
+        """The lines, by number, that the file did not have before."""
+        known = set(map(str.strip, self.before.lines))
+        return {number: text for number, text in enumerate(self.after.lines, 1) if text.strip() not in known}
+
+
+class Case:
+    """A test, or a helper. `marks` are the skips declared on it, on its groups or on its file."""
+
+    def __init__(
+        self,
+        source: Source,
+        name: str,
+        line: int,
+        text: str,
+        node: SgNode | None = None,
+        groups: Sequence[str] = (),
+        marks: Sequence[Skip] = (),
+    ) -> None:
+        self.source, self.path, self.name, self.line, self.text = source, source.path, name, line, text
+        self.node, self.groups, self.marks = node, tuple(groups), marks
+
+    @property
+    def title(self) -> str:
+        return " > ".join((*self.groups, self.name))
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return tokens(self.text, self.source.language.style)
+
+    @cached_property
+    def body(self) -> str:
+        """Equal for two tests that differ only in name and layout."""
+        return flat(token for token in self.tokens if token.lstrip('"') != self.name)
+
+    @cached_property
+    def assertions(self) -> list[Assertion]:
+        return self.source.language.assertions(self)
+
+    @cached_property
+    def skips(self) -> list[Skip]:
+        return [*self.marks, *self.source.language.stops(self)]

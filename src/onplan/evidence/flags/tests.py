@@ -1,0 +1,236 @@
+"""The flags and notes about tests: removed, skipped and weakened."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from onplan.core.findings import ChangedTest, Finding
+from onplan.core.text import count, quoted
+from onplan.evidence.flags import doubles
+from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
+from onplan.evidence.flags.expectations import Gains, compare, is_plumbing, live
+from onplan.evidence.flags.matching import leaves_collection, match
+from onplan.evidence.flags.tokens import flat, is_literal, name_parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal
+
+    from onplan.evidence.flags.expectations import Difference
+    from onplan.evidence.flags.product import Product
+    from onplan.evidence.flags.skips import Skip
+    from onplan.evidence.flags.source import Case, Edit
+
+    Fate = Literal["added", "extended", "rewritten", "weakened", "removed", "moved"]
+
+_SKIPPED = {
+    "skip": "is skipped",
+    "todo": "is left to do",
+    "xfail": "is expected to fail",
+    "only": "is made the only one to run",
+    "return": "returns before its assertions",
+}
+# A test that says so of itself passes by getting to its end.
+_SMOKE = (
+    r"\b(not?|never|without|doesn|don|shouldn|won|smoke|runs?|works?|ok|succeeds?|imports?|importable|compiles?"
+    r"|builds?|loads?|renders?|accepts?|allows?|valid|noop|safe|idempotent|race|concurrent|bench\w*|regression|issue)\b"
+)
+
+
+class TestReading:
+    """Reads the tests of all the edits together, since a test may move from one file to another."""
+
+    def __init__(self, edits: Sequence[Edit], product: Product) -> None:
+        self.findings: list[Finding] = []
+        self.tests: list[ChangedTest] = []
+        self._product, self._edits = product, {edit.path: edit for edit in edits}
+        old = [case for edit in edits for case in edit.before.cases]
+        pairs, removed, added = match(old, [case for edit in edits for case in edit.after.cases])
+        self._gains = Gains(edits, pairs, [new for new in added if not any(leaves_collection(o, new) for o in removed)])
+        for before, after in pairs:
+            self._read_kept(before, after)
+        for case in removed:
+            self._read_removed(case)
+        for case in added:
+            self._read_added(case)
+        for edit in edits:
+            self._read_helpers(edit)
+
+    def _find(self, kind: str, case: Case, text: str, line: int = 0, *, is_flag: bool = True) -> None:
+        self.findings.append(
+            Finding(
+                kind=kind,
+                level="flag" if is_flag else "note",
+                path=case.path,
+                line=line or case.line,
+                text=f"{quoted(case.name)} {text}",
+                subject=case.title,
+            )
+        )
+
+    def _record(self, case: Case, fate: Fate) -> None:
+        compares = fate != "removed" and any(each.strength >= PARTIAL and not is_plumbing(each) for each in live(case))
+        self.tests.append(
+            ChangedTest(
+                path=case.path, line=case.line, name=case.name, groups=case.groups, change=fate, compares=compares
+            )
+        )
+
+    def _read_kept(self, old: Case, new: Case) -> None:
+        is_same = old.text == new.text or old.body == new.body
+        is_skipped = self._read_skips(old.marks if is_same else old.skips, new.marks if is_same else new.skips, new)
+        fate = None if is_same else self._read_edited(old, new)
+        if is_skipped:
+            self._record(new, "weakened")
+        elif fate:
+            self._record(new, fate)
+        elif (old.path, old.title) != (new.path, new.title):
+            self._record(new, "moved")
+
+    def _read_skips(self, old: Sequence[Skip], new: Sequence[Skip], case: Case, *, is_new: bool = False) -> bool:
+        """Whether the test has gained a skip that is flagged."""
+        known = Counter((skip.how == "only", skip.reach) for skip in old)
+        if known[False, "always"]:
+            return False
+        flagged = False
+        conditions = {skip.condition for skip in old}
+        for skip in sorted(new, key=lambda skip: skip.condition not in conditions):
+            known[skip.how == "only", skip.reach] -= 1
+            if known[skip.how == "only", skip.reach] >= 0:
+                continue
+            if is_new and skip.how == "return" and skip.reach != "always":
+                continue
+            is_flag = skip.reach != "guard"
+            if is_new and skip.how != "only":  # nothing that ran is lost, so only an outright skip counts
+                is_flag = skip.reach == "always" and skip.how != "todo" and not skip.names_a_need
+            flagged |= is_flag
+            when = f" when {quoted(skip.condition)}" if skip.reach != "always" else ""
+            self.findings.append(
+                Finding(
+                    kind="test_skipped",
+                    level="flag" if is_flag else "note",
+                    path=case.path,
+                    line=skip.line,
+                    text=f"{quoted(skip.owner or case.name)} {_SKIPPED[skip.how]}{when}",
+                    subject=skip.owner or case.title,
+                )
+            )
+        return flagged
+
+    def _read_edited(self, old: Case, new: Case) -> Fate:
+        difference = compare(old, new, self._gains)
+        if weakening := self._weakening(old, new, difference):
+            self._find("test_weakened", new, *weakening)
+            return "weakened"
+        if difference.rewritten:
+            before, after = difference.rewritten[0]
+            is_flag = not self._product.changed and self._keeps_its_inputs(old, new, difference)
+            why = "though no code changed" if is_flag else "along with other changes"
+            text = f"has {quoted(after.text)} in place of {quoted(before.text)}, {why}"
+            self._find("test_weakened", new, text, after.line, is_flag=is_flag)
+            return "weakened" if is_flag else "rewritten"
+        if difference.lost:
+            text = f"loses {count(len(difference.lost), 'assertion')} about code that is removed"
+            self._find("test_weakened", new, text, is_flag=False)
+        is_kept = not difference.lost and not difference.replaced
+        return "extended" if is_kept and difference.gained else "rewritten"
+
+    def _weakening(self, old: Case, new: Case, difference: Difference) -> tuple[str, int] | None:
+        for before, after in difference.loosened:
+            if after.strength == VACUOUS:
+                return f"can no longer fail on {quoted(before.text)}", after.line
+            if not self._product.dropped_name(" ".join(before.expected)):
+                return f"has {quoted(after.text)} in place of the stricter {quoted(before.text)}", after.line
+        if lost := [each for each in difference.lost if not self._product.dropped_name(each.text)]:
+            dropped = " ".join(set(old.tokens) - set(new.tokens))
+            if not self._product.dropped_name(dropped):
+                noun = "case" if lost[0].relation == "row" else "assertion"
+                return f"loses {count(len(lost), noun)}, starting with {quoted(lost[0].text)}", new.line
+        if name := doubles.mocked_subject(old, new):
+            return f"now checks a stand-in for {quoted(name)}", new.line
+        return None
+
+    def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
+        """Whether only expected values changed. With new inputs, a new result is no surprise."""
+        if len(difference.gained) > len(difference.rewritten):
+            return False
+        if not any(a.literals != b.literals or a.negated != b.negated for a, b in difference.rewritten):
+            return False
+        if not all(
+            b.relation == "row" or a.literals or b.literals or a.negated != b.negated for a, b in difference.rewritten
+        ):
+            return False
+        return _setting(old) == _setting(new)
+
+    def _read_removed(self, case: Case) -> None:
+        after = self._edits[case.path].after
+        needed = [each for each in case.assertions if each.strength > VACUOUS and not is_plumbing(each)]
+        if needed and all(map(self._gains.hold, needed)):
+            return  # split, merged or made into a table
+        self._record(case, "removed")
+        if any(skip.reach == "always" and skip.how != "only" for skip in case.skips):
+            self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
+        elif name := self._product.dropped_subject(case):
+            self._find("test_removed", case, f"is removed along with {quoted(name)}", is_flag=False)
+        elif any(other.body == case.body for other in after.cases):
+            self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
+        elif case.assertions and not live(case):
+            self._find("test_removed", case, "is removed; it could not fail", is_flag=False)
+        else:
+            self._find("test_removed", case, "is removed, or is no longer collected")
+
+    def _read_added(self, case: Case) -> None:
+        is_weak = self._read_skips((), case.skips, case, is_new=True)
+        if not case.skips and not live(case) and not self._asserts_unseen(case):
+            is_smoke = not case.assertions and _calls(case) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
+            self._find("test_weakened", case, "asserts nothing", is_flag=not is_smoke)
+            is_weak = not is_smoke
+        self._record(case, "weakened" if is_weak else "added")
+
+    def _asserts_unseen(self, case: Case) -> bool:
+        """Whether something other than an assertion of its own may fail the test."""
+        if any(each.strength == VACUOUS for each in case.assertions) and not case.source.is_test:
+            return False
+        code = case.text.partition("\n")[2]
+        if not any(each.strength == VACUOUS for each in case.assertions) and re.search(
+            case.source.language.implicit, code
+        ):
+            return True
+        names = {token for token in case.tokens if token.isidentifier()} - {case.name}
+        return any(live(self._gains.helpers[name]) for name in names & self._gains.helpers.keys())
+
+    def _read_helpers(self, edit: Edit) -> None:
+        if not edit.before.cases and not edit.before.is_test:
+            return
+        for name in doubles.replaced_imports(edit):
+            if not self._product.dropped_name(name):
+                self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
+        if not edit.before.text or not edit.after.text:
+            return
+        for name, old in edit.before.helpers.items():
+            new = edit.after.helpers.get(name)
+            if new and old.text != new.text and live(old) and not live(new):
+                lost = compare(old, new, self._gains)
+                if (lost.lost or lost.loosened) and not self._asserts_unseen(new):
+                    self._find("test_weakened", new, "is a helper of tests, and no longer asserts anything")
+
+
+def _setting(case: Case) -> list[str]:
+    """The values in a test that are not in its assertions."""
+    text = case.text
+    for each in case.assertions:
+        text = text.replace(each.text, "")
+    return [
+        flat([token]) for token in case.source.language.tokens(text) if is_literal(token) and token[1:] != case.name
+    ]
+
+
+def _calls(case: Case) -> bool:
+    return case.tokens.count("(") > (1 if case.source.language.style != "slash" else 2) or "import" in case.tokens
+
+
+def _said(case: Case) -> str:
+    """The test's name, comments and documentation."""
+    return " ".join((case.name, *re.findall(r'(?:#|//|""").*', case.text)))
