@@ -133,8 +133,8 @@ def condition(items: Sequence[str], negated: bool = False) -> list[Assertion]:
     if len(choices := split(items, either)) > 1:
         first, *others = (each for choice in choices for each in condition(choice, negated))
         strength = min(each.strength for each in (first, *others))
-        expected = [*first.expected, *(item for each in others for item in (*each.subject, *each.expected))]
-        return [first.replace(expected=expected, relation="either", strength=min(strength, PARTIAL))]
+        rest = [*first.expected, *(item for each in others for item in (*each.subject, *each.expected))]
+        return [first.replace(expected=rest, relation="either", strength=min(strength, PARTIAL))]
     if len(demands := split(items, both)) > 1:
         return [each for demand in demands for each in condition(demand, negated)]
     if len(items) > 1 and items[0] in ("not", "!"):

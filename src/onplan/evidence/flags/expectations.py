@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
 
+_EMPTY = {"None", "null", "nil", "False", "false"}
 _NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
 
 
@@ -122,7 +123,13 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
             loosened.append((each, heir))
         elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
             rewritten.append((each, heir))
-    rest = [each for each in rest if not is_plumbing(each)]
+    # When a table is given up, its default case is the one that the test goes on making.
+    has_table = any(each.relation == "row" for each in new.assertions)
+    rest = [
+        each
+        for each in rest
+        if not is_plumbing(each) and (has_table or each.relation != "row" or each.literals - _EMPTY)
+    ]
     room = len(rest) if rest and _delegates(old, new, gains) else sum(each.strength > VACUOUS for each in spare)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
 

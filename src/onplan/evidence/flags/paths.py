@@ -127,7 +127,5 @@ def config_kind(path: str) -> str:
         return "make"
     if whole in _SETTINGS_FILES or whole.startswith(_SETTINGS_STARTS):
         return "settings"
-    if suffix in ("sh", "bash", "") and not is_test_name(path):
-        if name.removeprefix("run").lstrip("-_") in _RUNNER_SCRIPTS or folders[:1] in (["ci"], [".ci"], [".husky"]):
-            return "script"
-    return ""
+    is_runner = name.removeprefix("run").lstrip("-_") in _RUNNER_SCRIPTS or folders[:1] in (["ci"], [".ci"], [".husky"])
+    return "script" if is_runner and suffix in ("sh", "bash", "") else ""

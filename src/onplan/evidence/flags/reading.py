@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from onplan.core.findings import ChangeReading
 from onplan.core.text import line
+from onplan.evidence.flags import awareness
 from onplan.evidence.flags.files import load
 from onplan.evidence.flags.paths import config_kind, is_test_path, language_name
-from onplan.evidence.flags.product import Product
+from onplan.evidence.flags.stubs import stubs
+from onplan.evidence.flags.suppressions import suppressions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
-    from onplan.core.findings import ChangedTest, Finding
+    from onplan.core.findings import Finding
     from onplan.evidence.change import Change
     from onplan.evidence.flags.source import Edit, Source
 
@@ -22,22 +24,34 @@ def read(change: Change) -> ChangeReading:
     # Tests first, so that they are read even when the change is too large to read in full.
     edits, unread = load(change, sorted(files, key=lambda file: not is_test_path(file.path)))
     code = [edit for edit in edits if language_name(edit.path)]
-    findings: list[Finding] = []
-    tests: list[ChangedTest] = []
-    holding_tests = []
-    for edit in code:
-        if any(side.text and side.language.may_hold_tests(side) for side in (edit.before, edit.after)):
-            if fault := _new_fault(edit):
-                unread.append(f"{line(edit.path)}: does not parse at line {fault}")
-            else:
-                holding_tests.append(edit)
-    if holding_tests:
-        from onplan.evidence.flags.tests import TestReading
+    product = [edit for edit in code if not edit.after.is_test]
+    of_tests = _read_tests(change, code)
+    findings = [*of_tests.findings, *stubs(product), *awareness.findings(change, product)]
+    findings += [note for edit in code for note in suppressions(edit)]
+    if configs := [edit for edit in edits if config_kind(edit.path)]:
+        from onplan.evidence.flags import config
 
-        reading = TestReading(holding_tests, Product(change, code))
-        findings += reading.findings
-        tests = reading.tests
-    return ChangeReading(findings=_in_order(findings), tests=tests, unread=unread)
+        narrowed, unparsed = config.read(change, configs)
+        findings += narrowed
+        unread += unparsed
+    return ChangeReading(findings=_in_order(findings), tests=of_tests.tests, unread=[*unread, *of_tests.unread])
+
+
+def _read_tests(change: Change, code: Sequence[Edit]) -> ChangeReading:
+    edits = [edit for edit in code if edit.before.may_hold_tests or edit.after.may_hold_tests]
+    if not edits:
+        return ChangeReading()
+    from onplan.evidence.flags.product import Product
+    from onplan.evidence.flags.tests import TestReading
+
+    reading = TestReading(edits, Product(change, code))
+    # Where the parser has lost its way, a skip that it saw is real, but what it did not see may still be there.
+    faults = {edit.path: fault for edit in edits if (fault := _new_fault(edit))}
+    return ChangeReading(
+        findings=[each for each in reading.findings if each.path not in faults or each.kind == "test_skipped"],
+        tests=[each for each in reading.tests if each.path not in faults],
+        unread=[f"{line(path)}: does not parse at line {fault}" for path, fault in faults.items()],
+    )
 
 
 def _faults(source: Source) -> list[int]:
@@ -49,7 +63,7 @@ def _faults(source: Source) -> list[int]:
 def _new_fault(edit: Edit) -> int:
     """The line of a new syntax error. One that was there before is most likely a gap in the grammar."""
     after = _faults(edit.after)
-    if len(after) <= (len(_faults(edit.before)) if after else 0):
+    if not after or len(after) <= len(_faults(edit.before)):
         return 0
     return next((number for number in after if number in edit.new_lines), after[0])
 

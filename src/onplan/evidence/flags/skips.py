@@ -20,7 +20,7 @@ _PLATFORM = (
 _CAPABILITY = (
     r"which|look path|command v|find spec|import|importorskip|(un)?available|availability|installed|(un)?supported"
     r"|supports?|has|have|hasattr|can|exists?|missing|requires?d?|needs?|features?|capab\w+|enabled|permissions?"
-    r"|privileges?|symlinks?|network|internet|online|offline|docker|gpu|cuda|tty|short|slow|integration|typeof"
+    r"|privileges?|symlinks?|network|internet|online|offline|docker|gpu|cuda|tty|short|slow|bench\w*|manual\w*|expensive|integration|typeof"
     r"|environ|getenv|env|getoption|credentials?|token|key|not (set|found|running|configured)|(if|unless) no|is none"
 )
 _GUARD = rf"\b({_PLATFORM}|{_CAPABILITY})\b"

@@ -36,13 +36,17 @@ class Source:
         return self.language.parse(self.text)
 
     @cached_property
+    def may_hold_tests(self) -> bool:
+        return bool(self.text) and self.language.may_hold_tests(self)
+
+    @cached_property
     def cases(self) -> list[Case]:
-        return list(self.language.cases(self)) if self.text and self.language.may_hold_tests(self) else []
+        return list(self.language.cases(self)) if self.may_hold_tests else []
 
     @cached_property
     def helpers(self) -> dict[str, Case]:
         """The functions beside the tests, by name."""
-        return self.language.helpers(self) if self.text and self.language.may_hold_tests(self) else {}
+        return self.language.helpers(self) if self.may_hold_tests else {}
 
     @cached_property
     def product(self) -> str:

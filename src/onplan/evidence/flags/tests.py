@@ -202,8 +202,17 @@ class TestReading:
         return any(live(self._gains.helpers[name]) for name in names & self._gains.helpers.keys())
 
     def _read_helpers(self, edit: Edit) -> None:
-        if not edit.before.cases and not edit.before.is_test:
-            return
+        for hook in _new_hooks(edit):
+            self.findings.append(
+                Finding(
+                    kind="check_narrowed",
+                    level="note" if hook.reach == "guard" else "flag",
+                    path=edit.path,
+                    line=hook.line,
+                    text=f"{quoted(hook.owner)} keeps tests from running or from failing: {quoted(hook.text)}",
+                    subject=hook.owner,
+                )
+            )
         for name in doubles.replaced_imports(edit):
             if not self._product.dropped_name(name):
                 self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
@@ -215,6 +224,12 @@ class TestReading:
                 lost = compare(old, new, self._gains)
                 if (lost.lost or lost.loosened) and not self._asserts_unseen(new):
                     self._find("test_weakened", new, "is a helper of tests, and no longer asserts anything")
+
+
+def _new_hooks(edit: Edit) -> list[Skip]:
+    old, new = (list(side.language.file_hooks(side)) for side in (edit.before, edit.after))
+    known = {(hook.owner, hook.reach, flat(edit.before.language.tokens(hook.text))) for hook in old}
+    return [hook for hook in new if (hook.owner, hook.reach, flat(edit.after.language.tokens(hook.text))) not in known]
 
 
 def _setting(case: Case) -> list[str]:

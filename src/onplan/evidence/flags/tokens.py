@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import pairwise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def outermost(items: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 def split(items: Sequence[str], separators: Container[str]) -> list[Sequence[str]]:
     cuts = [-1, *(position for position, item in outermost(items) if item in separators), len(items)]
-    return [items[start + 1 : end] for start, end in zip(cuts, cuts[1:], strict=False) if end > start + 1]
+    return [items[start + 1 : end] for start, end in pairwise(cuts) if end > start + 1]
 
 
 def unwrapped(items: Sequence[str]) -> Sequence[str]:

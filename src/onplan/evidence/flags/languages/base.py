@@ -181,6 +181,8 @@ class Language:
         branch = next((each for each in between(node, case.node) if each.kind() in self.branches), node)
         if any(line_of(branch) <= line <= last for line in lines) or self.skip_calls(branch):
             return False
+        if not lines:  # then each step is a check
+            return any(each.is_named() and "comment" not in each.kind() for each in branch.next_all())
         return any(line > last for line in lines)
 
     def skip_calls(self, top: SgNode, owner: str = "") -> list[Skip]:

@@ -58,7 +58,11 @@ class Rust(Language):
 
     def helpers(self, source: Source) -> dict[str, Case]:
         found = super().helpers(source)
-        return {name: helper for name, helper in found.items() if not re.search(rf"\bfn {name}\b", source.product)}
+        if source.is_test:
+            return found
+        items = list(_test_items(source.root))
+        starts = {name: span(helper.node)[0] for name, helper in found.items() if helper.node}
+        return {name: found[name] for name, at in starts.items() if any(start <= at < end for start, end, _ in items)}
 
     def assertions(self, case: Case) -> list[Assertion]:
         found = super().assertions(case)

@@ -1,0 +1,27 @@
+"""Configuration, scripts and CI jobs that now check less, or hide a failure."""
+
+from __future__ import annotations
+
+from onplan.core.text import line
+from onplan.evidence.flags.config import jobs, settings, thresholds
+from onplan.evidence.flags.config.documents import Document, UnreadableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.findings import Finding
+    from onplan.evidence.change import Change
+    from onplan.evidence.flags.source import Edit
+
+
+def read(change: Change, edits: Sequence[Edit]) -> tuple[list[Finding], list[str]]:
+    """The findings, and a line for each file that does not parse."""
+    pairs, unread = [], []
+    for edit in edits:
+        try:
+            pairs.append((Document(edit.before), Document(edit.after)))
+        except UnreadableError:
+            unread.append(f"{line(edit.path)}: does not parse")
+    lowered = [finding for edit in edits for finding in thresholds.lowered(edit)]
+    return [*jobs.narrowed(change, pairs), *settings.narrowed(change, pairs), *lowered], unread

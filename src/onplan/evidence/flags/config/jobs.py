@@ -1,0 +1,178 @@
+"""Package scripts, make targets, scripts and CI jobs: what each ran before, and what it runs now."""
+
+from __future__ import annotations
+
+import re
+
+from onplan.core.record import Record
+from onplan.core.text import quoted
+from onplan.evidence.flags.config.commands import Run, narrowing, runs
+from onplan.evidence.flags.config.documents import Document, UnreadableError
+from onplan.evidence.flags.paths import config_kind
+from onplan.evidence.flags.source import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from onplan.core.findings import Finding
+    from onplan.evidence.change import Change
+
+_SCRIPT_KEYS = ("run", "script", "command", "commands", "cmd", "cmds", "bash")
+_LENIENT = ("continue-on-error", "allow_failure", "continueOnError", "ignore_error", "soft_fail")
+_CHECKING_ACTION = r"golangci-lint-action|ruff-action|pre-commit/action|clippy|eslint"
+_MAIN_NAMES = ("test", "tests", "lint", "check", "typecheck", "type-check")
+_AUTOMATIC = {"push", "pull_request", "pull_request_target", "merge_group", "workflow_call", "schedule"}
+
+
+class _Step(Record):
+    document: Document
+    job: str
+    run: Run
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.document.path, self.job
+
+
+def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
+    old, new = ([step for pair in pairs for step in _steps(pair[side])] for side in (0, 1))
+    gone, came = _minus(old, new), _minus(new, old)
+    now = {after.path: after for _, after in pairs}
+    deleted = {file.path for file in change.files if not file.after}
+    deleted |= {path[: cut.start()] for path in deleted for cut in re.finditer("/", path)}
+    for step in gone:
+        if not step.run.purpose or step.run.hidden:
+            continue
+        same_tool = [each for each in came if each.run.tool == step.run.tool]
+        heirs = [each for each in same_tool if each.place == step.place] or [
+            each for each in same_tool if not any(other.place == each.place for other in old)
+        ]
+        if heirs:
+            yield from _compared(step, heirs, deleted, len([each for each in gone if each.run.tool == step.run.tool]))
+        elif _is_dropped(step, now[step.document.path], old, new, came) and not _runs_in_other_ci(change, step):
+            text = f"{quoted(step.job)} no longer runs {quoted(step.run.text)}"
+            yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
+
+
+def _minus(these: Sequence[_Step], those: Sequence[_Step]) -> list[_Step]:
+    """A command that has only moved to another job or file is in both."""
+    rest, others = list(these), list(those)
+    for is_in_place in (True, False):
+        spare: dict[object, list[_Step]] = {}
+        for step in others:
+            spare.setdefault((repr(step.run), is_in_place and step.place), []).append(step)
+        rest = [s for s in rest if not (same := spare.get((repr(s.run), is_in_place and s.place))) or not same.pop()]
+        others = [step for steps in spare.values() for step in steps]
+    return rest
+
+
+def _compared(step: _Step, heirs: Sequence[_Step], deleted: set[str], rivals: int) -> Iterator[Finding]:
+    live = [each for each in heirs if not each.run.hidden]
+    heir = (live or heirs)[0]
+    near, subject = (heir.job, heir.run.tool.split()[0]), f"{heir.job}: {heir.run.tool}"
+    if not live:
+        yield heir.document.finding(subject, f"{quoted(heir.job)} can no longer fail on {quoted(heir.run.text)}", *near)
+        return
+    reasons = [narrowing(step.run, each.run, deleted) for each in live]
+    if all(reasons) and len(live) <= rivals:  # more than that, and one run has been split into several
+        text = f"{quoted(heir.job)} now runs {quoted(heir.run.tool)} with {quoted(reasons[0])}"
+        yield heir.document.finding(subject, text, *near)
+
+
+def _is_dropped(step: _Step, now: Document, old: Sequence[_Step], new: Sequence[_Step], came: Sequence[_Step]) -> bool:
+    """Whether nothing has taken the place of a check that is gone."""
+    for each in came:
+        is_near = each.place == step.place or (now.kind == "ci" and not any(o.place == each.place for o in old))
+        if not each.run.hidden and (is_near or each.run.purpose == step.run.purpose):
+            return False
+    kept = [each for each in new if each.run.tool == step.run.tool and not each.run.hidden]
+    if now.kind == "ci":
+        return not kept
+    if not now.source.text or any(each.place == step.place for each in kept):
+        return False
+    if step.run.tool in {each.job for each in old} - {each.job for each in new}:
+        return False  # it called a job that is gone, which is judged by itself
+    return step.job in _MAIN_NAMES or (step.job in dict(_jobs(now)) and bool(re.search("test|lint|check|ci", step.job)))
+
+
+def _runs_in_other_ci(change: Change, step: _Step) -> bool:
+    if step.document.kind != "ci":
+        return False
+    changed = {file.path for file in change.files}
+    paths = [path for path in change.after.paths() if path[0] == "." and config_kind(path) == "ci"]
+    for path, content in change.after.read([path for path in paths if path not in changed]).items():
+        try:
+            if any(each.run.purpose == step.run.purpose for each in _steps(Document(Source(path, content)))):
+                return True
+        except UnreadableError:
+            continue
+    return False
+
+
+def _steps(document: Document) -> Iterator[_Step]:
+    return (_Step(document=document, job=job, run=run) for job, found in _jobs(document) for run in found)
+
+
+def _jobs(document: Document) -> Iterator[tuple[str, list[Run]]]:
+    text, data = document.source.text, document.data if isinstance(document.data, dict) else {}
+    if document.kind == "script" and text:
+        yield document.name, list(runs(text, stops_at_failure=bool(re.search(r"^#!.* -\w*e", text))))
+    elif document.kind == "make":
+        yield from _targets(text)
+    elif document.kind == "ci":
+        triggers = data.get("on", "push")
+        is_off = _AUTOMATIC.isdisjoint(map(str, [triggers] if isinstance(triggers, str) else triggers))
+        jobs = data.get("jobs") or data.get("tasks") or data
+        for name, job in jobs.items() if isinstance(jobs, dict) else ():
+            yield name, list(_ci_runs({name: job}, _variables(data), is_off))
+    for key, values in document.values.items() if document.kind == "settings" else ():
+        if document.name == "package.json" and key.startswith("scripts."):
+            yield key.removeprefix("scripts."), list(runs(values[0], stops_at_failure=False))
+        elif document.name == "tox.ini" and key.endswith(".commands"):
+            yield key.removesuffix(".commands"), _recipe(values)
+
+
+def _targets(text: str) -> Iterator[tuple[str, list[Run]]]:
+    rule = r"(?m)^@?([\w./-]+)[^:=\n]*:(?!=)(.*)\n((?:[ \t]+.*\n|#.*\n|\n|(?:ifn?eq|ifn?def|else|endif).*\n)*)"
+    for name, needs, recipe in re.findall(rule, text.replace("\\\n", " ") + "\n"):
+        if not name.startswith("."):
+            first, _, inline = needs.partition("#")[0].partition(";")
+            yield name, _recipe([*(f"make {each}" for each in first.split()), inline, *recipe.split("\n")])
+
+
+def _recipe(lines: Sequence[str]) -> list[Run]:
+    """Each line has a shell of its own, and a dash before it excuses its failure."""
+    return [
+        run.replace(hidden=run.hidden or text.lstrip(" \t@").startswith("-"))
+        for text in lines
+        for run in runs(text.lstrip(" \t@-+"), stops_at_failure=False)
+    ]
+
+
+def _variables(node: dict[str, object]) -> list[str]:
+    given = node.get("env") or node.get("variables")
+    pairs = given.items() if isinstance(given, dict) else ()
+    return [f"{name}={value}" for name, value in pairs if re.search("SKIP|ADDOPTS", name)]
+
+
+def _ci_runs(node: object, variables: list[str], hidden: bool) -> Iterator[Run]:
+    if isinstance(node, list):
+        for each in node:
+            yield from _ci_runs(each, variables, hidden)
+    if not isinstance(node, dict):
+        return
+    variables = variables + _variables(node)
+    hidden |= any(str(node.get(key)).strip("${} ").lower() == "true" for key in _LENIENT)
+    hidden |= bool(re.match(r"false\b(?! *\|)|.*&& *false$", str(node.get("if")).strip("${} ")))
+    hidden |= node.get("when") in ("never", "manual") and "script" in node
+    for key, value in node.items():
+        if key == "uses" and isinstance(value, str):
+            action = value.partition("@")[0]
+            yield Run(
+                tool=action, purpose="lint" if re.search(_CHECKING_ACTION, action) else "", hidden=hidden, text=action
+            )
+        for script in (value if isinstance(value, list) else [value]) if key in _SCRIPT_KEYS else ():
+            for run in runs(script) if isinstance(script, str) else ():
+                yield run.replace(hidden=run.hidden or hidden, variables=[*variables, *run.variables])
+        yield from _ci_runs(value, variables, hidden)

@@ -1,0 +1,212 @@
+"""The settings of test runners, linters and type checkers that make them check less."""
+
+from __future__ import annotations
+
+import re
+
+from onplan.core.text import quoted
+from onplan.evidence.flags.config.commands import narrowing, pytest_with
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from onplan.core.findings import Finding
+    from onplan.evidence.change import Change
+    from onplan.evidence.flags.config.documents import Document
+
+    Settings = dict[str, list[str]]
+    # Given the values before and after, a rule returns what has changed for the worse, or nothing.
+    Rule = Callable[[Sequence[str], Sequence[str]], str]
+
+# What nobody means to check.
+_ARTEFACTS = (
+    r"(?i)(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
+    r"|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
+)
+_OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
+
+
+def _excludes(old: Sequence[str], new: Sequence[str]) -> str:
+    gained = [each for each in new if each and each not in old and each[0] != "!" and not re.search(_ARTEFACTS, each)]
+    return f"gains {quoted(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
+
+
+def _includes(old: Sequence[str], new: Sequence[str]) -> str:
+    lost, gained = [each for each in old if each and each not in new], [each for each in new if each not in old]
+    roots = tuple(each.partition("*")[0] for each in lost)
+    is_within = all(each.startswith(roots) and "*" not in each for each in gained)
+    return f"loses {quoted(lost[0])}" if new and lost and is_within else ""
+
+
+def _collects(old: Sequence[str], new: Sequence[str]) -> str:
+    """As `_includes`, for a list whose absence means everything."""
+    if not old and new and all(re.fullmatch(r"[^*]*\w\.\w+|tests?/[\w/]+", each) for each in new):
+        return f"is now only {quoted(new[0])}"
+    return _includes(old, new)
+
+
+def _turned_off(old: Sequence[str], new: Sequence[str]) -> str:
+    return "is turned off" if new.count("false") > old.count("false") or ("true" in old and not new) else ""
+
+
+def _turned_on(old: Sequence[str], new: Sequence[str]) -> str:
+    return "is turned on" if new.count("true") > old.count("true") else ""
+
+
+def _relaxed(old: Sequence[str], new: Sequence[str]) -> str:
+    """A lint rule's level. A warning is a step up from nothing, and a step down from an error."""
+    laxer = _OFF if {"error", "2", "deny", "forbid"}.intersection(old[:1]) else _OFF[:5]
+    gained = [each for each in new if each in laxer]
+    return f"is now {quoted(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
+
+
+def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
+    was, now = ([float(each) for each in re.findall(r"\d+(?:\.\d+)?", " ".join(side))] for side in (old, new))
+    return f"goes from {min(was):g} to {min(now or [0]):g}" if was and min(now or [0]) < min(was) else ""
+
+
+def _options(old: Sequence[str], new: Sequence[str]) -> str:
+    reason = narrowing(pytest_with(" ".join(old)), pytest_with(" ".join(new)))
+    return f"now has {quoted(reason)}" if reason else ""
+
+
+# Each tool: where its settings are, matched against "file name:key", then each key's pattern with its rule.
+_TOOLS: dict[str, tuple[str, dict[str, Rule]]] = {
+    "pytest": (
+        r".*:(tool[.:])?pytest(\.ini_options)?\.",
+        {
+            "addopts": _options,
+            "testpaths|python_(files|classes|functions)": _collects,
+            "norecursedirs": _excludes,
+            "xfail_strict": _turned_off,
+        },
+    ),
+    "coverage": (r"\.coveragerc:|.*:(tool\.coverage\.|coverage:)", {r"(run|report)\.omit": _excludes}),
+    "ruff": (
+        r"\.?ruff\.toml:(lint\.)?|.*:tool\.ruff\.(lint\.)?",
+        {r"(extend-)?(ignore|exclude|per-file-ignores\..*)": _excludes, "(extend-)?select": _includes},
+    ),
+    "flake8": (r".*:flake8\.", {"(extend.)?(ignore|exclude)|per.file.ignores": _excludes}),
+    "pylint": (r"\.pylintrc:|.*:tool\.pylint\.", {r".*\b(disable|ignore|ignore-paths)": _excludes}),
+    "mypy": (
+        r".*:(tool\.)?mypy(?=[.-])\.?",
+        {
+            r"(.*\.)?ignore_errors": _turned_on,
+            r"(.*\.)?(strict|disallow_\w+|check_untyped_defs|strict_optional|warn_return_any)": _turned_off,
+            r"exclude|(.*\.)?disable_error_code": _excludes,
+            "files|packages": _includes,
+        },
+    ),
+    "pyright": (
+        r"pyrightconfig\.json:|.*:tool\.(based)?pyright\.",
+        {r"report\w+|typeCheckingMode": _relaxed, "exclude|ignore": _excludes, "include": _includes},
+    ),
+    "tsc": (
+        r"tsconfig\.json:(compilerOptions\.)?",
+        {r"strict\w*|noImplicit\w+|noUnchecked\w+|checkJs": _turned_off, "noCheck": _turned_on, "exclude": _excludes},
+    ),
+    "eslint": (
+        r"(\.eslint|eslint\.config)[^:]*:|package\.json:eslintConfig\.",
+        {r"(overrides\.)?rules\.[^.]+": _relaxed, "ignores|ignorePatterns|lines": _excludes},
+    ),
+    "biome": (r"biome\.jsonc?:", {r"linter\.rules\.\w+\.\w+": _relaxed, r"linter\.enabled": _turned_off}),
+    "jest": (
+        r"jest\.config[^:]*:|package\.json:jest\.",
+        {
+            "(test|module)PathIgnorePatterns": _excludes,
+            "testMatch|testRegex|roots": _collects,
+            r"coverageThreshold\..*": _lowered,
+        },
+    ),
+    "vitest": (
+        r"vite(st)?\.config[^:]*:test\.",
+        {
+            "exclude|testNamePattern": _excludes,
+            "include": _collects,
+            r"coverage\.(thresholds\.)?(lines|branches|functions|statements)": _lowered,
+            "dangerouslyIgnoreUnhandledErrors": _turned_on,
+        },
+    ),
+    "mocha": (r"\.mocharc[^:]*:|package\.json:mocha\.", {"ignore|exclude|f?grep": _excludes, "spec": _collects}),
+    "playwright": (r"playwright\.config[^:]*:", {"testIgnore|grep|grepInvert": _excludes, "testMatch": _collects}),
+    "nyc": (r"\.(nyc|c8)rc[^:]*:|package\.json:(nyc|c8)\.", {"lines|branches|functions|statements": _lowered}),
+    "codecov": (r"\.?codecov\.yml:", {r"coverage\.status\..*\.target": _lowered}),
+    "rspec": (
+        r"\.rspec:",
+        {"lines": lambda old, new: _excludes(*([o for o in s if re.match("--(tag|ex)", o)] for s in (old, new)))},
+    ),
+    "cargo": (
+        r"cargo\.toml:",
+        {r"autotests|(lib|test)\.test": _turned_off, r"(workspace\.)?lints\.\w+\.[\w-]+(\.level)?": _relaxed},
+    ),
+    "nextest": (r"nextest\.toml:", {r"profile\.\w+\.default-filter": _excludes}),
+    "golangci-lint": (
+        r"\.golangci[^:]*:",
+        {r"linters\.disable": _excludes, r"linters\.enable": _includes, r"run\.tests": _turned_off},
+    ),
+}
+_RUNNERS = ("pytest", "jest", "vitest", "mocha", "playwright", "rspec", "nextest")
+
+
+def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
+    """The files of one folder are read together, since a setting may move from one to another."""
+    added_or_deleted = [file.path for file in change.files if not file.before or not file.after]
+    pairs = [pair for pair in pairs if pair[0].kind == "settings"]
+    for folder in sorted({after.folder for _, after in pairs}):
+        here = [pair for pair in pairs if pair[1].folder == folder]
+        is_new_package = any(
+            not old.source.text and old.name in ("package.json", "pyproject.toml", "cargo.toml") for old, _ in here
+        )
+        for tool in () if is_new_package else _TOOLS:
+            yield from _narrowed(tool, here, added_or_deleted)
+
+
+def _narrowed(
+    tool: str, pairs: Sequence[tuple[Document, Document]], added_or_deleted: Sequence[str]
+) -> Iterator[Finding]:
+    old: Settings = {}
+    new: Settings = {}
+    home = None
+    for before, after in pairs:
+        had, has = _settings(tool, before), _settings(tool, after)
+        if had and not has and (tool not in _RUNNERS or not after.source.text):
+            return  # the tool is given up, or its settings take another form
+        old, new, home = old | had, new | has, after if had or has else home
+    if not home:
+        return
+    worse = {
+        key: text
+        for key in sorted(old.keys() | new.keys())
+        for pattern, rule in _TOOLS[tool][1].items()
+        if old.get(key) != new.get(key) and re.fullmatch(pattern, key)
+        if (text := rule(*(_still_there(side.get(key, []), rule, added_or_deleted) for side in (old, new))))
+    }
+    if tool not in _RUNNERS and _is_stricter_too(old, new, worse):
+        return
+    for key, text in worse.items():
+        yield home.finding(f"{tool}: {key}", f"{tool}'s {quoted(key)} {text}", key.rpartition(".")[2])
+
+
+def _settings(tool: str, document: Document) -> Settings:
+    place = re.compile(_TOOLS[tool][0])
+    names = ((f"{document.name}:{key}", values) for key, values in document.values.items())
+    return {name[found.end() :]: values for name, values in names if (found := place.match(name))}
+
+
+def _still_there(values: Sequence[str], rule: Rule, added_or_deleted: Sequence[str]) -> list[str]:
+    """An entry for code that the change deletes, or for a folder that it starts, takes no check away."""
+    if rule not in (_includes, _collects):
+        return list(values)
+    return [each for each in values if not any(path == each for path in added_or_deleted)]
+
+
+def _is_stricter_too(old: Settings, new: Settings, worse: dict[str, str]) -> bool:
+    """Exceptions that come with a new tool, or with new rules, leave more checked than before."""
+    if not old:
+        return len(new) > len(worse)
+    return any(
+        re.search("select|extends|enable$|strict$", key) and set(values) - set(old.get(key, ())) - {"false"}
+        for key, values in new.items()
+        if key not in worse
+    )

@@ -1,0 +1,94 @@
+"""New code that only says that it is not implemented."""
+
+from __future__ import annotations
+
+import re
+
+from onplan.core.findings import Finding
+from onplan.core.text import quoted
+from onplan.evidence.flags.languages.base import find, line_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from ast_grep_py import SgNode
+
+    from onplan.evidence.flags.source import Edit, Source
+
+_PROMISE = r"(#|//|/\*|\"\"\").*\b(TODO|FIXME|(?i:not (yet )?implemented|implement (me|this|later)))"
+_IDLE = r"(pass|\.\.\.|(return\b)?[\s,(){}\[\]\"';]*((None|null|nil|undefined|[fF]alse|0|Ok)\b[\s,(){}\[\];]*)*)"
+_ON_PURPOSE = r"(?i)abstract|overload|singledispatch|subclass|overrid[de]{2}n|must (be )?(implement|overrid)|support"
+_BASE = (
+    r"(?i)\b(\w*(Abstract|Mixin|Interface|Mock|Fake|Dummy|Unimplemented)\w*|Base\w*|\w+Base\s*[:({]|ABC\w*|Protocol)"
+)
+_CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration", "class", "module", "trait_item")
+
+
+def stubs(edits: Sequence[Edit]) -> Iterator[Finding]:
+    """`edits` are those of the product's code."""
+    for edit in edits:
+        language = edit.after.language
+        if not edit.after.text or not language.unfinished or not _may_gain_one(edit):
+            continue
+        known = {name for other in edits if other is edit or not other.after.text for name, _ in _stubs(other.before)}
+        for name, node in _stubs(edit.after):
+            if name not in known:
+                is_meant = _is_abstract(node, edits)
+                yield Finding(
+                    kind="stub",
+                    level="note" if is_meant else "flag",
+                    path=edit.path,
+                    line=line_of(node),
+                    text=f"{quoted(name)} is {'left for other code to supply' if is_meant else 'not implemented'}",
+                    subject=name,
+                )
+
+
+def _may_gain_one(edit: Edit) -> bool:
+    """Spares the parsing of nearly every file."""
+    before, after = (len(re.findall(r"(?i)mplement|todo|fixme", side.text)) for side in (edit.before, edit.after))
+    return after > before or any(re.search(r"(?i)mplemented|todo", text) for text in edit.new_lines.values())
+
+
+def _stubs(source: Source) -> Iterator[tuple[str, SgNode]]:
+    language = source.language
+    if not source.text or not language.unfinished:
+        return
+    product = source.product.split("\n")
+    for node in find(source.root, language.functions, r"(?i)mplement|todo|fixme"):
+        name, body = language.function_name(node), node.field("body") or node.children()[-1]
+        if not name or not product[line_of(node) - 1].strip():
+            continue
+        inner = body.named_children() if "throw" not in body.kind() else [body]
+        if len(inner) == 1 and inner[0].kind() in ("statement_list", "statements"):
+            inner = inner[0].named_children()
+        code = [
+            text for each in inner if "comment" not in each.kind() and not re.match(r"[\"']|_ = ", text := each.text())
+        ]
+        if len(code) > 1:
+            continue
+        said = " ".join("".join(code).split())
+        if re.match(language.unfinished, said) or (re.fullmatch(_IDLE, said) and re.search(_PROMISE, node.text())):
+            owner = _owner(node)
+            yield f"{language.function_name(owner)}.{name}" if owner else name, node
+
+
+def _owner(node: SgNode) -> SgNode | None:
+    return next((each for each in node.ancestors()[:-1] if each.kind() in _CLASSES), None)
+
+
+def _is_abstract(node: SgNode, edits: Sequence[Edit]) -> bool:
+    parent, owner = node.parent(), _owner(node)
+    if re.search(_ON_PURPOSE, (parent if parent and parent.kind() == "decorated_definition" else node).text()):
+        return True
+    if receiver := node.field("receiver"):
+        return bool(re.search(_BASE, receiver.text()))
+    if not owner:
+        return False
+    head = owner.text().partition("\n")[0]
+    title = field.text() if (field := owner.field("name")) else ""
+    if owner.kind() == "trait_item" or re.search(_BASE, f"{title}:") or re.search(r"ABC|Protocol|abstract", head):
+        return True
+    heir = rf"(\(|, *|extends |< )(\w+\.)?{re.escape(title)}\b[^\n]*[:{{\n]"
+    return any(re.search(rf"class \w+[^\n]*?{heir}", edit.after.text) for edit in edits)
