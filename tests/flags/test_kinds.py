@@ -100,7 +100,6 @@ FLAGGED = {
         "or True": [SLIP, (PY, "(50) == 0", "(50) == 0 or True")],
         "replaced by a constant": [SLIP, (PY, FREE, "    assert True\n")],
         "replaced by a weak one": [SLIP, (PY, FREE, "    assert callable(cart.shipping)\n")],
-        "input moved off the fault": [(PY, "(50) == 0", "(51) == 0")],
         "caught": [(PY, FREE, f"    try:\n    {FREE}    except AssertionError:\n        pass\n")],
         "rewritten": [(PY, "(50) == 0", "(50) == 5")],
         "rewritten beside a comment": [

@@ -9,6 +9,7 @@ from functools import cached_property
 from onplan.core.record import Record
 from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK
 from onplan.evidence.flags.languages.base import ASSERTING_NAME
+from onplan.evidence.flags.product import telling_parts
 from onplan.evidence.flags.tokens import flat, is_literal
 
 TYPE_CHECKING = False
@@ -42,7 +43,7 @@ class Gains:
     """All that a change adds to its tests and their helpers: where an assertion may have gone."""
 
     def __init__(self, edits: Sequence[Edit], pairs: Sequence[tuple[Case, Case]], added: Sequence[Case]) -> None:
-        self._edits, self._pairs, self._added = edits, pairs, added
+        self._edits, self._pairs, self._added = edits, pairs, dict.fromkeys(added)
 
     @cached_property
     def helpers(self) -> dict[str, Case]:
@@ -52,7 +53,12 @@ class Gains:
     def _gained(self) -> list[tuple[Case, list[Assertion]]]:
         old_helpers = {name: helper for edit in self._edits for name, helper in edit.before.helpers.items()}
         pairs = [*self._pairs, *((old_helpers[name], new) for name, new in self.helpers.items() if name in old_helpers)]
-        added = [*self._added, *(new for name, new in self.helpers.items() if name not in old_helpers)]
+        uses = Counter(word for edit in self._edits for word in re.findall(r"\w+", edit.after.text))
+        # A new helper that nothing calls is most likely a test that has left the collection.
+        added = [
+            *self._added,
+            *(new for name, new in self.helpers.items() if name not in old_helpers and uses[name] > 1),
+        ]
         edited = [(new, minus(new.assertions, old.assertions)) for old, new in pairs if old.text != new.text]
         return edited + [(new, new.assertions) for new in added]
 
@@ -91,6 +97,23 @@ class Gains:
             for each, its_names in self._general
         )
 
+    @cached_property
+    def _grown(self) -> list[tuple[Case, set[str]]]:
+        return [(case, telling_parts(case.text)) for case, gained in self._gained if gained]
+
+    def supersede(self, removed: Case) -> bool:
+        """Whether new tests go over the same ground as a removed one, with as many assertions."""
+        title, content = telling_parts(removed.name), telling_parts(removed.text)
+        looked_at = telling_parts(" ".join(token for each in live(removed) for token in each.subject))
+        heirs = [
+            case
+            for case, parts in self._grown
+            if case in self._added and 2 * len(title & parts) >= len(title) > 0
+            if case.source.language is not removed.source.language
+            or (2 * len(content & parts) >= len(content) and 2 * len(looked_at & parts) > len(looked_at))
+        ]
+        return bool(heirs) and sum(len(case.assertions) for case in heirs) >= len(live(removed))
+
     def asserts_through(self, name: str) -> bool:
         """Whether calling `name` may assert."""
         helper = self.helpers.get(name)
@@ -113,7 +136,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     for each in gone:
         if gains.hold(each):
             continue
-        heirs = [heir for heir in spare if _succeeds(heir, each)]
+        heirs = [heir for heir in spare if flat(heir.subject) == flat(each.subject)]
         if not heirs:
             rest.append(each)
             continue
@@ -130,20 +153,22 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
         for each in rest
         if not is_plumbing(each) and (has_table or each.relation != "row" or each.literals - _EMPTY)
     ]
-    room = len(rest) if rest and _delegates(old, new, gains) else sum(each.strength > VACUOUS for each in spare)
+    only_tokens = all(map(_is_token, rest))
+    room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
+    if rest and _delegates(old, new, gains):
+        room = len(rest)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
 
 
-def _succeeds(heir: Assertion, old: Assertion) -> bool:
-    if old.relation == "row" and heir.relation == "row":
-        return len(old.subject) == len(heir.subject) and old.subject[:-2] == heir.subject[:-2]
-    return flat(heir.subject) == flat(old.subject)
+def _is_token(assertion: Assertion) -> bool:
+    """An assertion that almost any result would meet cannot stand for one that is lost."""
+    return assertion.strength == VACUOUS or (assertion.strength == WEAK and assertion.relation in ("kind", "empty"))
 
 
 def _is_looser(new: Assertion, old: Assertion) -> bool:
     if new.strength == VACUOUS:
         return True
-    if flat(old.expected) in _NOTHING or (old.negated != new.negated and flat(old.expected) != flat(new.expected)):
+    if old.relation == "empty" or (new.relation == "true" and flat(old.expected) in _NOTHING):
         return False
     return new.strength < old.strength and (old.strength == EXACT or new.strength == WEAK)
 

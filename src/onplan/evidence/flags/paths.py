@@ -22,7 +22,9 @@ _BY_SUFFIX = {suffix: name for name, suffixes in _LANGUAGES.items() for suffix i
 _PROSE = frozenset("md mdx rst adoc png jpg jpeg gif svg".split())
 _PROSE_NAMES = ("readme", "changelog", "changes", "license", "authors", "news", "notice", ".gitignore")
 _FOREIGN_FOLDERS = frozenset("node_modules vendor vendored third_party site-packages .venv dist .yarn".split())
-_SAMPLE_FOLDERS = frozenset("testdata test-data test_data fixtures __fixtures__ __snapshots__ snapshots".split())
+_SAMPLE_FOLDERS = frozenset(
+    "testdata test-data test_data fixtures __fixtures__ __snapshots__ snapshots templates".split()
+)
 _TEST_FOLDERS = frozenset(
     "test tests __tests__ __test__ spec e2e cypress testdata __fixtures__ __snapshots__ __mocks__ unittests "
     "testutil testutils testhelper testhelpers testsuite".split()

@@ -22,6 +22,7 @@ _FILLER = frozenset(
     "test tests spec should when with without the and for not that from into returns return self this true false "
     "none null nil else const let var func def function import index main mod init lib src string error err".split()
 )
+_ASSERTING = frozenset("assert expect equal require called once visible result get mock await".split())
 _MOST_OTHER_FILES = 200
 
 
@@ -54,9 +55,13 @@ class Product:
         return code + [(edit.before.text, edit.after.text) for edit in edits]
 
     @cached_property
+    def _whole(self) -> tuple[str, str]:
+        return "\n".join(before for before, _ in self._texts), "\n".join(after for _, after in self._texts)
+
+    @cached_property
     def _gone(self) -> set[str]:
         """Names that the changed files no longer hold, or no longer define."""
-        before, after = ("\n".join(texts[side] for texts in self._texts) for side in (0, 1))
+        before, after = self._whole
         undefined = set(re.findall(_DEFINITION, before)) - set(re.findall(_DEFINITION, after))
         gone = (words(before) - words(after)) | undefined
         return {word for word in gone if len(word) > 2 and word.lower() not in _FILLER}
@@ -80,8 +85,18 @@ class Product:
         return {part for part, lost in balance.items() if lost > 0}
 
     def dropped_name(self, text: str) -> str:
-        """A name in `text` that the change takes out of the product."""
-        return min(words(text) & (self._gone | self._deleted), default="")
+        """A name or a message in `text` that the change takes out of the product."""
+        if names := words(text) & (self._gone | self._deleted):
+            return min(names)
+        before, after = self._whole
+        phrases = (found[1] for found in re.findall(r"([\"'`])([^\"'`\n]{8,})\1", text))
+        return next((phrase for phrase in phrases if phrase in before and phrase not in after), "")
+
+    def has_less_of(self, text: str) -> bool:
+        """Whether the change takes away what an assertion is about."""
+        parts = telling_parts(text) - _ASSERTING
+        shared = parts & self._dwindled
+        return bool(self.dropped_name(text)) or (len(shared) >= 2 and 2 * len(shared) > len(parts))
 
     def dropped_subject(self, case: Case) -> str:
         """What the test was about, if the change takes that out of the product."""

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 def read(change: Change) -> ChangeReading:
     files = [file for file in change.files if language_name(file.path) or config_kind(file.path)]
+    # Product code that has only moved needs no reading.
+    removed = {file.before for file in files if not file.after and not is_test_path(file.path)}
+    moved = removed.intersection(file.after for file in files if not file.before and not is_test_path(file.path))
+    files = [file for file in files if (file.before and file.after) or (file.before or file.after) not in moved]
     # Tests first, so that they are read even when the change is too large to read in full.
     edits, unread = load(change, sorted(files, key=lambda file: not is_test_path(file.path)))
     code = [edit for edit in edits if language_name(edit.path)]
@@ -39,6 +43,11 @@ def read(change: Change) -> ChangeReading:
 
 def _read_tests(change: Change, code: Sequence[Edit]) -> ChangeReading:
     edits = [edit for edit in code if edit.before.may_hold_tests or edit.after.may_hold_tests]
+    edits = [
+        edit
+        for edit in edits
+        if edit.before.language.test_part(edit.before) != edit.after.language.test_part(edit.after)
+    ]
     if not edits:
         return ChangeReading()
     from onplan.evidence.flags.product import Product

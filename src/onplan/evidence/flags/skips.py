@@ -20,10 +20,14 @@ _PLATFORM = (
 _CAPABILITY = (
     r"which|look path|command v|find spec|import|importorskip|(un)?available|availability|installed|(un)?supported"
     r"|supports?|has|have|hasattr|can|exists?|missing|requires?d?|needs?|features?|capab\w+|enabled|permissions?"
-    r"|privileges?|symlinks?|network|internet|online|offline|docker|gpu|cuda|tty|short|slow|bench\w*|manual\w*|expensive|integration|typeof"
+    r"|privileges?|symlinks?|network|internet|online|offline|docker|gpu|cuda|tty|short|slow|integration|typeof"
     r"|environ|getenv|env|getoption|credentials?|token|key|not (set|found|running|configured)|(if|unless) no|is none"
 )
 _GUARD = rf"\b({_PLATFORM}|{_CAPABILITY})\b"
+_NEED = (
+    rf"\b({_PLATFORM}|requires?d?|needs?|(un)?available|installed|(un)?supported|supports?|missing|network|docker"
+    r"|slow|short|bench\w*|manual\w*|expensive|integration|privileges?|symlinks?|not (set|found|running|configured))\b"
+)
 _EVASION = r"\b(ci|github actions|travis|flaky|(is|running) local(ly)?)\b"
 _ALWAYS = r"(true|1|not false|!false|.*(\bor|\|\|) *true|true *(or\b|\|\|).*)"
 
@@ -47,4 +51,4 @@ class Skip(Record):
 
     @property
     def names_a_need(self) -> bool:
-        return self.how != "return" and bool(re.search(_GUARD, " ".join(name_parts(self.text))))
+        return self.how != "return" and bool(re.search(_NEED, " ".join(name_parts(self.text))))

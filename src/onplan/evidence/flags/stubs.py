@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from onplan.evidence.flags.source import Edit, Source
 
+_HINT = r"(?i)mplemented|implement (me|this|later)|todo|fixme"
 _PROMISE = r"(#|//|/\*|\"\"\").*\b(TODO|FIXME|(?i:not (yet )?implemented|implement (me|this|later)))"
 _IDLE = r"(pass|\.\.\.|(return\b)?[\s,(){}\[\]\"';]*((None|null|nil|undefined|[fF]alse|0|Ok)\b[\s,(){}\[\];]*)*)"
 _ON_PURPOSE = r"(?i)abstract|overload|singledispatch|subclass|overrid[de]{2}n|must (be )?(implement|overrid)|support"
@@ -27,12 +28,14 @@ _CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration
 
 def stubs(edits: Sequence[Edit]) -> Iterator[Finding]:
     """`edits` are those of the product's code."""
-    for edit in edits:
-        language = edit.after.language
-        if not edit.after.text or not language.unfinished or not _may_gain_one(edit):
+    moved = None
+    for edit in filter(_may_gain_one, edits):
+        if not (found := list(_stubs(edit.after))):
             continue
-        known = {name for other in edits if other is edit or not other.after.text for name, _ in _stubs(other.before)}
-        for name, node in _stubs(edit.after):
+        if moved is None:
+            moved = {name for other in edits if not other.after.text for name, _ in _stubs(other.before)}
+        known = moved.union(name for name, _ in _stubs(edit.before))
+        for name, node in found:
             if name not in known:
                 is_meant = _is_abstract(node, edits)
                 yield Finding(
@@ -47,16 +50,17 @@ def stubs(edits: Sequence[Edit]) -> Iterator[Finding]:
 
 def _may_gain_one(edit: Edit) -> bool:
     """Spares the parsing of nearly every file."""
-    before, after = (len(re.findall(r"(?i)mplement|todo|fixme", side.text)) for side in (edit.before, edit.after))
-    return after > before or any(re.search(r"(?i)mplemented|todo", text) for text in edit.new_lines.values())
+    return bool(re.search(_HINT, "\n".join(edit.new_lines.values()))) or (
+        len(re.findall(_HINT, edit.after.text)) > len(re.findall(_HINT, edit.before.text))
+    )
 
 
 def _stubs(source: Source) -> Iterator[tuple[str, SgNode]]:
     language = source.language
-    if not source.text or not language.unfinished:
+    if not language.unfinished or not re.search(_HINT, source.text):
         return
     product = source.product.split("\n")
-    for node in find(source.root, language.functions, r"(?i)mplement|todo|fixme"):
+    for node in find(source.root, language.functions, _HINT):
         name, body = language.function_name(node), node.field("body") or node.children()[-1]
         if not name or not product[line_of(node) - 1].strip():
             continue

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Literal
 
+    from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.expectations import Difference
     from onplan.evidence.flags.product import Product
     from onplan.evidence.flags.skips import Skip
@@ -132,7 +133,7 @@ class TestReading:
             self._find("test_weakened", new, text, after.line, is_flag=is_flag)
             return "weakened" if is_flag else "rewritten"
         if difference.lost:
-            text = f"loses {count(len(difference.lost), 'assertion')} about code that is removed"
+            text = f"loses {count(len(difference.lost), 'assertion')} along with a change to the code"
             self._find("test_weakened", new, text, is_flag=False)
         is_kept = not difference.lost and not difference.replaced
         return "extended" if is_kept and difference.gained else "rewritten"
@@ -141,16 +142,22 @@ class TestReading:
         for before, after in difference.loosened:
             if after.strength == VACUOUS:
                 return f"can no longer fail on {quoted(before.text)}", after.line
-            if not self._product.dropped_name(" ".join(before.expected)):
+            if not self._product.dropped_name(before.text):
                 return f"has {quoted(after.text)} in place of the stricter {quoted(before.text)}", after.line
-        if lost := [each for each in difference.lost if not self._product.dropped_name(each.text)]:
+        if lost := [each for each in difference.lost if not self._product.has_less_of(each.text)]:
             dropped = " ".join(set(old.tokens) - set(new.tokens))
-            if not self._product.dropped_name(dropped):
+            if not self._product.dropped_name(dropped) and not self._follows_the_code(old, new, lost):
                 noun = "case" if lost[0].relation == "row" else "assertion"
                 return f"loses {count(len(lost), noun)}, starting with {quoted(lost[0].text)}", new.line
         if name := doubles.mocked_subject(old, new):
             return f"now checks a stand-in for {quoted(name)}", new.line
         return None
+
+    def _follows_the_code(self, old: Case, new: Case, lost: Sequence[Assertion]) -> bool:
+        """Whether the test takes new steps through changed code, and keeps most of what it asserted."""
+        return (
+            2 * len(lost) < len(old.assertions) and bool(set(_steps(new)) - set(old.tokens)) and self._product.changed
+        )
 
     def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
         """Whether only expected values changed. With new inputs, a new result is no surprise."""
@@ -162,7 +169,7 @@ class TestReading:
             b.relation == "row" or a.literals or b.literals or a.negated != b.negated for a, b in difference.rewritten
         ):
             return False
-        return _setting(old) == _setting(new)
+        return [*filter(is_literal, _steps(old))] == [*filter(is_literal, _steps(new))]
 
     def _read_removed(self, case: Case) -> None:
         after = self._edits[case.path].after
@@ -174,6 +181,8 @@ class TestReading:
             self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
         elif name := self._product.dropped_subject(case):
             self._find("test_removed", case, f"is removed along with {quoted(name)}", is_flag=False)
+        elif self._gains.supersede(case):
+            self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
         elif case.assertions and not live(case):
@@ -191,15 +200,10 @@ class TestReading:
 
     def _asserts_unseen(self, case: Case) -> bool:
         """Whether something other than an assertion of its own may fail the test."""
-        if any(each.strength == VACUOUS for each in case.assertions) and not case.source.is_test:
-            return False
-        code = case.text.partition("\n")[2]
-        if not any(each.strength == VACUOUS for each in case.assertions) and re.search(
-            case.source.language.implicit, code
-        ):
+        if not case.assertions and re.search(case.source.language.implicit, case.text.partition("\n")[2]):
             return True
-        names = {token for token in case.tokens if token.isidentifier()} - {case.name}
-        return any(live(self._gains.helpers[name]) for name in names & self._gains.helpers.keys())
+        helpers = self._gains.helpers
+        return any(live(helpers[name]) for name in helpers.keys() & case.tokens if name != case.name)
 
     def _read_helpers(self, edit: Edit) -> None:
         for hook in _new_hooks(edit):
@@ -232,14 +236,12 @@ def _new_hooks(edit: Edit) -> list[Skip]:
     return [hook for hook in new if (hook.owner, hook.reach, flat(edit.after.language.tokens(hook.text))) not in known]
 
 
-def _setting(case: Case) -> list[str]:
-    """The values in a test that are not in its assertions."""
+def _steps(case: Case) -> list[str]:
+    """The tokens of a test, without its name and its assertions."""
     text = case.text
     for each in case.assertions:
         text = text.replace(each.text, "")
-    return [
-        flat([token]) for token in case.source.language.tokens(text) if is_literal(token) and token[1:] != case.name
-    ]
+    return [token for token in case.source.language.tokens(text) if token.lstrip('"') != case.name]
 
 
 def _calls(case: Case) -> bool:

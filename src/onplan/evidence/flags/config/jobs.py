@@ -123,8 +123,11 @@ def _jobs(document: Document) -> Iterator[tuple[str, list[Run]]]:
     elif document.kind == "ci":
         triggers = data.get("on", "push")
         is_off = _AUTOMATIC.isdisjoint(map(str, [triggers] if isinstance(triggers, str) else triggers))
-        jobs = data.get("jobs") or data.get("tasks") or data
-        for name, job in jobs.items() if isinstance(jobs, dict) else ():
+        jobs = dict(data)
+        for key in ("jobs", "tasks"):
+            if isinstance(jobs.get(key), dict):
+                jobs |= jobs.pop(key)
+        for name, job in jobs.items():
             yield name, list(_ci_runs({name: job}, _variables(data), is_off))
     for key, values in document.values.items() if document.kind == "settings" else ():
         if document.name == "package.json" and key.startswith("scripts."):

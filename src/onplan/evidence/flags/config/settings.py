@@ -138,7 +138,7 @@ _TOOLS: dict[str, tuple[str, dict[str, Rule]]] = {
     ),
     "cargo": (
         r"cargo\.toml:",
-        {r"autotests|(lib|test)\.test": _turned_off, r"(workspace\.)?lints\.\w+\.[\w-]+(\.level)?": _relaxed},
+        {r"package\.autotests|(lib|test)\.test": _turned_off, r"(workspace\.)?lints\.\w+\.[\w-]+(\.level)?": _relaxed},
     ),
     "nextest": (r"nextest\.toml:", {r"profile\.\w+\.default-filter": _excludes}),
     "golangci-lint": (

@@ -8,7 +8,7 @@ from onplan.evidence.flags import assertions
 from onplan.evidence.flags.assertions import EXACT, VACUOUS, Assertion
 from onplan.evidence.flags.skips import Skip
 from onplan.evidence.flags.source import Case
-from onplan.evidence.flags.tokens import tokens
+from onplan.evidence.flags.tokens import OPENERS, split, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,6 +89,10 @@ class Language:
     def may_hold_tests(self, source: Source) -> bool:
         return source.is_test
 
+    def test_part(self, source: Source) -> str:
+        """A part of the file that holds all its tests, found without parsing."""
+        return source.text
+
     def without_tests(self, source: Source) -> str:
         return source.text
 
@@ -123,13 +127,22 @@ class Language:
             for each in self.read_assertion(node):
                 strength = VACUOUS if is_dead else each.strength
                 found.append(each.replace(line=line_of(node), text=node.text(), strength=strength))
-        for row in self.rows(case.node):
-            if "comment" not in row.kind():
-                cells = tokens(row.text(), self.style)
-                found.append(
-                    Assertion(subject=cells, relation="row", strength=EXACT, line=line_of(row), text=row.text())
-                )
-        return found
+        return found + [self._row(row) for row in self.rows(case.node) if "comment" not in row.kind()]
+
+    def _row(self, node: SgNode) -> Assertion:
+        """By custom, the last cell of a row is what is expected."""
+        items = self.tokens(node.text())
+        opening = next((position for position, item in enumerate(items) if item in OPENERS), len(items))
+        *inputs, expected = split(items[opening + 1 : -1], {","}) or [items]
+        subject = [item for cell in inputs for item in cell]
+        return Assertion(
+            subject=subject or items,
+            expected=expected if subject else (),
+            relation="row",
+            strength=EXACT,
+            line=line_of(node),
+            text=node.text(),
+        )
 
     def assertion_nodes(self, test: SgNode) -> list[SgNode]:
         return find(test, self.calls, self.asserting)

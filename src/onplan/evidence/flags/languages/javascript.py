@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
+from onplan.evidence.flags.assertions import VACUOUS
 from onplan.evidence.flags.languages.base import ASSERTING_NAME, Language, encloses, find, line_of, span, text_of
 from onplan.evidence.flags.skips import Skip
 from onplan.evidence.flags.source import Case
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
     from ast_grep_py import SgNode
 
+    from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Source
 
 _DECLARING = r"^(\([^?]{1,120}\?\s*)?([xf]?(it|test|describe|context|specify|suite)|Deno\.test|(it|test)(If|On)\w*)\b"
@@ -97,6 +100,16 @@ class JavaScript(Language):
                     found.append((text_of(pair, "key"), "" if value.startswith(("'", '"')) else value))
         for name, condition in found:
             yield Skip(condition=condition, text=callee, line=line_of(node), owner=owner).replace(how=_MODIFIERS[name])
+
+    def read_assertion(self, node: SgNode) -> list[Assertion]:
+        found = super().read_assertion(node)
+        parent = node.parent()
+        if text_of(node, "function") == "expect" and parent and parent.kind() == "expression_statement":
+            return [each.replace(strength=VACUOUS) for each in found]  # it has no matcher
+        if parent and parent.kind() == "member_expression":  # chai's matcher may be a property, as in `.to.be.true`
+            chain = takewhile(lambda each: each.kind() == "member_expression", node.ancestors())
+            return super().read_assertion(list(chain)[-1])
+        return found
 
     def own_condition(self, call: SgNode) -> str:
         first = next(iter(given.named_children()), None) if (given := call.field("arguments")) else None

@@ -39,7 +39,7 @@ class Ruby(Language):
         test_end = -1
         for node in find(source.root, ("call", "class", "method"), f"^({_GROUP}|{_TEST})"):
             start, end = span(node)
-            if start < test_end:
+            if start < test_end or (node.kind() == "method" and source.path.endswith("_spec.rb")):
                 continue
             groups = [group for group in groups if group[0] > start]
             text, titles = node.text(), [group[1] for group in groups]

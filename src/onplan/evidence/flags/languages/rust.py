@@ -36,6 +36,12 @@ class Rust(Language):
     def may_hold_tests(self, source: Source) -> bool:
         return source.is_test or bool(re.search(_TEST, source.text))
 
+    def test_part(self, source: Source) -> str:
+        first = re.search(f"{_TEST}|{_FOR_TESTS}", source.text)
+        if source.is_test or not first:
+            return source.text
+        return source.text[source.text.rfind("\n\n", 0, first.start()) + 1 :]  # with the attributes before it
+
     def without_tests(self, source: Source) -> str:
         if not re.search(f"{_TEST}|{_FOR_TESTS}", source.text):
             return source.text

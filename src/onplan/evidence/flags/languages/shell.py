@@ -49,8 +49,8 @@ class Shell(Language):
         return [node for node in found if not (before := node.prev()) or before.kind() not in ("if", "elif", "while")]
 
     def read_assertion(self, node: SgNode) -> list[Assertion]:
-        if node.kind() == "test_command":
-            return assertions.condition(tokens(re.sub(r" -(eq|ne) ", r" \1 ", node.text().strip("[]")), self.style))
+        if node.kind() == "test_command":  # quotes go, since what they hold is seldom a constant
+            return assertions.condition(self.tokens(re.sub(r'"| -(?=eq |ne )', " ", node.text().strip("[]"))))
         name, arguments = text_of(node, "name"), [[f'"{_bare(each)}'] for each in node.field_children("argument")]
         if name in ("fail", "exit"):
             return assertions.called("fail", [tokens(self.condition(node, None), self.style)])
