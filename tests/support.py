@@ -39,6 +39,7 @@ class Scratch:
         (self.home / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
         path = os.pathsep.join([str(BIN), "/usr/local/bin", "/usr/bin", "/bin"])
         self.env = {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8", "ONPLAN_DEBUG": "1"}
+        self.env["ONPLAN_REVIEWER"] = "off"
         if git:
             self.sh("git init -q -b main")
 

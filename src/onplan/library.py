@@ -4,6 +4,7 @@ from onplan.core.actor import Actor
 from onplan.core.continuity import Continuity, evaluate_continuity
 from onplan.core.errors import (
     CheckFailedError,
+    FlagError,
     InputError,
     LedgerError,
     OnplanError,
@@ -13,26 +14,34 @@ from onplan.core.errors import (
     TransientBlockError,
     WritebackRequiredError,
 )
-from onplan.ops.approval import Proposal, approve, propose
-from onplan.ops.decisions import accept, archive, park, reopen, skip
+from onplan.ops.accept import accept
+from onplan.ops.approve import approve
+from onplan.ops.archive import archive
+from onplan.ops.brief import brief
+from onplan.ops.dispatch import dispatch
 from onplan.ops.done import done
-from onplan.ops.history import LogEntry, log
-from onplan.ops.memory import brief
-from onplan.ops.merge_guard import link
-from onplan.ops.notes import enforce_writeback, note, writeback_required
+from onplan.ops.init import Scaffold, init
+from onplan.ops.link import link
+from onplan.ops.log import LogEntry, log
+from onplan.ops.next import next_task
+from onplan.ops.note import enforce_writeback, note, writeback_required
 from onplan.ops.outcome import Assignment, Outcome
-from onplan.ops.overview import Need, Status, TaskStatus, next_task, status
-from onplan.ops.pausing import pause, resume
-from onplan.ops.receipts import dispatch
-from onplan.ops.scaffold import Scaffold, init
+from onplan.ops.park import park
+from onplan.ops.pause import pause
+from onplan.ops.proposal import Proposal, propose
+from onplan.ops.reopen import reopen
+from onplan.ops.resume import resume
+from onplan.ops.skip import skip
+from onplan.ops.start import start
+from onplan.ops.status import Need, Status, TaskStatus, status
 from onplan.ops.verify import Verification, verify
-from onplan.project.claims import start
-from onplan.project.project import Project
 from onplan.publish.publishing import Publication, publish
-from onplan.report.facts import Report, report
+from onplan.report.report import Report, report
+from onplan.wiring import WiredProject as Project
 
 __all__ = [
-    "Actor", "Assignment", "CheckFailedError", "Continuity", "InputError", "LedgerError", "LogEntry", "Need",
+    "Actor", "Assignment", "CheckFailedError", "Continuity", "FlagError", "InputError", "LedgerError", "LogEntry",
+    "Need",
     "OnplanError", "Outcome", "PersistentBlockError", "Project", "Proposal", "Publication", "RefusedError", "Report",
     "Scaffold", "ScopeError", "Status", "TaskStatus", "TransientBlockError", "Verification", "WritebackRequiredError",
     "accept", "approve", "archive", "brief", "dispatch", "done", "enforce_writeback", "evaluate_continuity", "init",

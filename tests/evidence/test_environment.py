@@ -7,7 +7,7 @@ import pytest
 from onplan.evidence.bytecode import drop_stale_bytecode
 from onplan.evidence.environment import environment_for
 from onplan.evidence.scratch import scratch_copy
-from onplan.evidence.script import as_script
+from onplan.evidence.script import as_script, in_tree
 from tests.evidence.trees import snapshots_of, stamps_in
 
 PROJECT = '[project]\nname = "lamp"\nversion = "1"\n[build-system]\nrequires = ["{}"]\nbuild-backend = "{}"\n'
@@ -29,7 +29,7 @@ for name in ("lamp", "lamp.added"):
 
 
 def run(command, tree, origin, env):
-    script = as_script(command, project_paths=[str(origin)], tree=str(tree))
+    script = as_script(in_tree(command, project_paths=[str(origin)], tree=str(tree)))
     env = environment_for(str(tree), "", str(origin), env, str(origin / ".onplan/snapshots"))
     ended = subprocess.run(["bash", "-c", script], cwd=tree, env=env, capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onplan.evidence import strictness
-from onplan.evidence.script import as_script
+from onplan.evidence.script import as_script, in_tree
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the scripts need a POSIX bash")
 
@@ -29,7 +29,7 @@ def bash(script, folder=None, **variables):
 
 
 def run(command, folder=None):
-    return bash(as_script(command, project_paths=[], tree=str(folder)), folder)
+    return bash(as_script(command), folder)
 
 
 @pytest.mark.parametrize(
@@ -152,15 +152,15 @@ def test_a_script_passes_exactly_when_each_of_its_lines_does(tmp_path, lines):
 
 def test_a_plain_command_is_left_alone_and_loads_no_parser():
     program = (
-        "import sys; from onplan.evidence.script import as_script;"
-        "print(as_script('a && b || c', project_paths=['/p'], tree='/q'), 'ast_grep_py' in sys.modules)"
+        "import sys; from onplan.evidence.script import as_script, in_tree;"
+        "print(as_script(in_tree('a && b || c', project_paths=['/p'], tree='/q')), 'ast_grep_py' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "a && b || c False\n"
 
 
 def test_without_bash_nothing_is_added(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert as_script("a | b", project_paths=[], tree=str(tmp_path)) == "a | b"
+    assert as_script("a | b") == "a | b"
 
 
 @pytest.mark.parametrize("tree", ["/work/tree", "/work/it's a $tree"])
@@ -180,7 +180,7 @@ def test_without_bash_nothing_is_added(monkeypatch, tmp_path):
 )
 def test_a_path_to_the_project_leads_to_the_tree_being_judged(words, expected, tree, monkeypatch):
     monkeypatch.setenv("HOME", "/home/me")
-    script = as_script(f"printf '%s|' {words}", project_paths=["/home/me/app", "/srv/my app"], tree=tree)
+    script = as_script(in_tree(f"printf '%s|' {words}", project_paths=["/home/me/app", "/srv/my app"], tree=tree))
     assert bash(script).stdout == expected.replace("TREE", tree) + "|"
 
 
@@ -192,10 +192,10 @@ def test_a_path_to_the_project_leads_to_the_tree_being_judged(words, expected, t
     ],
 )
 def test_other_paths_stay(word):
-    assert as_script(f"ls {word}", project_paths=["/app"], tree="/app/trees/a") == f"ls {word}"
+    assert in_tree(f"ls {word}", project_paths=["/app"], tree="/app/trees/a") == f"ls {word}"
 
 
 def test_an_environment_that_the_tree_has_is_used(tmp_path):
     (tmp_path / ".venv").mkdir()
-    script = as_script("/app/.venv/bin/pytest", project_paths=["/app"], tree=str(tmp_path))
+    script = as_script(in_tree("/app/.venv/bin/pytest", project_paths=["/app"], tree=str(tmp_path)))
     assert script == f"{tmp_path}/.venv/bin/pytest"

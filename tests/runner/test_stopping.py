@@ -60,9 +60,9 @@ def test_ctrl_c_during_a_check_keeps_the_finished_attempt(runs, background):
 @pytest.mark.parametrize(
     "moment",
     [
-        "onplan.runner.flights:Flights:launch",
+        "onplan.runner.attempts:Attempts:launch",
         "onplan.runner.engine:Engine:submit",
-        "onplan.runner.flights:Flights:receive",
+        "onplan.runner.attempts:Attempts:receive",
         "onplan.runner.landing:Landing:_measure_from",
         "onplan.runner.branch:Branch:move",
         "onplan.runner.landing:Landing:land",

@@ -12,9 +12,9 @@ from onplan.board.rendering import render
 from onplan.core.diagram import Dependencies
 from onplan.core.graph import predecessors
 from onplan.core.text import line
-from onplan.ops import history
+from onplan.ops.log import described
 from onplan.project.project import Project
-from onplan.report.dossier import GRADES, run_of
+from onplan.report.accounts import GRADES, run_of
 
 Query = Mapping[str, str]
 _MOST_ROWS = 1000
@@ -45,7 +45,7 @@ def task(project: Project, query: Query, plan_id: str) -> str:
         raise NotFoundError(f"plan {view.id} has no task '{line(name, 60)}'")
 
     def latest(*kinds: str) -> list[Any]:
-        return view.dossiers.events(*kinds, key=standing.keys[index], newest=_TASK_EVENTS)[::-1]
+        return view.accounts.events(*kinds, key=standing.keys[index], newest=_TASK_EVENTS)[::-1]
 
     before = predecessors(standing.tasks)
     lists = {id(others): others for others in before}
@@ -57,13 +57,13 @@ def task(project: Project, query: Query, plan_id: str) -> str:
         plans=[view],
         index=index,
         task=standing.rules(index),
-        dossier=view.dossiers.of(index),
+        account=view.accounts.of(index),
         after=before[index],
         unlocks=[other for other, others in enumerate(before) if id(others) in naming_it],
         notes=latest("noted"),
         runs=[(event.seq, run_of(event)) for event in latest("checked")],
         receipts=latest("dispatched", "attempted"),
-        entries=list(history.described(standing, iter(latest()))),
+        entries=list(described(standing, iter(latest()))),
         most=_TASK_EVENTS,
     )
 
@@ -85,8 +85,8 @@ def _detail(view: PlanView, query: Query) -> dict[str, Any]:
     diagram = graph.diagram(start, stop)
     only = query.get("only", "") if query.get("only") in GRADES else ""
     rows = [index for index in sorted(graph.order[start:stop]) if only in ("", view.grades[index])]
-    events = view.dossiers.events(newest=_PLAN_EVENTS)
-    verified = {event.data["command"]: event for event in events if event.kind == "checked"}
+    events = view.accounts.events(newest=_PLAN_EVENTS)
+    latest = {event.data["command"]: event for event in events if event.kind == "checked"}
     return {
         "plan": view,
         "start": start,
@@ -98,11 +98,11 @@ def _detail(view: PlanView, query: Query) -> dict[str, Any]:
         "rows": rows[:_MOST_ROWS],
         "rows_left_out": max(0, len(rows) - _MOST_ROWS),
         "chart": timeline.chart(view.standing, events),
-        "entries": list(history.described(view.standing, reversed(events[-timeline.LISTED :]))),
+        "entries": list(described(view.standing, reversed(events[-timeline.LISTED :]))),
         "failing": [
             run_of(event)
-            for event in verified.values()
-            if event.data.get("stage") == "verify" and not event.data["passed"]
+            for event in latest.values()
+            if event.data.get("stage") == "verify" and timeline.mark_of(event)
         ],
     }
 

@@ -17,10 +17,11 @@ from onplan.core.progress import FINISHED, Progress
 from onplan.core.standing import Standing
 from onplan.core.text import count
 from onplan.formats import read_document
-from onplan.ops import approval_screen, overview
+from onplan.ops import approval_screen
+from onplan.ops.status import Need, needs
 from onplan.project import leases, pwf, reading, selection
 from onplan.project.project import Project
-from onplan.report.dossier import Dossiers, tally
+from onplan.report.accounts import Accounts, tally
 
 _PLACES = ("task_plan.md", ".planning/*/task_plan.md", ".kiro/plan/task_plan.md")
 _REFRESH_SECONDS = 10  # leases run out and "ago" grows with nothing written
@@ -47,15 +48,15 @@ class PlanView:
     def __init__(self, project: Project, standing: Standing) -> None:
         self.id, self.standing, self.progress = standing.id, standing, standing.progress
         self.title = standing.contract.plan.title or standing.id
-        self.dossiers = Dossiers(project, standing)
-        self.grades = self.dossiers.grades
+        self.accounts = Accounts(project, standing)
+        self.grades = self.accounts.grades
         self.tally = tally(self.grades)
         self._project = project
 
     @cached_property
-    def needs(self) -> list[overview.Need]:
+    def needs(self) -> list[Need]:
         """A finished plan's file may be edited or deleted without anyone being asked."""
-        return overview.needs(self._project, self.standing) if self.progress.state == "open" else []
+        return needs(self._project, self.standing) if self.progress.state == "open" else []
 
     def tally_of(self, indexes: Sequence[int]) -> dict[str, int]:
         return tally(self.grades[index] for index in indexes)
@@ -67,7 +68,11 @@ class PlanView:
         plan, changes = self.standing.contract.plan, self.standing.amendment
         if changes[0].kind == "unreadable":
             return [("warning", changes[0].title)]
-        proposed = _parsed(reading.read_file(self._project, self.progress), self.progress.path, plan.choice)
+        proposed = _parsed(
+            reading.read_file(self._project, self.progress),
+            self.progress.path,
+            self.standing.contract.list_name or plan.choice,
+        )
         if any(change.after is not None and change.after >= len(proposed.tasks) for change in changes):
             return []  # the file was saved again a moment ago; the next update shows it
         lines: list[approval_screen.Line] = []
@@ -82,7 +87,7 @@ class PlanView:
     def agents(self) -> list[Agent]:
         """Those who hold a task, then those who wrote the latest events."""
         found: dict[str, Agent] = {}
-        for event in self.dossiers.events(newest=_EVENTS_FOR_AGENTS):
+        for event in self.accounts.events(newest=_EVENTS_FOR_AGENTS):
             if event.author.startswith("agent:"):
                 name = event.author.removeprefix("agent:")
                 found[name] = Agent(name, event.at)
@@ -104,8 +109,9 @@ def every_plan(project: Project) -> tuple[list[PlanView], list[Unreadable]]:
         except LedgerError:
             raise
         except InputError as error:
-            unreadable += [Unreadable(progress.id, progress.path, str(error))] * (progress.state == "open")
-    chosen = project.memo("chosen")
+            if progress.state == "open":
+                unreadable.append(Unreadable(progress.id, progress.path, str(error)))
+    chosen = selection.CHOSEN.get(project)
     readable.sort(key=lambda plan: (not plan.standing.is_open, plan.id != chosen, -plan.progress.last_active))
     return readable, unreadable
 

@@ -15,7 +15,7 @@ from rich.cells import cell_len, chop_cells
 from onplan.board import layout, timeline
 from onplan.core.text import count, line, printable, word
 from onplan.project.project import Project
-from onplan.report.dossier import GRADES, most_telling
+from onplan.report.accounts import GRADES, most_telling
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 

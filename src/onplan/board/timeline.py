@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from onplan.core.event import Event
+from onplan.core.facts import Done
 from onplan.core.standing import Standing
 
 LISTED = 60
@@ -68,12 +69,13 @@ def mark_of(event: Event) -> str:
     if event.kind == "attempted":
         return "" if event.data.get("outcome") in ("landed", "paused", "interrupted") else "failure"
     if event.kind == "checked":
-        return "" if event.data["passed"] else "failure"
+        is_expected = event.data.get("stage") in ("start", "baseline") or event.data.get("has_only_old_failures")
+        return "" if event.data["passed"] or is_expected else "failure"
     return _MARKS.get(event.kind, "")
 
 
 def ending_of(event: Event) -> str:
     """The grade in which the event leaves a task, if it ends an attempt."""
-    if event.kind == "done":
-        return "verified" if event.data.get("verified") else "unverified"
+    if isinstance(fact := event.fact, Done):
+        return fact.evidence_then
     return _ENDINGS.get(event.kind, "")

@@ -5,7 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from onplan.cli import output
-from onplan.ops import decisions
+from onplan.ops.accept import accept
+from onplan.ops.archive import archive
+from onplan.ops.park import park
+from onplan.ops.reopen import reopen
+from onplan.ops.skip import skip
 from onplan.project.project import Project
 
 
@@ -19,21 +23,27 @@ def skip_arguments(parser: ArgumentParser) -> None:
     output.add_plan(parser)
 
 
-accept_arguments = reopen_arguments = skip_arguments
+reopen_arguments = skip_arguments
+
+
+def accept_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", nargs="?", help="the task's id (default: every flag, and what is owed)")
+    _add_reason(parser)
+    output.add_plan(parser)
 
 
 def skip_command(project: Project, args: Namespace) -> None:
-    result = decisions.skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
+    result = skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
     output.print_outcome(project, result)
 
 
 def accept_command(project: Project, args: Namespace) -> None:
-    result = decisions.accept(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
+    result = accept(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
     output.print_outcome(project, result)
 
 
 def reopen_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.reopen(project, args.task, args.message, plan=args.plan))
+    output.print_outcome(project, reopen(project, args.task, args.message, plan=args.plan))
 
 
 def park_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +52,7 @@ def park_arguments(parser: ArgumentParser) -> None:
 
 
 def park_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.park(project, args.message, plan=args.plan))
+    output.print_outcome(project, park(project, args.message, plan=args.plan))
 
 
 def archive_arguments(parser: ArgumentParser) -> None:
@@ -51,4 +61,4 @@ def archive_arguments(parser: ArgumentParser) -> None:
 
 
 def archive_command(project: Project, args: Namespace) -> None:
-    output.print_outcome(project, decisions.archive(project, args.message, plan=args.plan))
+    output.print_outcome(project, archive(project, args.message, plan=args.plan))

@@ -18,7 +18,7 @@ def report_arguments(parser: ArgumentParser) -> None:
 
 
 def report_command(project: Project, args: Namespace) -> None:
-    from onplan.report.facts import report
+    from onplan.report.report import report
 
     result = report(project, args.plan, with_output=args.output)
     if args.json:

@@ -42,7 +42,7 @@ def link_arguments(parser: ArgumentParser) -> None:
 
 
 def link_command(project: Project, args: Namespace) -> None:
-    from onplan.ops.merge_guard import link
+    from onplan.ops.link import link
 
     result = link(project, args.pr, repo=args.repo, plan=args.plan)
     if args.json:

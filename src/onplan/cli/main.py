@@ -27,12 +27,12 @@ COMMANDS = {
     "status": ("views", "Show every task, and what waits for you"),
     "next": ("views", "Show the task to do now"),
     "start": ("work", "Claim a task"),
-    "done": ("work", "Finish a task: run its checks, record it and tick the plan"),
+    "done": ("work", "Finish tasks: gather their evidence, record it and tick the plan"),
     "note": ("work", "Record a thought"),
     "pause": ("work", "Stop for a real reason"),
     "resume": ("work", "Take a plan up again, or restore one from its GitHub issue"),
     "skip": ("decisions", "Drop a task"),
-    "accept": ("decisions", "End a review, waive a wrong check or clear a block"),
+    "accept": ("decisions", "End a review, clear a block or a flag, or waive what fails"),
     "reopen": ("decisions", "Make a task pending again"),
     "park": ("decisions", "Set the plan aside"),
     "archive": ("decisions", "Give the plan up"),
@@ -131,9 +131,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name == "audit":  # it has no project
         return int(args.handler(args))
     from onplan.project.identity import identify
-    from onplan.project.project import Project
+    from onplan.wiring import WiredProject
 
-    with Project.around(getattr(args, "plan", None)) as project:
+    with WiredProject.around(getattr(args, "plan", None)) as project:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
         status: int | None = args.handler(project, args)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser
     from collections.abc import Iterable
 
-    from onplan.ops.evidence import Show
     from onplan.ops.outcome import Assignment, Outcome
+    from onplan.project.checker import Show
     from onplan.project.project import Project
 
 _ENDINGS = {
@@ -69,8 +69,9 @@ def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -
     lines = [("good", result.message)] if result.message else []
     if result.next:
         lines += _assignment(result.next, in_full)
-    elif ending := _ENDINGS.get(result.state, _idle(result)):
+    elif not result.away and (ending := _ENDINGS.get(result.state, _idle(result))):
         lines.append(("heading", ending))
+    lines += [("plain", text) for text in result.last_word]
     print_lines(project, lines or [("plain", f"The plan is {result.state}.")])
     if for_a_person(project):
         from onplan.cli import terminal
@@ -80,7 +81,8 @@ def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -
 
 def _idle(result: Outcome) -> str:
     if result.done == result.total:
-        return "Every task is finished. `onplan done` runs the closing checks."
+        owed = f" The plan owes {result.owed}." if result.owed else ""
+        return f"Every task is finished.{owed} `onplan done` runs the closing checks."
     return "The tasks that are ready are claimed by, or reserved for, other agents."
 
 
@@ -90,6 +92,6 @@ def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
         return [heading]
     lines = [heading, ("plain", task.text.strip())]
     lines += [("command", f"Check: {check}") for check in task.checks]
-    lines += [("warning", f"Limits: {task.limits}")] * bool(task.limits)
-    lines += [("warning", f"Reopened: {task.reopened}")] * bool(task.reopened)
+    remarks = {"Limits": task.limits, "Reopened": task.reopened}
+    lines += [("warning", f"{label}: {text}") for label, text in remarks.items() if text]
     return [*lines, ("quiet", f'Then: onplan done {word(task.id)} -m "what you did"')]

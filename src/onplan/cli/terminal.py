@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from onplan.core.text import line, printable
-from onplan.ops.overview import Status, TaskStatus
+from onplan.ops.status import Status, TaskStatus
 
 console = Console(highlight=False)
 
@@ -58,7 +58,7 @@ def print_tasks(status: Status, labels: Iterable[str]) -> None:
 
 def _row(task: TaskStatus, label: str, width: int, is_next: bool) -> Text:
     symbol, style = _STATES[task.state]
-    if task.state == "done" and not task.verified:
+    if task.evidence == "unverified":
         style = "yellow"
     title = (f"{line(task.id):<{width}}  {line(task.title, 120)}", "bold" if is_next else "")
     return Text.assemble((f" {symbol} ", style), title, (f"  {label}" if label != "pending" else "", style))

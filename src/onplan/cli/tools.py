@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from onplan.core.continuity import evaluate_continuity
-from onplan.ops import receipts
+from onplan.ops.dispatch import dispatch, read_facts
 from onplan.project.project import Project
 
 
@@ -29,13 +29,13 @@ dispatch_arguments = gate_arguments
 
 
 def gate_command(project: Project, args: Namespace) -> int:
-    result = evaluate_continuity(receipts.read_facts(args.input))
+    result = evaluate_continuity(read_facts(args.input))
     _print(vars(result), args)
     return int(not result.ok)
 
 
 def dispatch_command(project: Project, args: Namespace) -> None:
-    _print(receipts.dispatch(project, receipts.read_facts(args.input)), args)
+    _print(dispatch(project, read_facts(args.input)), args)
 
 
 def _print(value: object, args: Namespace) -> None:

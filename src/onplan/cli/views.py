@@ -5,15 +5,14 @@ from __future__ import annotations
 import time
 
 from onplan.cli import output
-from onplan.core.text import count, line, some, word
-from onplan.ops import overview
+from onplan.core.text import count, line, quoted, some, word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Iterator
 
-    from onplan.ops.overview import Status, TaskStatus
+    from onplan.ops.status import Status, TaskStatus
     from onplan.project.project import Project
 
 
@@ -25,10 +24,11 @@ def status_arguments(parser: ArgumentParser) -> None:
 
 
 def status_command(project: Project, args: Namespace) -> None:
+    from onplan.ops.status import status as status_now
     from onplan.project.selection import NoPlanError
 
     try:
-        status = overview.status(project, args.plan, choice=args.list)
+        status = status_now(project, args.plan, choice=args.list)
     except NoPlanError:
         if args.line:
             return
@@ -67,7 +67,7 @@ def _print_status(project: Project, status: Status) -> None:
 
 def _label(task: TaskStatus) -> str:
     if task.state == "done":
-        return "done, verified" if task.verified else "done, unverified"
+        return f"done, {task.evidence}"
     return "ticked, no evidence" if task.state == "ticked" else task.state
 
 
@@ -81,6 +81,17 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
     for change in status.amendment[:20]:
         what = f"task {line(change.task, 40)}" if change.task else "the plan"
         yield "quiet", f"  {change.kind} {what}: {line(some(change.fields) or change.title)}"
+    for task in status.tasks if not status.last_word else ():
+        for flag in task.flags:
+            where = f" at {line(flag.path)}:{flag.line}" if flag.line else ""
+            yield "warning", f"Flag on task {line(task.id)} ({flag.kind}{where}): {line(flag.text, 400)}"
+            yield "quiet", f"  The agent says: {quoted(flag.explanation, 400)}"
+    if status.owed:
+        yield "warning", f"Owed before the plan can complete: {some([each.test or each.check for each in status.owed])}"
+        yield "quiet", "  A person waives that with: onplan accept"
+    if status.running:
+        yield "plain", f"Running for {status.running.seconds} s: {line(status.running.command, 300)}"
+    yield from (("plain", text) for text in status.last_word)
     for warning in status.warnings:
         yield "warning", f"Note: {line(warning, 600)}"
     if status.outbox:
@@ -99,12 +110,17 @@ def next_arguments(parser: ArgumentParser) -> None:
 
 
 def next_command(project: Project, args: Namespace) -> None:
-    result = overview.next_task(project, args.plan)
+    from onplan.ops.next import next_task
+    from onplan.project.shown import note_shown
+
+    result = next_task(project, args.plan)
     if args.json:
         task = {**vars(result.next), "next": result.next.id} if result.next else {"id": None, "next": None}
         output.print_json({**task, "plan": result.plan, "plan_state": result.state})
     else:
         output.print_outcome(project, result, in_full=True)
+        if result.next:
+            note_shown(project, result.next.text)
 
 
 def log_arguments(parser: ArgumentParser) -> None:
@@ -116,17 +132,17 @@ def log_arguments(parser: ArgumentParser) -> None:
 
 
 def log_command(project: Project, args: Namespace) -> None:
-    from onplan.ops import history
+    from onplan.ops.log import log
     from onplan.project import pwf_ledger
 
-    entries = history.log(project, args.plan, task=args.task, newest=args.n)
+    entries = log(project, args.plan, task=args.task, newest=args.n)
     if args.pwf:
         for row in pwf_ledger.export((entry.event, entry.task, entry.summary) for entry in entries):
             output.print_json(row)
     elif args.json:
         print("[", end="")
         for number, entry in enumerate(entries):  # one array, written as it is read
-            print("," * bool(number), end="")
+            print("," if number else "", end="")
             output.print_json({**vars(entry.event), "task": entry.task, "summary": entry.summary})
         print("]")
     else:
@@ -148,10 +164,14 @@ def verify_command(project: Project, args: Namespace) -> int:
     if args.json:
         output.print_json(result)
     elif result.ok:
-        passed = count(result.checks_run, "check")
-        said = f"Verified {result.plan}: the ledger is intact, every task is finished, and {passed} passed."
-        unverified = [("warning", f"Skipped or unverified: {some(result.unverified, 20)}")] * bool(result.unverified)
-        output.print_lines(project, [("good", said), *unverified])
+        opening = "Verified" if not (result.checked or result.unverified) else "Checked"
+        passed = f"{count(result.checks_run, 'check')} found nothing wrong"
+        lines = [("good", f"{opening} {result.plan}: the ledger is intact, every task is finished, and {passed}.")]
+        lines.append(("plain", f"Evidence: {result.summary}."))
+        if result.unverified:
+            lines.append(("warning", f"Skipped or unverified: {some(result.unverified, 20)}"))
+        output.print_lines(project, [*lines, *(("quiet", note) for note in result.notes)])
     else:
-        output.print_lines(project, [("bad", f"Not verified: {problem}") for problem in result.problems])
+        problems = [("bad", f"Not verified: {problem}") for problem in result.problems]
+        output.print_lines(project, [*problems, *(("quiet", note) for note in result.notes)])
     return int(not result.ok)

@@ -37,13 +37,18 @@ def start_arguments(parser: ArgumentParser) -> None:
 
 
 def start_command(project: Project, args: Namespace) -> None:
-    from onplan.project.claims import start
+    from onplan.ops.start import start
+    from onplan.project.shown import was_just_shown
 
-    _present(project, args, start(project, args.task, plan=args.plan), then="text")
+    show = None if args.json else output.live_output(project)
+    result = start(project, args.task, plan=args.plan, show=show)
+    is_known = result.next and not args.json and was_just_shown(project, result.next.text)
+    _present(project, args, result, then="" if is_known else "text")
 
 
 def done_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", nargs="?", help="the task's id (default: the one under way)")
+    parser.add_argument("task", metavar="TASK", nargs="*", help="the tasks' ids (default: the one under way)")
+    parser.add_argument("--explain", default="", metavar="TEXT", help="why what is flagged is right as it is")
     _add_common(parser, "what you did; needed unless the task has a note")
 
 
@@ -51,7 +56,8 @@ def done_command(project: Project, args: Namespace) -> None:
     from onplan.ops.done import done
 
     show = None if args.json else output.live_output(project)
-    _present(project, args, done(project, args.task, args.message, plan=args.plan, show=show), then="title")
+    result = done(project, args.task, args.message, explain=args.explain, plan=args.plan, show=show)
+    _present(project, args, result, then="title")
 
 
 def note_arguments(parser: ArgumentParser) -> None:
@@ -61,7 +67,7 @@ def note_arguments(parser: ArgumentParser) -> None:
 
 
 def note_command(project: Project, args: Namespace) -> None:
-    from onplan.ops.notes import note
+    from onplan.ops.note import note
 
     _present(project, args, note(project, args.message, type=args.type, task=args.task, plan=args.plan))
 
@@ -72,7 +78,7 @@ def pause_arguments(parser: ArgumentParser) -> None:
 
 
 def pause_command(project: Project, args: Namespace) -> None:
-    from onplan.ops.pausing import pause
+    from onplan.ops.pause import pause
 
     _present(project, args, pause(project, args.state, args.message, plan=args.plan))
 
@@ -84,7 +90,7 @@ def resume_arguments(parser: ArgumentParser) -> None:
 
 
 def resume_command(project: Project, args: Namespace) -> None:
-    from onplan.ops.pausing import resume
+    from onplan.ops.resume import resume
 
     number = (args.plan or "").removeprefix("#")
     if number.isdecimal() and (args.repo or all(plan.id != number for plan in project.plans())):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from onplan.core.plan import Plan, Rules, Task
 
 _RULE_NAMES = {
-    "checks": "Check",
+    "stated_checks": "Check",  # what is inferred follows from the wording, which is compared itself
     "timeout": "Timeout",
     "owner": "Owner",
     "protect": "Protect",
@@ -114,13 +114,13 @@ def summary(changes: Sequence[Change]) -> str:
 
 
 def _work_changes(old: Task, new: Task) -> list[str]:
-    return _differing(old, new, ("title",)) + ["text"] * (old.digest != new.digest)
+    return _differing(old, new, ("title",)) + (["text"] if old.digest != new.digest else [])
 
 
 def _order_changes(old: Task, new: Task, new_ids: dict[str, str]) -> list[str]:
     before = None if old.depends_on is None else {new_ids.get(name, name) for name in old.depends_on}
     after = None if new.depends_on is None else set(new.depends_on)
-    return ["DependsOn"] * (before != after or old.parallel != new.parallel)
+    return ["DependsOn"] if before != after or old.parallel != new.parallel else []
 
 
 def _differing(old: Rules, new: Rules, also: tuple[str, ...]) -> list[str]:

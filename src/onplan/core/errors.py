@@ -35,6 +35,14 @@ class PersistentBlockError(RefusedError):
         super().__init__(f"BLOCKED:PERSISTENT {reason}")
 
 
+class IllegalTransitionError(RefusedError):
+    """The event may not follow the state that its plan or task is in."""
+
+
+class FlagError(RefusedError):
+    """The change holds something that the person would want to be told of, and it is not explained."""
+
+
 class CheckFailedError(RefusedError):
     """A check did not pass. The message ends with its output."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core.facts import KINDS, Fact
 from onplan.core.hashing import canonical, digest
 from onplan.core.record import Record
 
@@ -23,6 +24,10 @@ class Event(Record):
     data: dict[str, Any]
     prev: str
     hash: str = ""
+
+    @property
+    def fact(self) -> Fact:
+        return KINDS.get(self.kind, Fact).from_data(self.data)
 
     def expected_hash(self) -> str:
         fields = [self.seq, self.at, self.plan, self.task, self.kind, self.author, self.data, self.prev]

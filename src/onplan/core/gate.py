@@ -29,66 +29,89 @@ class Stop(Record):
     cap: int = DEFAULT_CAP
 
 
-class Verdict(Record):
-    outcome: Literal["silent", "ended", "paused", "interrupted", "dispatched", "waiting", "stalled", "held"]
+class Look(Record):
+    """At the code, since the last hold."""
+
+    has_changed: bool
+    fingerprint: str = ""
+
+
+class Decision(Record):
+    outcome: Literal["silent", "ended", "away", "paused", "interrupted", "dispatched", "waiting", "stalled", "held"]
     hold: str = ""  # for the agent
     notice: str = ""  # for the person
+    session: Session  # with its count of holds after this stop
 
 
-def decide(standing: Standing, session: Session, stop: Stop, code_changed: Callable[[], bool]) -> Verdict:
-    """Decides, and keeps the count of holds in `session`."""
+def decide(standing: Standing, session: Session, stop: Stop, look: Callable[[], Look]) -> Decision:
+    """`look` costs a git, so it is asked only at a repeated hold."""
+    if standing.approved and session.awaits_last_word(standing.progress) and not stop.planning:
+        from onplan.core.last_word import last_word
+
+        notice = "\n".join([f"onplan: plan {standing.id} is complete.", *last_word(standing)])
+        return Decision(outcome="ended", notice=notice, session=session.replace(told_end=standing.progress.moves))
     if not standing.approved or standing.contract.mode != "gated" or stop.planning:
-        return Verdict(outcome="silent")
+        return Decision(outcome="silent", session=session)
     if standing.progress.state != "open":
-        return Verdict(outcome="ended")
-    verdict = _decide_open(standing, session, stop, code_changed)
-    if standing.amendment:
-        proposal = (
-            f"onplan: {line(standing.progress.path)} departs from the approved plan "
-            f"({amendment.summary(standing.amendment)}). The approved plan stays in force; "
-            "`onplan approve` shows the difference."
-        )
-        verdict.notice = f"{verdict.notice}\n{proposal}".strip()
-    return verdict
+        return Decision(outcome="ended", session=session)
+    if standing.away:
+        notice = "" if session.interrupted else f"onplan: {standing.warnings[-1]}"
+        return Decision(outcome="away", notice=notice, session=session)
+    decision = _decide_open(standing, session, stop, look)
+    if not standing.amendment:
+        return decision
+    proposal = (
+        f"onplan: {line(standing.progress.path)} departs from the approved plan "
+        f"({amendment.summary(standing.amendment)}). The approved plan stays in force; "
+        "`onplan approve` shows the difference."
+    )
+    return decision.replace(notice=f"{decision.notice}\n{proposal}".strip())
 
 
-def _decide_open(standing: Standing, session: Session, stop: Stop, code_changed: Callable[[], bool]) -> Verdict:
+def _decide_open(standing: Standing, session: Session, stop: Stop, look: Callable[[], Look]) -> Decision:
     if session.pause:
         notice = f"onplan: paused ({session.pause}): {line(session.pause_reason, 1000)}"
-        return Verdict(outcome="paused", notice=notice)
+        return Decision(outcome="paused", notice=notice, session=session)
     if session.interrupted:
-        return Verdict(outcome="interrupted")
+        return Decision(outcome="interrupted", session=session)
     if stop.dispatched:
-        return Verdict(outcome="dispatched")
+        return Decision(outcome="dispatched", session=session)
     index = standing.next(session.actor)
     if index is None and (standing.remaining or standing.amendment):
-        return Verdict(outcome="waiting", notice=_waiting_notice(standing))
-    _count_progress(standing, session, code_changed)
+        return Decision(outcome="waiting", notice=_waiting_notice(standing), session=session)
+    session = _with_progress_counted(standing, session, look)
     if session.idle_holds >= IDLE_LIMIT or session.holds >= stop.cap:
         cause = "no progress" if session.idle_holds >= IDLE_LIMIT else "no finished task"
+        left = (
+            f"{count(standing.remaining, 'task')} left" if standing.remaining else "its closing checks have not passed"
+        )
         notice = (
-            f"onplan: plan {standing.id} is unfinished ({count(standing.remaining, 'task')} left). "
+            f"onplan: plan {standing.id} is unfinished ({left}). "
             f'Sending the agent back brought {cause}, so it was let go. Say "continue" to try again.'
         )
-        return Verdict(outcome="stalled", notice=notice)
-    session.holds, session.held_at = session.holds + 1, stop.now
-    return Verdict(outcome="held", hold=hold_text(standing, index))
+        return Decision(outcome="stalled", notice=notice, session=session.replace(stalled=True))
+    held = session.replace(holds=session.holds + 1, held_at=stop.now, stalled=False)
+    return Decision(outcome="held", hold=hold_text(standing, index), session=held)
 
 
-def _count_progress(standing: Standing, session: Session, code_changed: Callable[[], bool]) -> None:
-    moves = f"{standing.progress.moves}.{standing.states.count('ticked')}"
-    if session.held_finishes != standing.progress.finishes:
-        session.forget_holds()
+def _with_progress_counted(standing: Standing, session: Session, look: Callable[[], Look]) -> Session:
+    moves, finishes = f"{standing.progress.moves}.{standing.states.count('ticked')}", standing.progress.finishes
+    counted = session.replace(held_moves=moves, held_finishes=finishes)
+    if session.held_finishes != finishes:
+        counted.forget_holds()
+    elif session.held_at and moves != session.held_moves:
+        counted.idle_holds, counted.held_code = 0, ""
     elif session.held_at:
-        if moves != session.held_moves:
-            session.idle_holds, session.held_code = 0, ""
-        else:
-            session.idle_holds = 0 if code_changed() else session.idle_holds + 1
-    session.held_moves, session.held_finishes = moves, standing.progress.finishes
+        seen = look()
+        counted.idle_holds, counted.held_code = 0 if seen.has_changed else session.idle_holds + 1, seen.fingerprint
+    return counted
 
 
 def hold_text(standing: Standing, index: int | None) -> str:
-    if index is None:
+    if index is None and (owed := standing.progress.owed):
+        failing = quoted(owed[0].test or owed[0].command, 200)
+        step = f"The plan cannot complete while {failing} fails. Mend it, then run: onplan done"
+    elif index is None:
         step = "The plan's closing checks have not passed. Run: onplan done"
     else:
         task = standing.tasks[index]

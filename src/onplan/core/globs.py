@@ -16,14 +16,28 @@ _TOKEN = r"\*\*/|\*+|\[!?\w[\w.-]*\]|."
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
 
 
-def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
-    """A test for paths. The last glob that fits decides, and one that starts with `!` excludes."""
-    rules = [(not glob.startswith("!"), _compile(glob.removeprefix("!"))) for glob in globs][::-1]
+def matcher(globs: Iterable[str], folder: str = "") -> Callable[[str], bool]:
+    """A test for paths. The last glob that fits decides, and one that starts with `!` excludes.
+
+    The globs of a plan that belongs to a package start from its `folder`, or are written out from the root.
+    """
+    rules = [(not glob.startswith("!"), _compile(_from_root(glob.removeprefix("!"), folder))) for glob in globs][::-1]
     return lambda path: next((wanted for wanted, pattern in rules if pattern.fullmatch(path)), False)
 
 
+def _from_root(glob: str, folder: str) -> str:
+    glob = glob.replace("\\", "/")
+    if not folder or f"{glob.lstrip('./')}/".startswith(f"{folder}/"):
+        return glob
+    if "/" not in glob.rstrip("/") and glob.strip("./"):
+        return f"{folder}/**/{glob}"
+    from posixpath import normpath
+
+    return f"/{normpath(f'{folder}/{glob}')}".removesuffix("/.")
+
+
 def _compile(glob: str) -> re.Pattern[str]:
-    glob = glob.replace("\\", "/").rstrip("/")
+    glob = glob.rstrip("/")
     if glob in ("", "."):
         return re.compile(".*", re.DOTALL)
     anywhere = "" if "/" in glob else "(?:.*/)?"

@@ -27,6 +27,10 @@ class Rules(Record):
     requires_merge: bool = False
     review: bool = False
 
+    @property
+    def stated_checks(self) -> list[str]:
+        return [command for command in self.checks if command not in self.inferred_checks]
+
 
 class Task(Rules):
     id: str

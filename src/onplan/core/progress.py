@@ -1,17 +1,19 @@
 """What the ledger proves about one plan: the fold of its events.
 
 The store keeps the result beside the events, in the same transaction, so nothing scans history.
-`verify` folds them again and compares. Kinds of event that have no rule here change nothing.
+`verify` folds them again and compares. The fold takes any recorded event; `transitions.py` guards new ones.
 """
 
 from __future__ import annotations
 
+from onplan.core import facts
 from onplan.core.errors import WritebackRequiredError
+from onplan.core.proof import Debt, Proof, Totals, Work
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any, Literal
 
     from onplan.core.event import Event
@@ -24,24 +26,31 @@ _TREES_REMEMBERED = 8
 
 class TaskProgress(Record):
     state: TaskState = "pending"
-    verified: bool = False  # its checks passed, in a run by onplan
     records: int = 0
     holder: str = ""  # the session or named agent that claims it
     part: str = ""  # the sub-agent, within that session
     tree: str = ""  # the linked worktree it was started in
-    baseline: str = ""  # the snapshot that its changes are measured from
+    baseline: str = ""  # the snapshot that it started from
+    failed_before: Mapping[str, Sequence[str]] | None = None  # what each of its checks failed on that snapshot
     strikes: int = 0
     violations: int = 0
     blocked_by: str = ""  # "scope", "merge" or "runner"
     reason: str = ""
-    waived: Sequence[str] = ()  # what a person let off: "checks", "scope", "merge"
+    failed_check: str = ""  # the check that last refused it, or that reopened it at closing
+    waived: Sequence[str] = ()  # what a person let off: "checks", "plan_checks", "scope", "merge"
+    waived_debts: Sequence[Sequence[str]] = ()
     finished_before: bool = False
+    proof: Proof = Proof()  # it outlasts a reopening, so that reopening hides no flag
+    work: Work | None = None
+
+    NESTED = {"proof": Proof, "work": Work}
 
 
 class Progress(Record):
     id: str
     tasks: dict[str, dict[str, Any]]
-    baselines: dict[str, str]  # by work tree, the snapshot at the latest `done` or the approval
+    baselines: dict[str, str]  # by work tree, the snapshot at the latest `done`
+    branches: Mapping[str, str] = {}  # by work tree, where the plan was last worked on
     path: str = ""
     tree: str = ""  # the linked worktree that holds the plan file
     contract: str = ""
@@ -51,28 +60,42 @@ class Progress(Record):
     finishes: int = 0  # tasks finished for the first time
     last_done: str = ""
     learned: str = ""
+
+    first_code: str = ""  # the snapshot at the first approval
+    first_tree: str = ""
+    approved_code: str = ""  # and at the latest
+    at_approval: Mapping[str, dict[str, Any]] = {}  # by check, its `Baselined`
     code: str = ""  # the fingerprint on which the `fresh` checks passed
-    fresh: Sequence[str] = ()
+    fresh: Mapping[str, bool] = {}
+    old: Mapping[str, int] = {}
+    unstarted: Mapping[str, str] = {}
+    owed: Sequence[Debt] = ()
+    totals: Totals | None = None
+
     setup: Mapping[str, str] | None = None  # the project, mode and recipe given to `init`
     pull_request: Mapping[str, Any] | None = None
     published: Mapping[str, Any] | None = None
     last_event: int = 0
     last_active: int = 0
 
+    NESTED = {"owed": Debt, "totals": Totals}
+
     def task(self, key: str) -> TaskProgress:
         return TaskProgress.from_data(self.tasks.get(key, {}))
 
+    def baseline_of(self, command: str) -> facts.Baselined | None:
+        return facts.Baselined.from_data(self.at_approval[command]) if command in self.at_approval else None
+
     def apply(self, event: Event) -> None:
-        if event.kind in _TASK_RULES:
-            before = self.task(event.task)
-            after = before.replace(**_TASK_RULES[event.kind](before, event))
+        fact, before = event.fact, self.task(event.task)
+        if changes := _task_changes(before, fact, event.task):
+            after = before.replace(**changes)
             self.moves += after.state != before.state
             if after.state in (*FINISHED, "pending_verification") and not before.finished_before:
                 after.finished_before = True
                 self.finishes += 1
             self.tasks[event.task] = after.to_data()
-        if event.kind in _PLAN_RULES:
-            self.__dict__.update(_PLAN_RULES[event.kind](self, event))
+        self.__dict__.update(_plan_changes(self, fact, event.task))
         self.last_event, self.last_active = event.seq, event.at
 
 
@@ -87,95 +110,141 @@ def require_record(task: TaskProgress, task_id: str) -> None:
 
 
 _UNCLAIMED = {"holder": "", "part": ""}
-_CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0}
-_AT_REST = {**_UNCLAIMED, **_CLEARED, "baseline": "", "tree": ""}
+_CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0, "failed_check": ""}
+_AT_REST = {**_UNCLAIMED, **_CLEARED, "baseline": "", "tree": "", "failed_before": None}
 
 
-def _pick(event: Event, *names: str) -> dict[str, Any]:
-    return {name: event.data[name] for name in names if name in event.data}
+def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, Any]:
+    match fact:
+        case facts.Started():
+            claim = {"holder": fact.holder, "part": fact.part, "tree": fact.tree, "baseline": fact.baseline}
+            reason = "" if task.blocked_by else task.reason  # why it was reopened still matters
+            failed = task.failed_before if fact.baseline == task.baseline else None
+            return {**claim, "state": "in_progress", "blocked_by": "", "reason": reason, "failed_before": failed}
+        case facts.HandedOver():
+            return {**_UNCLAIMED, "holder": fact.holder}
+        case facts.Noted():
+            return {"records": task.records + 1}
+        case facts.Checked() if fact.failed_before:
+            return {"failed_before": {**(task.failed_before or {}), fact.command: fact.failed_before}}
+        case facts.Refused():
+            return {"strikes": task.strikes + fact.is_strike, "failed_check": fact.failed_check or task.failed_check}
+        case facts.Violated():
+            return {"violations": task.violations + 1}
+        case facts.Blocked():
+            return {**_UNCLAIMED, "state": "blocked", "blocked_by": fact.blocked_by, "reason": fact.reason}
+        case facts.Accepted():
+            return _accept(task, fact)
+        case facts.Finished():
+            return _finish(task, fact, key)
+        case facts.Rechecked():
+            return {"proof": fact.proof}
+        case facts.Superseded():
+            return {"work": None}
+        case facts.Skipped():
+            return {**_AT_REST, "state": "skipped", "reason": fact.reason}
+        case facts.Reopened():
+            waivers = {} if fact.waived is None else {"waived": fact.waived, "waived_debts": ()}
+            return {**_AT_REST, **waivers, "state": "pending", "reason": fact.reason, "failed_check": fact.failed_check}
+    return {}
 
 
-def _finish(task: TaskProgress, event: Event) -> dict[str, Any]:
+def _finish(task: TaskProgress, fact: facts.Finished, key: str) -> dict[str, Any]:
     # The only transition to `done`. It runs inside the transaction that appends the event.
-    require_record(task, event.task.rpartition("@")[0] or event.task)
-    return {**_AT_REST, "state": "done", "verified": event.data.get("verified", False)}
-
-
-def _accept(task: TaskProgress, event: Event) -> dict[str, Any]:
-    waived = {"waived": sorted({*task.waived, *event.data.get("waives", ())})}
-    if task.state != "blocked":
-        return {**waived, "violations": 0}
-    return {**waived, **_CLEARED, "state": "in_progress" if task.baseline else "pending"}
-
-
-def _check(task: TaskProgress, event: Event) -> dict[str, Any]:
-    return {} if event.data["passed"] else {"strikes": task.strikes + 1, **_pick(event, "baseline")}
-
-
-_TASK_RULES: dict[str, Callable[[TaskProgress, Event], dict[str, Any]]] = {
-    "started": lambda task, event: {
-        **_UNCLAIMED,
-        **_pick(event, "holder", "part", "tree", "baseline"),
-        "state": "in_progress",
-        "blocked_by": "",
-        "reason": "" if task.blocked_by else task.reason,  # why it was reopened still matters
-    },
-    "handed_over": lambda _, event: {**_UNCLAIMED, **_pick(event, "holder")},
-    "noted": lambda task, _: {"records": task.records + 1},
-    "checked": _check,
-    "violated": lambda task, _: {"violations": task.violations + 1},
-    "blocked": lambda _, event: {**_UNCLAIMED, **_pick(event, "blocked_by", "reason"), "state": "blocked"},
-    "submitted": lambda _, event: {**_AT_REST, **_pick(event, "verified"), "state": "pending_verification"},
-    "accepted": _accept,
-    "done": _finish,
-    "skipped": lambda _, event: {**_AT_REST, **_pick(event, "reason"), "state": "skipped", "verified": False},
-    "reopened": lambda _, event: {
+    if isinstance(fact, facts.Done):
+        require_record(task, key.rpartition("@")[0] or key)
+    state = "done" if isinstance(fact, facts.Done) else "pending_verification"
+    return {
         **_AT_REST,
-        **_pick(event, "reason", "waived"),
-        "state": "pending",
-        "verified": False,
-    },
-}
+        "state": state,
+        "proof": fact.proof or Proof(ran=fact.evidence_then == "checked"),
+        "work": fact.work or task.work,
+    }
 
 
-def _approve(plan: Progress, event: Event) -> dict[str, Any]:
-    for state in FINISHED:  # what the file already claimed at first approval
-        for key in event.data.get(state, ()):
+def _accept(task: TaskProgress, fact: facts.Accepted) -> dict[str, Any]:
+    changes: dict[str, Any] = {
+        "waived": sorted({*task.waived, *fact.waives}),
+        "waived_debts": [*task.waived_debts, *fact.debts],
+        "violations": 0,
+    }
+    if fact.flags:
+        changes["proof"] = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *task.proof.flags], before="")
+    if task.state == "blocked":
+        changes |= {**_CLEARED, "state": "in_progress" if task.baseline else "pending"}
+    return changes
+
+
+def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
+    match fact:
+        case facts.Opened():
+            return {"path": fact.path, "tree": fact.tree, "setup": fact.setup}
+        case facts.Approved():
+            return _approve(plan, fact)
+        case facts.Started() if fact.branch:
+            return {"branches": _by_tree(plan.branches, fact.tree, fact.branch)}
+        case facts.Noted() if fact.type != "reflection":
+            return {"learned": fact.text[:400]}
+        case facts.Baselined():
+            return {"at_approval": {**plan.at_approval, fact.command: fact.to_data()}}
+        case facts.Assessed():
+            return _assess(plan, fact)
+        case facts.Finished():
+            _use_up_witnesses(plan, fact)
+            baselines = _by_tree(plan.baselines, fact.tree, fact.baseline) if fact.baseline else plan.baselines
+            return {"last_done": key, "baselines": baselines}
+        case facts.Accepted():
+            return {"owed": [debt for debt in plan.owed if debt.identity not in fact.debts]}
+        case facts.Reopened() if plan.state == "complete":
+            return {"state": "open"}
+        case facts.Completed():
+            return {"state": "complete", "totals": fact.totals}
+        case facts.Parked() | facts.Archived():
+            return {"state": fact.KIND, "reason": fact.reason}
+        case facts.Unparked():
+            return {"state": "open", "reason": ""}
+        case facts.Linked():
+            return {"pull_request": fact.event_data()}
+        case facts.Published():
+            return {"published": fact.event_data()}
+    return {}
+
+
+def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
+    for state, keys in (("done", fact.done), ("skipped", fact.skipped)):
+        for key in keys:
             plan.tasks[key] = {"state": state, "finished_before": True, "records": plan.task(key).records}
-    for key in event.data.get("reset", ()):
+    for key in fact.reset:
         plan.tasks.pop(key, None)
-    fields = _pick(event, "contract", "path", "tree")
-    baselines = {"": event.data["baseline"], **plan.baselines}
-    return {**fields, "state": "open", "reason": "", "fresh": (), "baselines": baselines}
+    first = {} if plan.contract else {"first_code": fact.baseline, "first_tree": fact.worked_in}
+    branches = _by_tree(plan.branches, fact.worked_in, fact.branch) if fact.branch else plan.branches
+    place = {"contract": fact.contract, "path": fact.path, "tree": fact.tree, "branches": branches}
+    # What is still owed shows again at the next run of a check that is still approved.
+    return {**first, **place, "approved_code": fact.baseline, "state": "open", "reason": "", "fresh": {}, "owed": ()}
 
 
-def _remember_pass(plan: Progress, event: Event) -> dict[str, Any]:
-    command, code = event.data["command"], event.data["fingerprint"]
-    others = [other for other in plan.fresh if other != command] if code == plan.code else []
-    return {"code": code, "fresh": others + [command] * bool(code and event.data["passed"])}
+def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
+    earlier = plan.fresh if fact.fingerprint == plan.code else {}
+    standing = {command: exited_0 for command, exited_0 in earlier.items() if command not in fact.old}
+    return {
+        "code": fact.fingerprint,
+        "fresh": {**standing, **fact.fresh} if fact.fingerprint else {},
+        "old": {command: number for command, number in {**plan.old, **fact.old}.items() if number},
+        "unstarted": {command: why for command, why in {**plan.unstarted, **fact.unstarted}.items() if why},
+        "owed": plan.owed if fact.owed is None else fact.owed,
+    }
 
 
-def _move_baseline(plan: Progress, event: Event) -> dict[str, Any]:
-    if not event.data.get("baseline"):
-        return {"last_done": event.task}
-    tree = event.data.get("tree", "")
-    others = [item for item in plan.baselines.items() if item[0] not in ("", tree)][-_TREES_REMEMBERED:]
-    baselines = {"": plan.baselines.get("", ""), **dict(others), tree: event.data["baseline"]}
-    return {"last_done": event.task, "baselines": baselines}
+def _use_up_witnesses(plan: Progress, fact: facts.Finished) -> None:
+    """A witness serves one task, so another that began with the same check failing cannot use it too."""
+    used = {witness.command for witness in fact.proof.witnesses} if fact.proof else set()
+    for key, data in plan.tasks.items() if used else ():
+        if not used.isdisjoint(failed := data.get("failed_before") or {}):
+            unused = {command: tests for command, tests in failed.items() if command not in used}
+            plan.tasks[key] = plan.task(key).replace(failed_before=unused or None).to_data()
 
 
-_PLAN_RULES: dict[str, Callable[[Progress, Event], dict[str, Any]]] = {
-    "opened": lambda _, event: _pick(event, "path", "tree", "setup"),
-    "approved": _approve,
-    "noted": lambda _, event: {} if event.data["type"] == "reflection" else {"learned": event.data["text"][:400]},
-    "checked": _remember_pass,
-    "submitted": _move_baseline,
-    "done": _move_baseline,
-    "reopened": lambda plan, _: {"state": "open"} if plan.state == "complete" else {},
-    "completed": lambda _, __: {"state": "complete"},
-    "parked": lambda _, event: {"state": "parked", **_pick(event, "reason")},
-    "unparked": lambda _, __: {"state": "open", "reason": ""},
-    "archived": lambda _, event: {"state": "archived", **_pick(event, "reason")},
-    "linked": lambda _, event: {"pull_request": event.data},
-    "published": lambda _, event: {"published": event.data},
-}
+def _by_tree(known: Mapping[str, str], tree: str, value: str) -> dict[str, str]:
+    """With `value` for `tree`. Of the linked worktrees, only the latest few are kept."""
+    linked = [item for item in known.items() if item[0] not in ("", tree)][-_TREES_REMEMBERED:]
+    return {**({"": known[""]} if "" in known else {}), **dict(linked), tree: value}

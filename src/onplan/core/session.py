@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from onplan.core.progress import Progress
+
 PAUSES = ("waiting_user", "blocked", "pending_verification")
 
 
@@ -37,6 +39,7 @@ class Session(Record):
     scheduled: Sequence[str] = ()  # hashes of the prompts that the agent set up for itself
 
     told: str = ""  # where the plan stood when it was last told
+    told_end: int = 0  # the count of moves at which the person was last told how the plan ended
     needs_brief: bool = False
     recite_at: float = 0  # advisory mode: the earliest time for the next recitation
     lookups: int = 0
@@ -54,6 +57,10 @@ class Session(Record):
             self.forget_holds()
         self.plan, self.pause, self.pause_reason, self.interrupted = plan, "", "", False
         self.only_paused = False
+
+    def awaits_last_word(self, plan: Progress) -> bool:
+        is_hosted = not self.id.startswith("name:") and not self.only_paused
+        return is_hosted and plan.state == "complete" and plan.totals is not None and self.told_end != plan.moves
 
     def hear_person(self) -> None:
         self.interrupted, self.pause, self.pause_reason = True, "", ""

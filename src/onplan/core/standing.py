@@ -5,22 +5,26 @@ from __future__ import annotations
 from functools import cached_property
 
 from onplan.core.errors import InputError
+from onplan.core.grading import doubt_about, evidence_of
 from onplan.core.progress import FINISHED, Progress, TaskProgress
 from onplan.core.text import line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from typing import Literal
 
     from onplan.core.actor import Actor
     from onplan.core.amendment import Change
     from onplan.core.contract import Contract
+    from onplan.core.findings import Finding
     from onplan.core.plan import Mark, Task
     from onplan.core.progress import TaskState
+    from onplan.core.proof import Evidence
 
     PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
 
+THROWN_AWAY = "its whole change has been thrown away"
 _LEDGER_WINS = (*FINISHED, "pending_verification", "blocked")
 _WORKABLE = ("pending", "in_progress", "ticked")
 
@@ -39,11 +43,14 @@ class Standing:
         amendment: Sequence[Change] = (),
         warnings: Sequence[str] = (),
         is_live: Callable[[str], bool] = lambda holder: True,
+        away: str = "",  # the branch that the plan lives on, if this one lacks its work
+        thrown_away: Collection[str] = (),  # the keys of finished tasks whose whole change is gone
     ) -> None:
         self.contract, self.progress, self.marks = contract, progress, marks
         self.approved, self.amendment, self.warnings = approved, amendment, warnings
         self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
         self.is_draft, self._is_live = not (progress.contract or lost), is_live
+        self.away, self.thrown_away = away, thrown_away
         self.states: list[TaskState] = list(marks) if self.is_draft else self._task_states()
 
     def _task_states(self) -> list[TaskState]:
@@ -51,7 +58,9 @@ class Standing:
         recorded = self.progress.tasks
         for key, mark in zip(self.keys, self.marks, strict=True):
             state: TaskState = recorded[key].get("state", "pending") if key in recorded else "pending"
-            if state not in _LEDGER_WINS and mark in ("done", "in_progress"):
+            if key in self.thrown_away:
+                state = "pending"
+            elif state not in _LEDGER_WINS and mark in ("done", "in_progress"):
                 state = "ticked" if mark == "done" else "in_progress"
             states.append(state)
         return states
@@ -76,7 +85,7 @@ class Standing:
 
     @property
     def is_enforced(self) -> bool:
-        return self.approved and self.progress.state == "open"
+        return self.approved and self.progress.state == "open" and not self.away
 
     @property
     def is_unreadable(self) -> bool:
@@ -88,7 +97,8 @@ class Standing:
         return len(self.states) - sum(self.states.count(state) for state in FINISHED)
 
     def task_progress(self, index: int) -> TaskProgress:
-        return self.progress.task(self.keys[index])
+        task = self.progress.task(self.keys[index])
+        return task.replace(state="pending", reason=THROWN_AWAY) if self.keys[index] in self.thrown_away else task
 
     def rules(self, index: int) -> Task:
         return self.contract.rules_for(self.tasks[index])
@@ -103,9 +113,37 @@ class Standing:
         )
         return list(dict.fromkeys((*whole, *task.protect) for task in guarded)) or [whole]
 
-    def is_verified(self, index: int) -> bool:
-        is_proved = self.states[index] == "done" and self.progress.tasks.get(self.keys[index], {}).get("verified")
-        return bool(is_proved and self.contract.allowed(self.tasks[index].checks))
+    def evidence(self, index: int) -> Evidence | None:
+        """None until the task is done."""
+        if self.states[index] != "done":
+            return None
+        return evidence_of(self.task_progress(index), self.keys[index], self.progress.owed)
+
+    def flags(self, index: int) -> Sequence[Finding]:
+        """Those that are neither mended nor accepted."""
+        has_any = "flags" in self.progress.tasks.get(self.keys[index], {}).get("proof", ())
+        return self.task_progress(index).proof.flags if has_any and self.states[index] != "skipped" else ()
+
+    def grounds(self, index: int) -> str:
+        """Why a finished task has the evidence that it has."""
+        task, contract = self.task_progress(index), self.contract
+        if not self.progress.contract:
+            return "the plan is not approved, so no check ran"
+        if doubt := doubt_about(task, self.keys[index], self.progress.owed):
+            return doubt
+        if witness := next((each for each in task.proof.witnesses if each.state == "passes"), None):
+            return f"`{line(witness.name or witness.command, 80)}` fails without its change and passes with it"
+        if task.proof.witnesses:
+            return "the test that showed it done no longer runs"
+        if task.proof.ran:
+            return "its checks pass, but nothing shows that they depend on this work"
+        if not task.records:
+            return "it was already ticked when the plan was approved"
+        if task.proof.empty:
+            return "its checks ran no test"
+        if contract.checks_of_project or contract.checks_of(self.tasks[index]):
+            return "no check has vouched for it"
+        return "its checks were dropped at approval" if self.tasks[index].checks else "it has no check"
 
     def find(self, name: str) -> int:
         """The position of the task that `name` means: `3`, `t012`, `Phase 3`."""
@@ -127,9 +165,11 @@ class Standing:
             return f"did you mean {line(names[match].id)} ({line(names[match].title, 60)})?"
         return "`onplan status` lists them"
 
-    def unmet_dependencies(self, index: int) -> list[str]:
+    def unmet_dependencies(self, index: int, finishing: Collection[int] = ()) -> list[str]:
         """The stated dependencies that are not finished."""
-        stated = set(self.tasks[index].depends_on or ())
+        stated = set(self.tasks[index].depends_on or ()) - {
+            self.tasks[at].id for at in finishing if not self.rules(at).review
+        }
         return [
             task.id
             for task, state in zip(self.tasks, self.states, strict=True)
@@ -169,4 +209,4 @@ class Standing:
         return sorted(free, key=lambda index: self.task_progress(index).holder != actor.holder)
 
     def next(self, actor: Actor) -> int | None:
-        return next(iter(self.ready(actor)), None) if self.progress.state == "open" else None
+        return next(iter(self.ready(actor)), None) if self.progress.state == "open" and not self.away else None

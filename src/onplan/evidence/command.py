@@ -1,63 +1,128 @@
-"""Running one check."""
+"""Running one check, in a work tree or in a scratch copy."""
 
 from __future__ import annotations
 
+import os
 import re
+import time
+from itertools import pairwise
 
+from onplan.core.checks import Run
 from onplan.core.record import Record
 from onplan.core.text import printable
+from onplan.evidence import private, runners
+from onplan.evidence.environment import environment_for
+from onplan.evidence.script import as_script, in_tree
 from onplan.system.git import without_git_variables
 from onplan.system.process import supervise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
-DEFAULT_TIMEOUT = 600.0
+    from onplan.core.checks import Check
+
 _TAIL_BYTES = 4000
-_NO_TESTS = (
-    r"(?i)\b(?:no tests? (?:ran|found|to run|were found|files)|(?:ran|running) 0 tests|0 passing|tests:? 0\b"
-    r"|collected 0 items|[1-9]\d* (?:skipped|deselected) in \d)"
-)
-_SOME_TESTS = r"(?im)\b(?:[1-9]\d* (?:passed|passing)|(?:ran|running) [1-9]\d* test|^ok\s+\S+\s+[\d(]\S*$)"
+_OUTPUT_READ = 200_000  # for signs that no test ran
+_LOGS_KEPT = 50
+_TOOL_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
 
 
-class CheckRun(Record):
-    command: str
-    exit: int
-    seconds: float
-    output: str  # its end
-    timed_out: bool = False
+class Site(Record):
+    """Where checks run."""
 
-    @property
-    def passed(self) -> bool:
-        return self.exit == 0 and not self.timed_out
-
-    @property
-    def ran_no_tests(self) -> bool:
-        """Such a run exits 0 and proves nothing."""
-        return bool(self.output and re.search(_NO_TESTS, self.output) and not re.search(_SOME_TESTS, self.output))
+    tree: str
+    folder: str  # the plan's package, from the root of the tree
+    checkouts: Sequence[str]  # from the main worktree, which has the installed environment, to `tree`
+    approved_in: str = ""
+    env: Mapping[str, str]
+    store: str
+    logs: str
 
 
 def run_check(
-    command: str, tree: str, env: Mapping[str, str], timeout: float, show: Callable[[str], None] | None
-) -> CheckRun:
-    """`show` gets the output as it comes. Nothing that the command started is left running."""
-    ended = supervise(
-        command,
-        folder=tree,
-        env=without_git_variables(env),
-        timeout=timeout,
-        keep=_TAIL_BYTES,
-        show=(lambda chunk: show(_readable(chunk[-_TAIL_BYTES:].decode(errors="replace")))) if show else None,
+    site: Site,
+    check: Check,
+    timeout: float,
+    only: runners.Selection | None = None,
+    show: Callable[[str], None] | None = None,
+) -> Run | None:
+    """None if the runner cannot pick out the tests in `only`. Nothing that the command started is left running."""
+    folder = os.path.normpath(os.path.join(site.tree, site.folder))
+    if not os.path.isdir(folder):
+        return Run(command=check.command, exit=127, seconds=0, output="", cannot_start=f"there is no {site.folder}")
+    name = os.path.join(private.make_folder(site.logs), f"check-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}")
+    command = in_tree(
+        check.command, project_paths=list(filter(None, (*site.checkouts, site.approved_in))), tree=site.tree
     )
-    return CheckRun(
-        command=command,
+    reports, log = private.make_folder(name), f"{name}.log"
+    try:
+        prepared = runners.prepare(command, folder, site.tree, _environment(site, check, folder), reports, only)
+        if only and not prepared.is_selected:
+            return None
+        ended = supervise(
+            as_script(prepared.command),
+            folder=folder,
+            env=prepared.env,
+            timeout=timeout,
+            log=log,
+            keep=_OUTPUT_READ,
+            show=(lambda chunk: show(_readable(chunk[-_TAIL_BYTES:].decode(errors="replace")))) if show else None,
+        )
+        results = prepared.results(log, ended.status) if ended.how == "exited" else None
+    finally:
+        _remove(reports)
+    run = Run(
+        command=check.command,
         exit=ended.status,
         seconds=ended.seconds,
-        output=_readable(ended.output),
+        output=_readable(ended.output[-_TAIL_BYTES:]),
         timed_out=ended.how == "timed_out",
+        results=results,
+        is_partial=only is not None,
     )
+    if results and not results.is_lint:
+        run.is_empty = results.is_whole and not run.passes and not run.failures
+    elif not results:
+        run.is_empty = bool(ended.output) and runners.ran_no_test(ended.output)
+    if not run.passed and not (results and results.items):
+        run.cannot_start = runners.could_not_start(ended.output, ended.status)
+    return run.replace(log=_keep_if_failed(log, run))
+
+
+def _environment(site: Site, check: Check, folder: str) -> dict[str, str]:
+    env = without_git_variables(site.env)
+    for origin, tree in pairwise(site.checkouts):
+        env = environment_for(tree, site.folder, origin, env, site.store)
+    if check.origin == "stated":
+        return env
+    # A plan's `pytest` means the project's own, activated or not.
+    names = [name for name in _TOOL_FOLDERS if "venv" not in name or "VIRTUAL_ENV" not in env]
+    tools = (
+        os.path.normpath(os.path.join(base, name)) for base in dict.fromkeys((folder, site.tree)) for name in names
+    )
+    return {**env, "PATH": os.pathsep.join([*filter(os.path.isdir, tools), env.get("PATH", os.defpath)])}
+
+
+def _keep_if_failed(log: str, run: Run) -> str:
+    if run.passed:
+        private.remove(log)
+        return ""
+    folder = os.path.dirname(log)
+    for name in sorted(name for name in os.listdir(folder) if name.startswith("check-"))[:-_LOGS_KEPT]:
+        _remove(os.path.join(folder, name))
+    return log
+
+
+def _remove(path: str) -> None:
+    if not os.path.isdir(path):
+        private.remove(path)
+    elif os.listdir(path):
+        from shutil import rmtree
+
+        rmtree(path, ignore_errors=True)
+    else:
+        os.rmdir(path)
 
 
 def _readable(text: str) -> str:

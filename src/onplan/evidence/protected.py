@@ -5,31 +5,22 @@ from __future__ import annotations
 import os
 from hashlib import sha256
 
-from onplan.core.globs import matcher
-from onplan.evidence.snapshot import listed_files
+from onplan.evidence.snapshots import is_by_product, listed_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-# Running the tests makes these, in projects that have not told git to ignore them.
-_BY_PRODUCTS = ("__pycache__/", ".pytest_cache/", ".DS_Store")
-
-
-def is_by_product(path: str) -> bool:
-    return any(name in path for name in _BY_PRODUCTS)
+    from collections.abc import Callable, Collection, Mapping, Sequence
 
 
 def hash_protected(
-    tree: str, glob_lists: Iterable[Sequence[str]], left_out: Sequence[str], known: Iterable[str] = ()
+    tree: str, matchers: Sequence[Callable[[str], bool]], left_out: Sequence[str], known: Collection[str] = ()
 ) -> dict[str, str]:
     """`known` files count even if git has since been told to ignore them."""
-    matchers = [matcher(globs) for globs in glob_lists]
     if not matchers:
         return {}
     hashes = {}
     for path in {*listed_files(tree, left_out), *known}:
-        wanted = any(matches(path) for matches in matchers) and not is_by_product(path)
+        wanted = any(matches(path) for matches in matchers) and (path in known or not is_by_product(path))
         if wanted and (content := _hash_file(f"{tree}/{path}")):
             hashes[path] = content
     return hashes

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 
+from onplan.evidence import private
 from onplan.evidence.borrowing import Borrower, copy_link
 from onplan.evidence.snapshots.listings import LINK, PROGRAM, SUBMODULE, NotKeptError, mode_of
 from onplan.evidence.temporary import remove, temporary_folder
@@ -77,6 +78,16 @@ class ScratchCopy:
             for path, entry in wanted.items():
                 if mode_of(entry) == LINK and os.path.islink(full := self._full(path)):
                     copy_link(os.readlink(full), os.fsdecode(path), self._snapshots.tree, self.tree)
+
+    def altered(self) -> list[str]:
+        """The snapshot's files whose content a check has changed, or that it has removed."""
+        touched = {
+            path: self._entries[path] for path, time in self._times.items() if time != _time_of(self._full(path))
+        }
+        plain = {path: entry for path, entry in touched.items() if entry != _WRITTEN and mode_of(entry) != LINK}
+        kept = self._snapshots.objects.read(self._snapshots.tree, plain)
+        differing = (path for path in kept if _unix_lines(private.read(self._full(path))) != _unix_lines(kept[path]))
+        return sorted(map(os.fsdecode, differing))
 
     def _holds(self, path: bytes, entry: bytes | None) -> bool:
         return self._entries.get(path) == entry and self._times.get(path) == _time_of(self._full(path))
@@ -157,6 +168,10 @@ class ScratchCopy:
 
     def _full(self, path: bytes) -> str:
         return f"{self.tree}/{os.fsdecode(path)}"
+
+
+def _unix_lines(content: bytes | None) -> bytes | None:
+    return content and content.replace(b"\r\n", b"\n")
 
 
 def _inner(path: str) -> bytes:

@@ -12,19 +12,24 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 
-def as_script(command: str, *, project_paths: Sequence[str], tree: str) -> str:
-    """The text for `bash -c`. A path into one of `project_paths` leads into `tree`, the work tree being judged."""
-    is_elsewhere = any(path != tree for path in project_paths)
-    is_compound = "|" in command.replace("||", "") or "\n" in command.strip()
-    if not (is_elsewhere or is_compound):
+def in_tree(command: str, *, project_paths: Sequence[str], tree: str) -> str:
+    """A path into one of `project_paths` leads into `tree`, the work tree being judged."""
+    if all(path == tree for path in project_paths) or (sys.platform == "win32" and not _has_bash()):
         return command
-    has_bash = bool(find_program("bash", os.environ))
-    if is_elsewhere and (has_bash or sys.platform != "win32"):
-        from onplan.evidence.relocation import relocated
+    from onplan.evidence.relocation import relocated
 
-        command = relocated(command, project_paths, tree)
-    if is_compound and has_bash:
-        from onplan.evidence.strictness import strict
+    return relocated(command, project_paths, tree)
 
-        command = strict(command)
-    return command
+
+def as_script(command: str) -> str:
+    """The text for `bash -c`."""
+    is_compound = "|" in command.replace("||", "") or "\n" in command.strip()
+    if not is_compound or not _has_bash():
+        return command
+    from onplan.evidence.strictness import strict
+
+    return strict(command)
+
+
+def _has_bash() -> bool:
+    return bool(find_program("bash", os.environ))

@@ -6,7 +6,7 @@ from onplan.formats.document import Document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
     from onplan.core.plan import Mark
@@ -19,9 +19,15 @@ class Prepared(Document):
     def __init__(self, data: dict[str, Any]) -> None:
         self.text, self.codec, self.marks = data["text"], data["codec"], data["marks"]
         self._splices: dict[str, dict[Mark, list[Edit]]] = data["splices"]
+        self.is_tried: bool = data.get("is_tried", False)  # with all of them marked done, it reads as the same plan
 
     def covers(self, indexes: Iterable[int]) -> bool:
         return all(str(index) in self._splices for index in indexes)
+
+    def only_swaps(self, changes: Mapping[int, Mark]) -> bool:
+        """Whether each change puts one mark in the place of another, and adds no line or field."""
+        edits = (edit for index, mark in self._news(changes) for edit in self._edits(index, mark))
+        return all(end > start and replacement and "\n" not in replacement for start, end, replacement in edits)
 
     def _sayable(self, index: int) -> Sequence[Mark]:
         return list(self._splices[str(index)])

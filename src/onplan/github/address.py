@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from onplan.core.errors import InputError
+from onplan.system.process import ask
 
 _PUBLIC = "github.com"
 _LOOPBACK = r"localhost|::1|127(\.\d{1,3}){3}"
@@ -71,9 +71,5 @@ def _is_hosted(hostname: str) -> bool:
 
 def _ask_gh(env: Mapping[str, str], address: Address) -> str:
     command = ["gh", "auth", "token", "--hostname", address.site]
-    try:
-        return subprocess.check_output(
-            command, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True, timeout=_GH_SECONDS
-        )
-    except (OSError, subprocess.SubprocessError):
-        return ""
+    answer = ask(command, env=env, timeout=_GH_SECONDS)
+    return answer.output if answer and not answer.status else ""

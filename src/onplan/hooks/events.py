@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from onplan.core.actor import Actor
+from onplan.hooks.memos import PROPOSED
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project.project import Project
+from onplan.project.outbox import HEARTBEATS
+from onplan.wiring import WiredProject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
+
+    from onplan.project.project import Project
 
 _PATIENCE = 8  # seconds to wait for the ledger; past that, a hook lets go
 # Only the module that an event needs is imported.
@@ -59,7 +63,7 @@ def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
     actor = Actor(
         is_agent=True, session=event.session, subagent=event.subagent, name=env.get("ONPLAN_AGENT", ""), pid=event.pid
     )
-    with Project(event.folder, env=env, actor=actor, patience=_PATIENCE) as project:
+    with WiredProject(event.folder, env=env, actor=actor, patience=_PATIENCE) as project:
         if not event.session and event.kind not in ("shell", "edit", "schedule"):
             return Reply()  # a missing id matches nobody
         earlier = _late_plan_acceptance(project, event)
@@ -69,7 +73,7 @@ def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
 
 
 def _late_plan_acceptance(project: Project, event: HookEvent) -> Reply:
-    if event.kind not in ("prompt", "shell", "edit", "stop") or not project.memo("proposal"):
+    if event.kind not in ("prompt", "shell", "edit", "stop") or not PROPOSED.get(project):
         return Reply()
     from onplan.hooks.plan_mode import follow_proposal
 
@@ -81,7 +85,7 @@ def _in_passing(project: Project, event: HookEvent, reply: Reply) -> Reply:
     session = project.ledger.session(event.session) if project.has_ledger else None
     if not session or not session.plan:
         return Reply()
-    if project.memo(f"published:{session.plan}"):
+    if HEARTBEATS.get(project, session.plan):
         from onplan.publish.sync import heartbeat
 
         heartbeat(project, session.plan)

@@ -7,36 +7,35 @@ import time
 
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.text import TAG, line
+from onplan.hooks.memos import PROPOSED, Proposed
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project.watch import EVERY_MOMENT, set_watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onplan.ops.approval import Proposal
+    from onplan.ops.proposal import Proposal
     from onplan.project.project import Project
 
-ADVICE = (
-    f"{TAG} An accepted plan is enforced. Write each task as `### Phase N: title`, and under it "
-    "**Check:** `command`, a shell command that exits 0 only when the task is done."
-)
+ADVICE = f"{TAG} An accepted plan is enforced. Write each task as `### Phase N: title`, and name its files and tests."
 _PROPOSAL_SECONDS = 24 * 3600
 
 
 def on_plan_proposed(project: Project, event: HookEvent) -> Reply:
     """Approves nothing. It only keeps watch, since "approve and clear context" fires no event of its own."""
     if not event.subagent:
-        _set_proposal(project, {"session": event.session, "at": time.time(), "cleared": False})
+        _set_proposal(project, Proposed(session=event.session, at=time.time()))
     return Reply()
 
 
 def follow_proposal(project: Project, event: HookEvent) -> Reply:
-    proposal = project.memo("proposal")
-    is_ours = proposal["session"] == event.session and not event.subagent
-    text = event.read_accepted_plan() if is_ours and proposal["cleared"] and event.read_accepted_plan else ""
+    if not (proposal := PROPOSED.get(project)):
+        return Reply()
+    is_ours = proposal.session == event.session and not event.subagent
+    text = event.read_accepted_plan() if is_ours and proposal.cleared and event.read_accepted_plan else ""
     if text:
         return on_plan_accepted(project, event.replace(plan=text))
     turn_ended = event.kind == "stop" or (event.kind == "prompt" and not event.plan_mode)
-    if (is_ours and turn_ended) or abs(time.time() - proposal["at"]) > _PROPOSAL_SECONDS:
+    if (is_ours and turn_ended) or abs(time.time() - proposal.at) > _PROPOSAL_SECONDS:
         _set_proposal(project, None)
     return Reply()
 
@@ -70,7 +69,8 @@ def _copy_and_propose(project: Project, text: str) -> Proposal:
     from onplan.core.graph import validate
     from onplan.core.limits import PLAN_BYTES
     from onplan.formats import read_document
-    from onplan.ops import approval, scaffold
+    from onplan.ops.init import create, named_folder
+    from onplan.ops.proposal import propose
     from onplan.store import files
 
     data = text.encode(errors="replace")
@@ -78,19 +78,19 @@ def _copy_and_propose(project: Project, text: str) -> Proposal:
         raise InputError("the accepted plan is too large")
     plan = read_document(data, "the accepted plan").plan
     validate(plan.tasks)
-    first = scaffold.named_folder(project, plan.title or "plan")
+    first = named_folder(project, plan.title or "plan")
     taken = {each.path: each.state for each in project.plans()}
     for number in range(1, 10_000):
         path = os.path.join(f"{first}-{number}" if number > 1 else first, "task_plan.md")
         is_open = taken.get(files.relative(path, project.tree), "open") == "open"
         if not os.path.lexists(path) or (is_open and files.read_limited(path, path) == data):
             break
-    scaffold.create(project, path, data)
-    return approval.propose(project, path)
+    create(project, path, data)
+    return propose(project, path)
 
 
-def _set_proposal(project: Project, proposal: dict[str, object] | None) -> None:
+def _set_proposal(project: Project, proposal: Proposed | None) -> None:
     if proposal or project.has_ledger:
-        with project.ledger as ledger:
-            ledger.set_memo("proposal", proposal)
+        with project.ledger:
+            PROPOSED.set(project, proposal)
             set_watch(project, "proposal", EVERY_MOMENT if proposal else [])

@@ -6,8 +6,10 @@ from onplan.core.brief import position, resume_hint
 from onplan.core.gate import is_hold
 from onplan.core.hashing import digest
 from onplan.core.phrases import means_carry_on
+from onplan.core.text import TAG
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project import binding, ticks
+from onplan.project import binding, selection, ticks
+from onplan.project.planning_loop import LOOP
 from onplan.project.watch import forget_session
 
 TYPE_CHECKING = False
@@ -35,7 +37,7 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
         from onplan.hooks import plan_mode
 
         reply = plan_mode.on_plan_accepted(project, event) if event.plan else Reply(context=plan_mode.ADVICE)
-    if project.memo("planning"):
+    if LOOP.get(project):
         from onplan.hooks.planning import on_planning_prompt
 
         reply += on_planning_prompt(project, event)
@@ -55,6 +57,9 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
             forget_session(project, session.id)
         if session.only_paused or not standing.is_open:
             return Reply()
+        if standing.away:
+            ledger.save_session(session)
+            return Reply(context=f"{TAG} {standing.warnings[-1]}" if means_carry_on(event.prompt) else "")
         session.recite_at = 0
         binding.follow_process(project, session)
         if means_carry_on(event.prompt) and not (event.plan_mode or session.planning):
@@ -67,8 +72,10 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
 
 def _reminder(project: Project, standing: Standing, session: Session) -> str:
     if standing.approved and standing.contract.mode == "gated" and session.interrupted:
-        chosen = project.memo("chosen")
-        newer = chosen if chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
+        chosen = selection.CHOSEN.get(project)
+        newer = (
+            chosen if chosen and chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
+        )
         return "" if session.planning else resume_hint(standing, bound=True, newer=newer)
     where = position(standing, session.actor)
     is_news, session.told = session.told != prompt_hash(where), prompt_hash(where)

@@ -11,7 +11,7 @@ from onplan.core.guard import onplan_calls
 from onplan.core.hashing import digest
 from onplan.core.text import TAG, word
 from onplan.hooks.model import HookEvent, Reply
-from onplan.ops.memory import notes_files
+from onplan.ops.brief import notes_files
 from onplan.project import binding
 from onplan.store import files
 

@@ -6,6 +6,7 @@ import time
 
 from onplan.core.brief import resume_hint
 from onplan.core.errors import InputError, LedgerError
+from onplan.hooks.memos import CLEARED, PROPOSED
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, reading, selection
 from onplan.project.watch import pattern, set_watch
@@ -26,14 +27,16 @@ def on_start(project: Project, event: HookEvent) -> Reply:
             binding.follow_process(project, session := ledger.session(event.session))
             ledger.save_session(session)
     reply = on_brief(project, event)
-    return reply if reply.context else _introduce(project)
+    return reply if reply.context or reply.notice else _introduce(project)
 
 
 def on_brief(project: Project, event: HookEvent) -> Reply:
     session = project.ledger.session(event.session) if project.has_ledger else None
     if not session or not (standing := binding.open_standing(project, session)):
         return Reply()
-    from onplan.ops.memory import brief_for
+    if standing.away:
+        return Reply(notice=f"onplan: {standing.warnings[-1]}")
+    from onplan.ops.brief import brief_for
 
     project.actor = session.actor
     return Reply(context=brief_for(project, standing))
@@ -41,9 +44,9 @@ def on_brief(project: Project, event: HookEvent) -> Reply:
 
 def on_cleared(project: Project, event: HookEvent) -> Reply:
     if project.has_ledger:
-        with project.ledger as ledger:
-            waiting = {**(ledger.memo("cleared") or {}), str(event.pid): [event.session, time.time()]}
-            ledger.set_memo("cleared", {pid: each for pid, each in waiting.items() if _is_recent(each[1])})
+        with project.ledger:
+            waiting = {**(CLEARED.get(project) or {}), str(event.pid): (event.session, time.time())}
+            CLEARED.set(project, {pid: each for pid, each in waiting.items() if _is_recent(each[1])})
     return Reply()
 
 
@@ -67,14 +70,14 @@ def deliver_brief(project: Project, session: Session) -> Reply:
 def _succeed(project: Project, event: HookEvent) -> None:
     """The new session takes the place of the one that the same host process has just cleared."""
     with project.ledger as ledger:
-        waiting = ledger.memo("cleared") or {}
+        waiting = CLEARED.get(project) or {}
         old_id, at = waiting.pop(str(event.pid), ("", 0))
-        ledger.set_memo("cleared", waiting or None)
+        CLEARED.set(project, waiting or None)
         if not _is_recent(at):  # some hosts announce no clear
             bound = (each for plan in project.plans() for each in ledger.sessions(plan.id))
             old_id = next((each.id for each in bound if event.pid and each.pid == event.pid), "")
-        if (proposal := ledger.memo("proposal")) and proposal["session"] == old_id:
-            ledger.set_memo("proposal", {**proposal, "session": event.session, "cleared": True})
+        if (proposal := PROPOSED.get(project)) and proposal.session == old_id:
+            PROPOSED.set(project, proposal.replace(session=event.session, cleared=True))
         old = ledger.session(old_id)
         standing = binding.bound_standing(project, old)
         if standing and old_id != event.session:

@@ -11,7 +11,13 @@ from onplan.core.errors import InputError, OnplanError
 from onplan.core.guard import SLASH_COMMANDS, slash_command
 from onplan.core.text import TAG, line
 from onplan.hooks.model import HookEvent, Reply
-from onplan.ops import approval, decisions
+from onplan.ops import approval_options
+from onplan.ops.accept import accept
+from onplan.ops.approve import approve
+from onplan.ops.archive import archive
+from onplan.ops.park import park
+from onplan.ops.proposal import Proposal
+from onplan.ops.skip import skip
 from onplan.project import binding, selection
 from onplan.project.project import Project
 
@@ -38,31 +44,26 @@ def run_slash_command(project: Project, event: HookEvent) -> Reply | None:
 def _approve(project: Project, arguments: str) -> Reply:
     parser = _Parser(add_help=False)
     parser.add_argument("plan", nargs="*")
-    parser.add_argument("--drop", action="append", default=[])
-    parser.add_argument("--list", default="")
-    parser.add_argument("--yes", "-y", action="store_true")
-    for mode in ("gated", "autonomous", "advisory"):
-        parser.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode)
+    approval_options.add_options(parser)
     try:
         given = parser.parse_args(shlex.split(arguments.replace("\\", "/")))
     except ValueError as error:
         raise InputError(f"the arguments cannot be read: {error}") from None
     plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
-    proposal = approval.propose(project, plan or None, mode=given.mode, choice=given.list)
-    return approve_in_session(project, proposal.dropping(given.drop))
+    return approve_in_session(project, approval_options.proposal_for(project, plan or None, given))
 
 
-def approve_in_session(project: Project, proposal: approval.Proposal) -> Reply:
+def approve_in_session(project: Project, proposal: Proposal) -> Reply:
     """Approves, shows the person what that allowed, and sets the agent to work."""
-    from onplan.ops import memory
     from onplan.ops.approval_screen import screen
+    from onplan.ops.brief import brief
 
-    result = approval.approve(project, proposal, run_checks=False)
+    result = approve(project, proposal, run_checks=False)
     shown = "\n".join(text for _, text in screen(proposal, most=12))
-    drop = "\nTo drop a command: /onplan:approve --drop NUMBER" * bool(proposal.commands())
+    drop = "\nTo drop a command: /onplan:approve --drop NUMBER" if proposal.commands() else ""
     return Reply(
         notice=f"onplan: {result.message}\n{shown}{drop}",
-        context=f"{TAG} The person approved the plan. Work through it now.\n{memory.brief(project, result.plan)}",
+        context=f"{TAG} The person approved the plan. Work through it now.\n{brief(project, result.plan)}",
     )
 
 
@@ -74,20 +75,21 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
     if verb in ("park", "archive"):
         if any(rest in (known.id, known.path) for known in project.plans()):
             plan, rest = rest, ""
-        result = (decisions.park if verb == "park" else decisions.archive)(project, _reason(rest), plan=plan)
-        again = f" So does /onplan:approve {result.plan}" * (verb == "park")
+        result = (park if verb == "park" else archive)(project, _reason(rest), plan=plan)
+        again = f" So does /onplan:approve {result.plan}" if verb == "park" else ""
         return Reply(notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it.")
     task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
-    if not task:
+    if not task and verb == "skip":
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
-    decide = decisions.skip if verb == "skip" else decisions.accept
+    decide = skip if verb == "skip" else accept
     result = decide(project, task, _reason(reason), plan=plan, run_checks=False)
     if result.state == "active" and result.done == result.total:
         binding.bind(project, selection.current(project, result.plan))
         closing = f"{result.message} The closing checks are still to run: onplan done"
         return Reply(notice=f"onplan: {closing}", context=f"{TAG} {closing}")
-    step = " To carry on: onplan resume" * (result.state == "active")
-    return Reply(notice=f"onplan: {result.message}", context=f"{TAG} {line(result.message)}{step}")
+    step = " To carry on: onplan resume" if result.state == "active" else ""
+    notice = "\n".join([f"onplan: {result.message}", *result.last_word])
+    return Reply(notice=notice, context=f"{TAG} {line(result.message)}{step}")
 
 
 def _reason(text: str) -> str:

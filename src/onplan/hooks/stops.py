@@ -6,6 +6,7 @@ import os
 import time
 
 from onplan.core import gate
+from onplan.core.facts import Held, Stalled
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, identity, leases, reading, ticks
 
@@ -40,30 +41,33 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
 
             remember_scheduled(session, event.scheduled)
         standing = binding.bound_standing(project, session)
-        reply = _judge(project, standing, session, event, dispatched) if standing else Reply()
+        reply, session = _judge(project, standing, session, event, dispatched) if standing else (Reply(), session)
         if session.to_data() != before and not event.tentative:
             ledger.save_session(session)
     return reply
 
 
-def _judge(project: Project, standing: Standing, session: Session, event: HookEvent, dispatched: bool) -> Reply:
+def _judge(
+    project: Project, standing: Standing, session: Session, event: HookEvent, dispatched: bool
+) -> tuple[Reply, Session]:
     if not standing.approved and standing.is_open and (problem := reading.approval_problem(project, standing.progress)):
-        return Reply(notice=f"onplan: {standing.id} is not enforced: {problem}")
+        return Reply(notice=f"onplan: {standing.id} is not enforced: {problem}"), session
     stop = gate.Stop(
         now=time.time(),
         planning=event.plan_mode or session.planning,
         dispatched=dispatched or leases.is_live(project, leases.runner_of(standing.id)),
         cap=_cap(project.env),
     )
-    verdict = gate.decide(standing, session, stop, lambda: _code_changed(project, standing, session))
+    decision = gate.decide(standing, session, stop, lambda: _look_at_code(project, standing, session))
     if event.tentative:
-        return Reply(hold=verdict.hold)
-    if verdict.hold or (verdict.outcome == "stalled" and not session.stalled):
+        return Reply(hold=decision.hold), session
+    if decision.hold or (decision.outcome == "stalled" and not session.stalled):
         index = standing.next(session.actor)
-        project.record(standing.id, verdict.outcome, "" if index is None else standing.keys[index])
-        session.stalled = not verdict.hold
+        project.record(
+            standing.id, Held() if decision.hold else Stalled(), "" if index is None else standing.keys[index]
+        )
         leases.renew(project)
-    return Reply(hold=verdict.hold, notice=verdict.notice)
+    return Reply(hold=decision.hold, notice=decision.notice), decision.session
 
 
 def _cap(env: Mapping[str, str]) -> int:
@@ -89,21 +93,21 @@ def _has_live_receipt(project: Project, event: HookEvent) -> bool:
     return False
 
 
-def _code_changed(project: Project, standing: Standing, session: Session) -> bool:
-    """Since the last hold. Asked only at a repeated one, so the usual stop starts no git."""
-    from onplan.evidence.snapshot import listed_files
-    from onplan.ops import evidence
+def _look_at_code(project: Project, standing: Standing, session: Session) -> gate.Look:
+    from onplan.evidence.snapshots import listed_files
+    from onplan.project.code import Code
 
-    code = evidence.take(project)
-    earlier, session.held_code = session.held_code, code.fingerprint if code else ""
-    if code and earlier:
-        return code.fingerprint != earlier
+    code = Code(project, standing.progress)
+    now = code.take()
+    if now and session.held_code:
+        return gate.Look(has_changed=now.fingerprint != session.held_code, fingerprint=now.fingerprint)
     index = standing.next(session.actor)
     own = "" if index is None else standing.task_progress(index).baseline
-    paths = evidence.changes_since(project, own or evidence.latest_baseline(project, standing), code)
+    paths = code.changed_paths(code.named(own) or code.at_previous_done(), now)
     if paths is None:
         paths = listed_files(project.tree, project.planning_files())
-    return any(_changed_at(os.path.join(project.tree, path)) >= session.held_at for path in paths)
+    has_changed = any(_changed_at(os.path.join(project.tree, path)) >= session.held_at for path in paths)
+    return gate.Look(has_changed=has_changed, fingerprint=now.fingerprint if now else "")
 
 
 def _changed_at(path: str) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from onplan.core.facts import Dispatched
 from onplan.hooks.model import HookEvent, Reply
 from onplan.hooks.sessions import on_brief
 from onplan.project import binding
@@ -49,4 +50,4 @@ def _issue_receipt(project: Project, session_id: str, child: str) -> None:
         ledger.save_session(session.replace(receipts={**live, child: now + RECEIPT_SECONDS}))
         if child not in live and (progress := ledger.progress(session.plan)):
             task = next((key for key, each in progress.tasks.items() if each.get("holder") == session_id), "")
-            project.record(progress.id, "dispatched", task, child=child, deadline=int(now + RECEIPT_SECONDS))
+            project.record(progress.id, Dispatched(child=child, deadline=int(now + RECEIPT_SECONDS)), task)

@@ -91,9 +91,9 @@ def _guarded_files(project: Project, event: HookEvent) -> Sequence[str]:
 
 def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> str:
     swept = guard.swept_by(command) if project.has_ledger else set()
-    lost = [STATE] * ("ignored" in swept and not project.linked_tree)
+    lost = [STATE] if "ignored" in swept and not project.linked_tree else []
     if swept and hook_files:
-        from onplan.evidence.snapshot import unkept
+        from onplan.evidence.snapshots import unkept
 
         at_risk = unkept(project.tree, hook_files, "onplan")
         lost += [name for name, kind in at_risk.items() if kind in swept]
@@ -106,12 +106,13 @@ def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> st
 
 
 def _protected(project: Project, standing: Standing, paths: Sequence[str]) -> str:
-    matchers = [matcher(globs) for globs in standing.protect_lists(*_under_way(project, standing))]
+    lists = standing.protect_lists(*_under_way(project, standing))
+    matchers = [matcher(globs, standing.contract.folder) for globs in lists]
     for path in paths:
         tree = find_tree(os.path.dirname(path))
         relative = files.relative(path, tree)
         if main_tree(tree) == project.root and any(matches(relative) for matches in matchers):
-            from onplan.evidence.snapshot import is_code
+            from onplan.evidence.snapshots import is_code
 
             if is_code(tree, relative, project.planning_files()):
                 return relative

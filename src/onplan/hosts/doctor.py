@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -75,7 +74,7 @@ def _examine_host(places: Places, name: str, *, required: bool) -> HostHealth:
             )
             health.trusted = not obstacles if obstacles or host.is_on_this_machine(places) else None
             health.problems += obstacles
-    except (InputError, OSError, subprocess.TimeoutExpired) as error:
+    except (InputError, OSError) as error:
         health.problems.append(str(error))
     if health.installed:
         health.last_fired = _last_fired(places, name)

@@ -40,8 +40,8 @@ _WAKE_ON = {
 }
 # And what is worth it while a plan is open: the hosts' hook files, and git's ways of sweeping them off.
 _GUARDED = (
-    *("/onplan.js", ".github[!/]", ".github/hooks", " clean -", "git stash", "reset --hard"),
-    *(f"git {verb} {dashes}.[!a-z./]" for verb in ("checkout", "restore") for dashes in ("", "-- ")),
+    *("/onplan.js", ".github[!/]", ".github/hooks", " clean -", " stash", "reset --hard"),
+    *(f" {verb} {dashes}.[!a-z./]" for verb in ("checkout", "restore") for dashes in ("", "-- ")),
 )
 
 

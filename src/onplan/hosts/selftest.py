@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Mapping
@@ -16,10 +15,12 @@ from onplan.core.actor import Actor
 from onplan.core.text import TAG
 from onplan.hosts.host import Host
 from onplan.hosts.installers.common import TIMEOUT_SECONDS
-from onplan.ops import approval
-from onplan.project import claims
-from onplan.project.project import Project
+from onplan.ops.approve import approve
+from onplan.ops.proposal import propose
+from onplan.ops.start import start
 from onplan.store.approvals import state_folder
+from onplan.system.process import ask
+from onplan.wiring import WiredProject
 
 _PLAN = "# Self-test\n\n### Phase 1: Stay\n- **Status:** pending\n"
 _KEPT_VARIABLES = ("HOME", "PATH", "PYTHONPATH", "LANG", "SYSTEMROOT", "USERPROFILE")
@@ -52,19 +53,14 @@ def self_test(name: str, host: Host, env: Mapping[str, str]) -> SelfTest | None:
 
 def _start_a_plan(folder: Path, env: Mapping[str, str]) -> None:
     (folder / "task_plan.md").write_text(_PLAN)
-    with Project(folder, env=env, actor=Actor()) as project:
-        approval.approve(project, approval.propose(project, str(folder / "task_plan.md")))
+    with WiredProject(folder, env=env, actor=Actor()) as project:
+        approve(project, propose(project, str(folder / "task_plan.md")))
         project.actor = Actor(is_agent=True, session="self-test")
-        claims.start(project)
+        start(project)
 
 
 def _fire(command: str, payload: str, folder: Path, env: Mapping[str, str]) -> tuple[str, int]:
     shell = ["powershell", "-Command"] if "Get-Command" in command else ["sh", "-c"]
     began = time.perf_counter()
-    try:
-        said = subprocess.run(
-            [*shell, command], input=payload.encode(), cwd=folder, env=env, capture_output=True, timeout=TIMEOUT_SECONDS
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        said = b""
-    return said.decode(errors="replace"), round((time.perf_counter() - began) * 1000)
+    said = ask([*shell, command], feed=payload, folder=folder, env=env, timeout=TIMEOUT_SECONDS)
+    return said.output if said else "", round((time.perf_counter() - began) * 1000)

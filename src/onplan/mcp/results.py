@@ -24,13 +24,28 @@ class Outcome(_Result):
     done: int
     total: int
     next: Assignment | None = Field(description="The task to work on now")
+    last_word: list[str] = Field(description="How the plan ended, once it is complete")
+
+
+class Flag(_Result):
+    kind: str
+    text: str
+    explanation: str
+
+
+class Owed(_Result):
+    check: str
+    test: str
 
 
 class TaskStatus(_Result):
     id: str
     title: str
     state: str
+    evidence: str | None = Field(description="verified, checked or unverified, once it is done")
     verified: bool
+    flags: list[Flag]
+    review: str | None
 
 
 class Need(_Result):
@@ -48,4 +63,5 @@ class Status(_Result):
     next: str | None
     tasks: list[TaskStatus]
     needs: list[Need] = Field(description="What waits for a person")
+    owed: list[Owed] = Field(description="Failures that keep the plan from completing")
     warnings: list[str]

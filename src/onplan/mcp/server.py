@@ -18,6 +18,10 @@ from onplan.mcp.results import Outcome, Status
 from onplan.project.identity import identify
 
 Task = Annotated[str | int | float | None, Field(description="The task's id; by default, the one under way or next")]
+Tasks = Annotated[
+    str | int | float | list[str | int | float] | None,
+    Field(description="One id or several; by default, the task under way"),
+]
 Plan = Annotated[str | None, Field(description="A plan's path or id; by default, the current one")]
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
 
@@ -65,10 +69,15 @@ def build(folder: str) -> MCPServer:
             return Outcome.model_validate(library.start(project, _id(task)))
 
     @server.tool()
-    def done(task: Task = None, message: Annotated[str, Field(description="What you did")] = "") -> Outcome:
-        """Finish a task. onplan runs its checks, and refuses if one fails."""
-        with calling("done", task) as project:
-            return Outcome.model_validate(library.done(project, _id(task), message))
+    def done(
+        task: Tasks = None,
+        message: Annotated[str, Field(description="What you did")] = "",
+        explain: Annotated[str, Field(description="Why what is flagged is right as it is")] = "",
+    ) -> Outcome:
+        """Finish a task, or several. onplan runs the checks and reads the change, and may refuse."""
+        with calling("done", None if isinstance(task, list) else task) as project:
+            names = list(map(str, task)) if isinstance(task, list) else _id(task)
+            return Outcome.model_validate(library.done(project, names, message, explain=explain))
 
     @server.tool()
     def note(

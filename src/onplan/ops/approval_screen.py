@@ -10,7 +10,7 @@ from typing import Literal
 from onplan.core.amendment import Change
 from onplan.core.plan import Plan, Rules
 from onplan.core.text import count, line, printable, some
-from onplan.ops.approval import Proposal
+from onplan.ops.proposal import Command, Proposal
 
 Style = Literal["heading", "plain", "command", "added", "removed", "warning", "quiet"]
 Line = tuple[Style, str]
@@ -33,13 +33,16 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
     else:
         yield from _tasks(proposal, most)
     yield from _commands(proposal)
+    yield from _not_run(plan, most)
     if limits := _limits(plan):
         yield "plain", f"For the whole plan: {limits}"
     if proposal.protected:
         yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
     if unchecked := proposal.unchecked():
         yield "warning", f"No check, so they will be labelled unverified: {some(unchecked, most)}"
-        yield "quiet", "To give a task one, write under it: **Check:** `command`"
+        yield "quiet", "To check every task, add --check CMD. To check one, write under it: **Check:** `command`"
+    if proposal.replaces:
+        yield "warning", f"This is another plan than {proposal.replaces}, which had this file and will be parked."
     for warning in proposal.warnings:
         yield "warning", line(warning, 500)
 
@@ -59,27 +62,51 @@ def _tasks(proposal: Proposal, most: int) -> Iterator[Line]:
 def _limits(rules: Rules) -> str:
     globs = {"protect": rules.protect, "scope": rules.scope, "forbid": rules.forbid}
     parts = [f"{name} {some(patterns)}" for name, patterns in globs.items() if patterns]
-    parts += [f"owner {line(rules.owner)}"] * bool(rules.owner)
-    return "; ".join(parts + ["your review"] * rules.review + ["needs the merge"] * rules.requires_merge)
+    others = {
+        f"owner {line(rules.owner)}": rules.owner,
+        "your review": rules.review,
+        "needs the merge": rules.requires_merge,
+    }
+    return "; ".join([*parts, *(text for text, is_set in others.items() if is_set)])
 
 
 def _commands(proposal: Proposal) -> Iterator[Line]:
-    commands = proposal.commands()
+    commands, folder = proposal.commands(), proposal.contract.folder
     if commands:
-        yield "heading", "Commands that onplan will run"
+        yield "heading", f"Commands that onplan will run, in {line(folder) + '/' if folder else 'the project folder'}"
     for command in commands:
-        dropped = command.text in proposal.contract.dropped
-        notes = [f"task {some(command.tasks)}" if command.tasks else "when the plan closes"]
-        notes += ["inferred"] * command.inferred + ["dropped"] * dropped
+        is_dropped = command.text in proposal.contract.dropped
+        notes = [*_origin(command), *(["dropped"] if is_dropped else [])]
         # Escaped rather than cleaned: the person must see every character that will run.
         text = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command.text)
         shown = text.replace("\n", "\n      ")
-        yield "quiet" if dropped else "command", f"  [{command.number}] {shown}  ({', '.join(notes)})"
+        yield "quiet" if is_dropped else "command", f"  [{command.number}] {shown}  ({', '.join(notes)})"
+
+
+def _origin(command: Command) -> list[str]:
+    if command.origin == "trials":
+        return ["a task's new tests run in a scratch copy, with and without its change"]
+    of_project = ["every task", f"project check from {line(command.source)}"] if command.source else []
+    if command.origin == "project":
+        return of_project
+    when = f"task {some(command.tasks)}" if command.tasks else "when the plan closes"
+    return [when, command.origin, *(["and for " + of_project[0], of_project[1]] if of_project else [])]
+
+
+def _not_run(plan: Plan, most: int) -> Iterator[Line]:
+    commands = list(dict.fromkeys(command for rules in (plan, *plan.tasks) for command in rules.not_run))
+    if commands:
+        yield "heading", "Not run, since onplan does not know them to test, build or lint"
+    for command in commands[:most]:
+        yield "quiet", f"  {line(command, 160)}"
+    if len(commands) > most:
+        yield "quiet", f"  and {len(commands) - most} more"
 
 
 def _difference(proposal: Proposal, old: Plan, most: int) -> Iterator[Line]:
     if not proposal.changes and not proposal.protected_changes:
-        yield "quiet", "The plan is as you approved it."
+        commands = ", but the commands below differ" if proposal.has_other_commands else ""
+        yield "quiet", f"The plan is as you approved it{commands}."
         return
     yield "heading", "Changes since you approved it"
     yield from difference(old, proposal.contract.plan, proposal.changes, most)
@@ -101,7 +128,7 @@ def difference(old: Plan, new: Plan, changes: Sequence[Change], most: int = 40) 
 
 
 def _preamble(plan: Plan) -> str:
-    return "\n".join([plan.title, plan.goal, _limits(plan), *plan.checks])
+    return "\n".join([plan.title, plan.goal, _limits(plan), *plan.stated_checks])
 
 
 def _text_difference(before: str, after: str, most: int) -> Iterator[Line]:

@@ -1,95 +1,95 @@
-"""Closing a plan: a pass goes stale when the code changes, so stale checks run again first."""
+"""Closing a plan: a pass goes stale when the code changes, so the whole is judged once more."""
 
 from __future__ import annotations
 
-from onplan.core.errors import CheckFailedError, RefusedError
-from onplan.core.record import Record
+from onplan.core.errors import CheckFailedError, FlagError, RefusedError
+from onplan.core.facts import Completed, Reopened
+from onplan.core.proof import Totals
 from onplan.core.text import some, word
-from onplan.ops import evidence
-from onplan.project import claims, reading
+from onplan.core.verdict import judge
+from onplan.ops import gather, telling
+from onplan.ops.outcome import Outcome, outcome
+from onplan.project import baseline, claims, reading
+from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
+from onplan.project.protection import require_protected
 from onplan.project.unmerged import unmerged
-from onplan.project.watch import watch_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.standing import Standing
-    from onplan.evidence.command import CheckRun
-    from onplan.ops.evidence import Show
+    from onplan.core.verdict import Gathered, Verdict
+    from onplan.project.checker import Show
     from onplan.project.project import Project
 
 
-class OwedCheck(Record):
-    command: str
-    timeout: float
-    tasks: list[int]  # those that a failure reopens
-
-    def fails(self, standing: Standing, run: CheckRun) -> bool:
-        """Running no test is a failure too, for a check that once verified a task by running some."""
-        sole = (index for index in self.tasks if list(standing.tasks[index].checks) == [self.command])
-        return not run.passed or (run.ran_no_tests and any(map(standing.is_verified, sole)))
+def conclude(project: Project, standing: Standing, said: str, show: Show, *, run_checks: bool) -> Outcome:
+    """The end of a person's command that may have left nothing to do."""
+    with Checker(project, standing, show) as checker:
+        return outcome(close_if_finished(checker, said, run_checks=run_checks), project.actor, said)
 
 
-def owed_checks(standing: Standing) -> list[OwedCheck]:
-    """Each distinct check of the finished tasks, then the plan's own, which the last task answers for."""
-    contract, owed = standing.contract, dict[str, OwedCheck]()
-    finished = [index for index, state in enumerate(standing.states) if state == "done"]
-    wanted = [(index, standing.tasks[index], "checks") for index in finished]
-    last_done = standing.progress.last_done
-    last = [index for index in finished if standing.keys[index] == last_done] or finished[-1:]
-    for index, rules, waiver in (*wanted, *((index, contract.plan, "plan_checks") for index in last)):
-        if waiver not in standing.task_progress(index).waived:
-            for command in contract.allowed(rules.checks):
-                timeout = rules.timeout or contract.plan.timeout
-                owed.setdefault(command, OwedCheck(command=command, timeout=timeout, tasks=[])).tasks.append(index)
-    return list(owed.values())
-
-
-def close_if_finished(
-    project: Project, standing: Standing, show: Show, said: str = "", *, run_checks: bool = True
-) -> Standing:
+def close_if_finished(checker: Checker, said: str = "", *, explanation: str = "", run_checks: bool = True) -> Standing:
     """`said` opens the message of a refusal. Hooks never run checks; they leave that to the next `done`."""
+    project, standing = checker.project, checker.standing
     if standing.remaining or not standing.is_enforced:
-        watch_plan(project, standing)
         return standing
-    code = evidence.take(project)
-    fresh = set(standing.progress.fresh if code and code.fingerprint == standing.progress.code else ())
-    stale = [check for check in owed_checks(standing) if check.command not in fresh]
-    if stale and (not run_checks or unmerged(project, standing)):
+    if run_checks:
+        checker.take_turn_or_wait()
+    checker.follow(standing := reading.load(project, standing.progress, thorough=True))
+    if standing.remaining or not standing.is_enforced:
+        return standing
+    if (unmerged(project, standing) or not run_checks) and gather.stale_checks(checker):
         return standing
     try:
-        evidence.require_protected(project, standing)
+        require_protected(project, standing)
     except RefusedError as refusal:
         raise RefusedError(f"{said} The plan cannot close: {refusal}".strip()) from None
-    failures = []
-    for check in stale:
-        run = evidence.run(project, check.command, check.timeout, show)
-        evidence.record_run(project, standing.id, standing.keys[check.tasks[0]], run, code, stage="closing")
-        if check.fails(standing, run):
-            failures.append((check, run))
-    if failures:
-        raise _reopen(project, standing, failures, said)
-    with project.ledger:
-        now = reading.load(project, standing.progress)
-        unchanged = (now.progress.moves, now.progress.contract) == (standing.progress.moves, standing.progress.contract)
-        if unchanged and now.is_enforced and not now.amendment:
-            project.record(now.id, "completed", commit=code.head if code else "")
-            now = reading.load(project, now.progress)
-            watch_plan(project, now)
-    return now
-
-
-def _reopen(
-    project: Project, standing: Standing, failures: list[tuple[OwedCheck, CheckRun]], said: str
-) -> CheckFailedError:
-    reasons = {index: evidence.verdict(run) for check, run in failures for index in check.tasks}
+    gathered = gather.for_plan(checker, "closing", explanation)
+    verdict = judge(checker.standing, gathered)
     with project.ledger:
         claims.reload(project, standing)
-        for index, reason in reasons.items():
-            project.record(standing.id, "reopened", standing.keys[index], reason=f"at closing, {reason}")
-    write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in reasons})
-    names = [standing.tasks[index].id for index in sorted(reasons)]
-    return CheckFailedError(
-        f"{said} The plan cannot close, and task {some(names)} is open again: {evidence.failure(failures[0][1])}\n"
-        f'Fix it, then run: onplan done {word(names[0])} -m "what you fixed"'.strip()
-    )
+        checker.record(verdict, gathered.outcomes, with_debts=True)
+        baseline.remember_passing(checker, gathered.outcomes)
+        if not verdict.is_refused:
+            return complete(checker, standing, gathered)
+        for index, failed in verdict.reopened.items():
+            reopened = Reopened(reason=f"at closing, {telling.headline(failed)}", failed_check=failed.check.command)
+            project.record(standing.id, reopened, standing.keys[index])
+    write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in verdict.reopened})
+    raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
+
+
+def complete(checker: Checker, standing: Standing, gathered: Gathered) -> Standing:
+    """Unless the plan has moved since `standing`, which was judged."""
+    project, judged = checker.project, standing.progress
+    with project.ledger:
+        now = reading.load(project, judged)
+        is_as_judged = (now.progress.moves, now.progress.contract) == (judged.moves, judged.contract)
+        if not is_as_judged or not now.is_enforced or now.amendment:
+            return now
+        changes = [test.change for test in gathered.reading.tests]
+        totals = Totals(
+            files=len(gathered.changed),
+            tests_added=changes.count("added"),
+            tests_removed=changes.count("removed"),
+            tests_rewritten=changes.count("rewritten") + changes.count("weakened"),
+        )
+        project.record(now.id, Completed(commit=checker.now.snapshot.head if checker.now else "", totals=totals))
+        return reading.load(project, judged)
+
+
+def _refusal(standing: Standing, verdict: Verdict, opening: str) -> RefusedError:
+    if verdict.reopened:
+        names = [standing.tasks[index].id for index in sorted(verdict.reopened)]
+        failure = telling.failure(verdict.reopened[min(verdict.reopened)])
+        return CheckFailedError(
+            f"{opening}, and task {some(names)} is open again: {failure}\n"
+            f'Fix it, then run: onplan done {word(names[0])} -m "what you fixed"'
+        )
+    if verdict.failed:
+        return CheckFailedError(
+            f"{opening}: {telling.failure(verdict.failed[0])}\n"
+            "Fix it, then run: onplan done\nOnly a person can waive it, with: onplan accept"
+        )
+    return FlagError(f"{opening}: {telling.flags(verdict.unexplained, 'onplan done --explain WHY')}")

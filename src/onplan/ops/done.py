@@ -1,147 +1,212 @@
-"""`done`: a task is finished only on evidence."""
+"""`done`: gather the evidence, judge it, commit the verdict."""
 
 from __future__ import annotations
 
-from onplan.core.brief import strike_advice
-from onplan.core.errors import CheckFailedError, RefusedError
+from onplan.core.errors import RefusedError
+from onplan.core.facts import Done, Noted, Submitted, Superseded
+from onplan.core.grading import evidence_of
 from onplan.core.progress import FINISHED, require_record
-from onplan.core.text import line, word
-from onplan.ops import closing, evidence, scope
-from onplan.ops.notes import checked_text
+from onplan.core.record import Record
+from onplan.core.text import line
+from onplan.core.verdict import judge
+from onplan.ops import closing, gather, telling
+from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, claims, journal, reading, selection
+from onplan.project import baseline, binding, claims, journal, reading, selection, work
+from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
+from onplan.project.memos import Memo
 from onplan.project.unmerged import unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.facts import Finished
     from onplan.core.plan import Mark
     from onplan.core.standing import Standing
-    from onplan.evidence.command import CheckRun
-    from onplan.evidence.snapshot import Snapshot
-    from onplan.ops.evidence import Show
+    from onplan.core.verdict import Gathered, Verdict
+    from onplan.project.checker import Show
     from onplan.project.project import Project
+
+_HANDED_IN = (*FINISHED, "pending_verification")
+_MOST_RECORDED = 200  # files, tests or notes of one task
+# By plan and caller: the task and the message of a `done` that named no task, until it has answered.
+_UNANSWERED: Memo[Sequence[str]] = Memo("unanswered:", list)
+
+
+class Proved(Record):
+    """A verdict that refuses nothing, with what it rests on."""
+
+    gathered: Gathered
+    verdict: Verdict
+    span: gather.Span
 
 
 def done(
-    project: Project, task: str | None = None, message: str = "", *, plan: str | None = None, show: Show = None
+    project: Project,
+    task: str | Sequence[str] | None = None,
+    message: str = "",
+    *,
+    explain: str = "",
+    plan: str | None = None,
+    show: Show = None,
 ) -> Outcome:
-    """Finishes `task`, or the one under way. With none left, it closes the plan."""
-    text = checked_text(message)
+    """Finishes a task, several on one run of the checks, or the one under way. With none left, it closes the plan.
+
+    `explain` is the reason for whatever the change is flagged for.
+    """
+    text, explanation = checked_text(message), checked_text(explain)
     standing = selection.current(project, plan or selection.just_completed(project))
-    index = standing.find(task) if task else None
+    names = [task] if isinstance(task, str) else task or ()
+    indexes = sorted({standing.find(name) for name in names if name})
     standing = binding.enter(project, standing)
     binding.bind(project, standing)
-    if index is not None or not standing.remaining:
-        return _done(project, standing, index, text, show)
+    if indexes or not standing.remaining:
+        return _done(project, standing, indexes, text, explanation, show)
     # Should this process be killed, repeating the command must mean the same task, and not the one after.
-    memo = f"unanswered:{standing.id}:{project.actor.author}"
-    key, earlier_text = project.memo(memo) or ("", "")
-    index = (
-        standing.keys.index(key) if key in standing.keys and earlier_text == text else claims.pick(project, standing)
-    )
-    project.ledger.set_memo(memo, [standing.keys[index], text])
+    caller = f"{standing.id}:{project.actor.author}"
+    key, earlier_text = _UNANSWERED.get(project, caller) or ("", "")
+    is_repeat = key in standing.keys and earlier_text == text
+    index = standing.keys.index(key) if is_repeat else claims.pick(project, standing)
+    _UNANSWERED.set(project, [standing.keys[index], text], caller)
     try:
-        result = _done(project, standing, index, text, show)
+        result = _done(project, standing, [index], text, explanation, show)
     except RefusedError:
-        project.ledger.set_memo(memo, None)
+        _UNANSWERED.set(project, None, caller)
         raise
-    project.ledger.set_memo(memo, None)
+    _UNANSWERED.set(project, None, caller)
     return result
 
 
-def _done(project: Project, standing: Standing, index: int | None, text: str, show: Show) -> Outcome:
-    if index is None:
-        said = unmerged(project, standing) or "No task is left."
-    elif standing.states[index] in (*FINISHED, "pending_verification"):
-        said = f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
-    else:
-        try:
-            said = _finish(project, standing, index, text, show)
-        except RefusedError:
-            claims.release_if_only_trying(project, standing, index)
-            raise
-    ticks: dict[str, Mark] = {} if index is None or standing.progress.contract else {standing.keys[index]: "done"}
-    standing = write_marks(project, standing.progress, ticks)
-    return outcome(closing.close_if_finished(project, standing, show, said), project.actor, said)
+def _done(project: Project, standing: Standing, indexes: list[int], text: str, explanation: str, show: Show) -> Outcome:
+    with Checker(project, standing, show) as checker:
+        said = [_already(standing, index) for index in indexes if standing.states[index] in _HANDED_IN]
+        if claimed := [index for index in indexes if standing.states[index] not in _HANDED_IN]:
+            try:
+                said.append(_finish(checker, claimed, text, explanation))
+            except RefusedError:
+                for index in claimed:
+                    claims.release_if_only_trying(project, standing, index)
+                raise
+        told = "\n".join(said) or unmerged(project, standing) or "No task is left."
+        ticks: dict[str, Mark] = {} if standing.progress.contract else {standing.keys[at]: "done" for at in indexes}
+        checker.follow(write_marks(project, standing.progress, ticks))
+        return outcome(closing.close_if_finished(checker, told, explanation=explanation), project.actor, told)
 
 
-def _finish(project: Project, standing: Standing, index: int, text: str, show: Show) -> str:
-    standing = _take_up(project, standing, index, text)
-    key, name = standing.keys[index], line(standing.tasks[index].id)
-    if not standing.approved:
-        record_done(project, standing, index, verified=False)
-        return f"Task {name} is done, unverified: the plan is not approved, so no check ran."
-    rules, task = standing.rules(index), standing.task_progress(index)
-    evidence.require_protected(project, standing, index)
-    code = evidence.take(project)
-    changed = evidence.changes_since(project, task.baseline, code)
-    if changed and "scope" not in task.waived:
-        scope.require_scope(project, standing, index, changed)
-    commands = () if "checks" in task.waived else rules.checks
-    runs = [_passing_run(project, standing, index, command, code, changed, show) for command in commands]
-    has_scopes = any(each.scope or each.forbid for each in (standing.contract.plan, *standing.tasks))
-    after = evidence.take(project, fingerprint=False) if runs and has_scopes else code
-    verified = any(not run.ran_no_tests for run in runs)
+def _already(standing: Standing, index: int) -> str:
+    return f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
+
+
+def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: str) -> str:
+    project = checker.project
+    take_up(checker, claimed, text)
+    if not checker.standing.approved:
+        for index in claimed:
+            record_finish(project, checker.standing, index, Done())
+        return telling.finished(checker.standing, claimed)
+    if checker.take_turn_or_wait():  # whoever went first may have finished these very tasks
+        checker.follow(claims.reload(project, checker.standing))
+        if not (rest := [index for index in claimed if checker.standing.states[index] not in _HANDED_IN]):
+            return " ".join(_already(checker.standing, index) for index in claimed)
+        claimed = rest
+    proved = prove(checker, claimed, explanation, gather.span_of(checker, claimed))
+    with project.ledger:
+        if finished := confirm(checker, claimed):
+            return " ".join(_already(checker.standing, index) for index in finished)
+        commit(checker, proved)
+    standing = reading.load(project, checker.standing.progress)
+    return "\n".join([telling.finished(standing, claimed), *telling.remarks(standing, checker.first, proved.gathered)])
+
+
+def take_up(checker: Checker, claimed: Sequence[int], text: str) -> None:
+    """Records the thought and starts the tasks, or changes nothing."""
+    project, standing = checker.project, checker.standing
+    for index in claimed:
+        if not text:
+            require_record(standing.task_progress(index), standing.tasks[index].id)
+        claims.check_guards(project, standing, index, together_with=claimed)
+    start = checker.code.at_previous_done()
     with project.ledger:
         standing = claims.reload(project, standing)
-        if standing.states[index] in (*FINISHED, "pending_verification"):
-            return f"Task {name} is already {standing.states[index]}."
-        claims.admit(project, standing, index)
-        facts = {
-            "baseline": evidence.store(project, after),
-            "tree": project.linked_tree,
-            "commit": code.head if code else "",
-            "files": (changed or [])[: scope.FILES_RECORDED],
-        }
-        if rules.review:
-            project.record(standing.id, "submitted", key, verified=verified, **facts)
-            return f"Task {name} awaits review; a person ends that with: onplan accept {word(name)}"
-        record_done(project, standing, index, verified=verified, **facts)
-    unchecked = " Its scope is unchecked: git cannot say what it changed." * bool(
-        changed is None and (rules.scope or rules.forbid)
-    )
-    why = "its checks ran no test" if runs else "its checks are waived" if rules.checks else "it has no check"
-    return f"Task {name} is done, {'verified' if verified else f'unverified: {why}'}.{unchecked}"
+        for index in claimed:
+            claims.admit(project, standing, index, together_with=claimed)
+            if text:
+                project.record(standing.id, Noted(type="reflection", text=text), standing.keys[index])
+            claims.claim(project, standing, index, start.name if start else "")
+        checker.follow(reading.load(project, standing.progress))
 
 
-def _take_up(project: Project, standing: Standing, index: int, text: str) -> Standing:
-    """Records the thought and starts the task, or changes nothing."""
-    key = standing.keys[index]
-    if not text:
-        require_record(standing.task_progress(index), standing.tasks[index].id)
-    claims.check_guards(project, standing, index)
+def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> Proved:
+    """Gathers and judges. A refusal is recorded and raised."""
+    gathered = gather.for_tasks(checker, claimed, explanation, span)
+    verdict = judge(checker.standing, gathered)
+    if verdict.is_refused:
+        refusal, error = telling.refusal(checker.standing, gathered, verdict)
+        with checker.project.ledger:
+            checker.record(verdict, gathered.outcomes, with_debts=False)
+            for index in claimed:
+                checker.project.record(checker.standing.id, refusal, checker.standing.keys[index])
+        raise error
+    if (tried := gather.by_trial(checker, gathered, verdict, span)) is not gathered:
+        gathered, verdict = tried, judge(checker.standing, tried)
+    return Proved(gathered=gathered, verdict=verdict, span=span)
+
+
+def confirm(checker: Checker, claimed: Sequence[int]) -> list[int]:
+    """Inside the transaction that commits: the claims must still stand. Returns any that were finished meanwhile."""
+    standing = claims.reload(checker.project, checker.standing)
+    if finished := [index for index in claimed if standing.states[index] in _HANDED_IN]:
+        checker.follow(standing)
+        return finished
+    for index in claimed:
+        claims.admit(checker.project, standing, index, together_with=claimed)
+        claims.claim(checker.project, standing, index, checker.standing.task_progress(index).baseline)
+    return []
+
+
+def commit(checker: Checker, proved: Proved) -> None:
+    project, standing, gathered, verdict = checker.project, checker.standing, proved.gathered, proved.verdict
+    now, change = checker.now, proved.span.change
+    checker.record(verdict, gathered.outcomes, with_debts=True)
+    baseline.remember_passing(checker, gathered.outcomes)
+    for key in _superseded(project, standing, proved):
+        project.record(standing.id, Superseded(), key)
+    for index in gathered.claimed:
+        task = standing.task_progress(index).replace(proof=verdict.proofs[index])
+        evidence = evidence_of(task, standing.keys[index], verdict.owed)
+        fact = (Submitted if standing.rules(index).review else Done)(
+            evidence=evidence,
+            verified=evidence == "verified",
+            proof=task.proof,
+            baseline=now.name if now else "",
+            tree=project.linked_tree,
+            commit=now.snapshot.head if now else "",
+            files=gathered.changed[:_MOST_RECORDED],
+            tests=gathered.reading.tests[:_MOST_RECORDED],
+            notes=[each for each in gathered.reading.findings if each.level == "note"][:_MOST_RECORDED],
+            work=work.sample(project, change.files) if change and proved.span.stays_here else None,
+        )
+        record_finish(project, standing, index, fact)
+
+
+def _superseded(project: Project, standing: Standing, proved: Proved) -> list[str]:
+    """The earlier tasks whose files this change has moved, or was asked to remove. Their ticks must still stand."""
+    gone = work.absent(project, standing.progress, standing.keys) if proved.span.change else {}
+    if not gone or not proved.span.change:
+        return []
+    from onplan.core.mentions import asks_to_remove
+
+    may_have_moved = any(not file.before for file in proved.span.change.files)
+    if not may_have_moved and not any(asks_to_remove(standing.tasks[at].text) for at in proved.gathered.claimed):
+        return []
+    stay = (key for key, state in zip(standing.keys, standing.states, strict=True) if state == "done")
+    return [key for key in stay if key in gone and not work.is_on_another_branch(project, gone[key])]
+
+
+def record_finish(project: Project, standing: Standing, index: int, fact: Finished) -> None:
     with project.ledger:
-        standing = claims.reload(project, standing)
-        claims.admit(project, standing, index)
-        if text:
-            project.record(standing.id, "noted", key, type="reflection", text=text)
-        claims.claim(project, standing, index, evidence.latest_baseline(project, standing))
-        return reading.load(project, standing.progress)
-
-
-def record_done(project: Project, standing: Standing, index: int, *, verified: bool, **facts: object) -> None:
-    with project.ledger:
-        project.record(standing.id, "done", standing.keys[index], verified=verified, **facts)
-        journal.add_line(project, standing, index, verified=verified)
-
-
-def _passing_run(
-    project: Project,
-    standing: Standing,
-    index: int,
-    command: str,
-    code: Snapshot | None,
-    changed: list[str] | None,
-    show: Show,
-) -> CheckRun:
-    rules, task, key = standing.rules(index), standing.task_progress(index), standing.keys[index]
-    run = evidence.run(project, command, rules.timeout, show)
-    if run.passed:
-        evidence.record_run(project, standing.id, key, run, code)
-        return run
-    baseline = evidence.excuse_by_products(project, task.baseline, code, changed or ())
-    evidence.record_run(project, standing.id, key, run, code, baseline=baseline)
-    raise CheckFailedError(
-        f"task {word(rules.id)} is not done: {evidence.failure(run)}\n{strike_advice(task.strikes + 1)}"
-    )
+        project.record(standing.id, fact, standing.keys[index])
+        if isinstance(fact, Done):
+            journal.add_line(project, standing, index, fact.evidence)

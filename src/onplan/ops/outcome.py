@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.brief import constraints
+from onplan.core.last_word import debts_text, last_word
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -33,6 +34,9 @@ class Outcome(Record):
     done: int
     total: int
     next: Assignment | None
+    last_word: Sequence[str] = ()  # how the plan ended, once it is complete
+    away: str = ""  # the branch that the plan lives on, if this one lacks its work
+    owed: str = ""  # the failures that keep it from completing
 
 
 def assignment(standing: Standing, index: int) -> Assignment:
@@ -58,4 +62,7 @@ def outcome(standing: Standing, actor: Actor, message: str, index: int | None = 
         done=len(standing.tasks) - standing.remaining,
         total=len(standing.tasks),
         next=None if index is None else assignment(standing, index),
+        last_word=last_word(standing) if standing.progress.state == "complete" else [],
+        away=standing.away,
+        owed=debts_text(standing.progress.owed),
     )

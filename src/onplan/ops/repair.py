@@ -1,4 +1,4 @@
-"""`repair`: a damaged ledger is set aside, never overwritten, and what still verifies is carried over."""
+"""`repair`: a damaged ledger is set aside, never overwritten, and what still verifies is kept."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from contextlib import suppress
 
 from onplan.core.errors import InputError, LedgerError, OnplanError
 from onplan.core.text import count
-from onplan.project import reading, selection
+from onplan.project import selection
 from onplan.project.project import Project
-from onplan.project.watch import watch_plan
 from onplan.store import audit
 from onplan.store.ledger import Ledger
 
@@ -41,10 +40,8 @@ def repair(project: Project) -> str:
         saved = _salvage(project, os.path.join(scratch, _PARTS[0]))
     for plan in project.plans():
         selection.choose(project, plan.id)
-        with suppress(InputError):  # a draft whose file is gone
-            watch_plan(project, reading.load(project, selection.locate(project, plan.id)))
     step = "Check `onplan status`; lost work shows as ticked." if saved else "Run `onplan approve PLAN` to go on."
-    return f"The damaged ledger is in {aside}. {count(saved, 'event')} verified and carried over. {step}"
+    return f"The damaged ledger is in {aside}. {count(saved, 'event')} verified and kept. {step}"
 
 
 def _salvage(project: Project, path: str) -> int:
@@ -55,9 +52,10 @@ def _salvage(project: Project, path: str) -> int:
         return saved
     with project.ledger as ledger, suppress(OnplanError):
         for event in audit.chained_events(damaged):
-            for name in filter(None, map(event.data.get, ("contract", "baseline"))):
+            names = filter(None, map(event.data.get, ("contract", "baseline", "old")))
+            for name in (each for each in names if isinstance(each, str) and ":" not in each):  # not a snapshot's
                 ledger.put_blob(blob := damaged.blob(name))
-                for inner in filter(None, map(blob.get, ("protected", "source", "wording"))):
+                for inner in filter(None, map(blob.get, ("protected", "source", "wording"))) if "plan" in blob else ():
                     ledger.put_blob(damaged.blob(inner))
             ledger.insert(event)
             saved += 1

@@ -6,36 +6,45 @@ import os
 
 from onplan.core.brief import constraints
 from onplan.core.errors import PersistentBlockError, ScopeError
+from onplan.core.facts import Blocked, Violated
 from onplan.core.globs import matcher
 from onplan.core.text import some, word
-from onplan.evidence.protected import is_by_product
 from onplan.store.files import read_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
+    from onplan.core.plan import Task
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
-FILES_RECORDED = 200
+_FILES_RECORDED = 200
 
 
-def require_scope(project: Project, standing: Standing, index: int, changed: Sequence[str]) -> None:
-    """Call it once the protected files are known to be as approved: a change to those was a person's."""
-    rules = standing.rules(index)
-    allowed, forbidden, protected = matcher(rules.scope), matcher(rules.forbid), matcher(rules.protect)
-    outside = (path for path in changed if forbidden(path) or (rules.scope and not allowed(path)))
-    strays = [path for path in outside if not (protected(path) or is_by_product(path) or _is_host_setup(project, path))]
+def require_scope(project: Project, standing: Standing, claimed: Sequence[int], changed: Sequence[str]) -> None:
+    """Call it once the protected files are known to be as approved: a change to those was a person's.
+
+    Of tasks that are finished together, one must allow each file.
+    """
+    rules_of = [standing.rules(index) for index in claimed]
+    is_free = (not (rules.scope or rules.forbid) for rules in rules_of)
+    if any(is_free) or any("scope" in standing.task_progress(index).waived for index in claimed):
+        return
+    tests = [_allows(rules, standing.contract.folder) for rules in rules_of]
+    strays = [
+        path for path in changed if not any(allows(path) for allows in tests) and not _is_host_setup(project, path)
+    ]
     if not strays:
         return
+    index, rules = claimed[0], rules_of[0]
     key, name, constraint = standing.keys[index], word(rules.id), constraints(standing, index)
     fault = f"task {name} changed {some(strays, 10)}, against its constraint: {constraint}."
     again = standing.task_progress(index).violations > 0
     with project.ledger:
-        project.record(standing.id, "violated", key, files=strays[:FILES_RECORDED], constraint=constraint)
+        project.record(standing.id, Violated(files=strays[:_FILES_RECORDED], constraint=constraint), key)
         if again:
-            project.record(standing.id, "blocked", key, blocked_by="scope", reason=fault)
+            project.record(standing.id, Blocked(blocked_by="scope", reason=fault), key)
     if again:
         raise PersistentBlockError(f"{fault} This is the second time, so a person reviews it: onplan accept {name}")
     raise ScopeError(
@@ -45,11 +54,16 @@ def require_scope(project: Project, standing: Standing, index: int, changed: Seq
     )
 
 
+def _allows(rules: Task, folder: str) -> Callable[[str], bool]:
+    allowed, forbidden, protected = (matcher(globs, folder) for globs in (rules.scope, rules.forbid, rules.protect))
+    return lambda path: protected(path) or (not forbidden(path) and (not rules.scope or allowed(path)))
+
+
 def _is_host_setup(project: Project, path: str) -> bool:
-    """What `onplan install` or the host itself writes, which the agent may not undo."""
-    if not path.startswith("."):
+    """What `onplan install` or the host itself writes, which the agent may not undo. Its content says so."""
+    if not path.startswith(".") or path.startswith(".github/workflows/"):
         return False
-    if "onplan" in path or path.endswith("/settings.local.json"):
-        return True
     full = os.path.join(project.tree, path)
-    return path.endswith(".json") and os.path.isfile(full) and "onplan hook" in read_own(full)
+    content = read_own(full) if os.path.isfile(full) else ""
+    is_ours = "Written by `onplan install`" in content or (path.endswith(".json") and "onplan hook" in content)
+    return is_ours or path.endswith("/settings.local.json")

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from onplan.core import amendment
+from onplan.core.last_word import flag_text, limits_of, tally
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
-from onplan.core.text import line, some, word
-from onplan.ops import closing, evidence
+from onplan.core.text import line, quoted, some, word
+from onplan.core.verdict import Gathered, Verdict, judge, objectionable
+from onplan.ops import closing, gather, telling
 from onplan.project import reading, selection
+from onplan.project.checker import Checker
 from onplan.project.project import Project
+from onplan.project.protection import protected_changes
 from onplan.project.unmerged import unmerged
 from onplan.store import audit
 
 if TYPE_CHECKING:
     from onplan.core.standing import Standing
-    from onplan.ops.evidence import Show
+    from onplan.project.checker import Show
 
 
 class Verification(Record):
@@ -25,49 +29,71 @@ class Verification(Record):
     ok: bool
     problems: Sequence[str]
     checks_run: int
-    unverified: Sequence[str]  # finished tasks that no check vouches for
+    verified: Sequence[str]
+    checked: Sequence[str]
+    unverified: Sequence[str]  # every other task
+    summary: str
+    notes: Sequence[str]  # what the checks did not or could not look at
 
 
 def verify(project: Project, plan: str | None = None, *, show: Show = None) -> Verification:
     standing = selection.current(project, plan)
-    checks = closing.owed_checks(standing) if standing.approved else []
     fault = audit.fault(project.ledger) if project.has_ledger else ""
-    problems = [fault] if fault else _problems(project, standing)
-    code = evidence.take(project) if checks else None
-    vouched: set[int] = set()
-    for check in () if fault else checks:
-        run = evidence.run(project, check.command, check.timeout, show)
-        evidence.record_run(project, standing.id, standing.keys[check.tasks[0]], run, code, stage="verify")
-        vouched |= set() if run.ran_no_tests else {index for index in check.tasks if standing.tasks[index].checks}
-        if check.fails(standing, run):
-            problems.append(f"task {some([standing.tasks[i].id for i in check.tasks])}: {evidence.failure(run)}")
-    if problems and (hint := unmerged(project, standing)):
-        problems.insert(0, hint)
-    if not problems:
-        closing.close_if_finished(project, reading.load(project, standing.progress), None, run_checks=False)
+    if fault or not standing.approved:
+        path = standing.progress.path
+        unapproved = f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"
+        return _verification(standing, [fault or unapproved], 0)
+    if hint := unmerged(project, standing) or (standing.warnings[-1] if standing.away else ""):
+        return _verification(standing, [hint], 0)  # the checks would judge other code
+    with Checker(project, standing, show) as checker:
+        checker.take_turn_or_wait()
+        checker.follow(judged := reading.load(project, standing.progress, thorough=True))
+        problems = list(_departures(project, judged))
+        gathered = gather.for_plan(checker, "verify")
+        verdict = judge(checker.standing, gathered)
+        is_ending = judged.progress.state == "open" and not judged.remaining
+        checker.record(verdict, gathered.outcomes, with_debts=is_ending)
+        standing = reading.load(project, judged.progress, thorough=True)
+        if not problems and not verdict.is_refused:
+            standing = closing.complete(checker, judged, gathered)
+    problems += _shortfalls(standing, gathered, verdict)
+    return _verification(standing, problems, len({id(each.run) for each in gathered.outcomes}))
+
+
+def _verification(standing: Standing, problems: Sequence[str], checks_run: int) -> Verification:
+    grades = [(task.id, standing.evidence(index)) for index, task in enumerate(standing.tasks)]
     return Verification(
         plan=standing.id,
         ok=not problems,
         problems=problems,
-        checks_run=0 if fault else len(checks),
-        unverified=[task.id for index, task in enumerate(standing.tasks) if index not in vouched],
+        checks_run=checks_run,
+        verified=[name for name, grade in grades if grade == "verified"],
+        checked=[name for name, grade in grades if grade == "checked"],
+        unverified=[name for name, grade in grades if grade not in ("verified", "checked")],
+        summary=tally(standing),
+        notes=list(limits_of(standing)),
     )
 
 
-def _problems(project: Project, standing: Standing) -> list[str]:
-    path = standing.progress.path
-    if not standing.approved:
-        return [f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"]
-    problems = []
+def _departures(project: Project, standing: Standing) -> Iterator[str]:
     if standing.amendment:
-        problems.append(f"{line(path)} departs from the approved plan: {amendment.summary(standing.amendment)}")
-    unfinished = [
-        f"{task.id} ({state})"
-        for task, state in zip(standing.tasks, standing.states, strict=True)
-        if state not in FINISHED
-    ]
-    if unfinished:
-        problems.append(f"unfinished tasks: {some(unfinished, 10)}")
-    if changed := evidence.protected_changes(project, standing, standing.protect_lists()):
-        problems.append(f"protected files differ from the approval: {some(changed, 10)}")
-    return problems
+        yield f"{line(standing.progress.path)} departs from the approved plan: {amendment.summary(standing.amendment)}"
+    tasks = zip(standing.tasks, standing.states, strict=True)
+    if unfinished := [f"{task.id} ({state})" for task, state in tasks if state not in FINISHED]:
+        yield f"unfinished tasks: {some(unfinished, 10)}"
+    if changed := protected_changes(project, standing, standing.protect_lists()):
+        yield f"protected files differ from the approval: {some(changed, 10)}"
+
+
+def _shortfalls(standing: Standing, gathered: Gathered, verdict: Verdict) -> Iterator[str]:
+    for outcome in verdict.failed:
+        holders = [task.id for task in standing.tasks if outcome.check.command in task.checks]
+        yield f"{f'task {some(holders)}' if holders else 'the plan'}: {telling.failure(outcome)}"
+    for flag in filter(objectionable, verdict.unexplained):
+        yield f"nobody has explained {flag_text(flag)}; if it is right: onplan accept"
+    for index, task in enumerate(standing.tasks):
+        for flag in filter(objectionable, standing.flags(index)):
+            said = f"The agent says: {quoted(flag.explanation, 400)}. If you agree: onplan accept {word(task.id)}"
+            yield f"task {line(task.id)} is flagged: {flag_text(flag)}. {said}"
+    if not standing.remaining and not verdict.failed and not any(each.proves_something for each in gathered.outcomes):
+        yield "nothing but the agent's word is behind this plan; to add a check: onplan approve --check CMD"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import line
 from onplan.project import leases, reading, selection
-from onplan.project.watch import forget_session, pattern, set_watch, watch_plan, watched_sessions
+from onplan.project.watch import forget_session, pattern, set_watch, watched_sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ def enter(project: Project, standing: Standing) -> Standing:
         raise RefusedError(f"plan {standing.id} is {standing.state}; {way}")
     if not standing.progress.last_event:
         standing = reading.load(project, selection.register(project, standing.progress))
-    watch_plan(project, standing)
     return standing
 
 
@@ -56,7 +55,6 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)
-        watch_plan(project, standing)
         arm_recitation(project, standing, session)
 
 

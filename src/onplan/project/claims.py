@@ -1,45 +1,24 @@
-"""`start`: taking a task, atomically."""
+"""Claims: who may take a task, and taking it atomically."""
 
 from __future__ import annotations
 
 import os
 
 from onplan.core.errors import PersistentBlockError, RefusedError, TransientBlockError
+from onplan.core.facts import Blocked, HandedOver, Reopened, Started
 from onplan.core.progress import FINISHED
+from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import line, some, word
-from onplan.ops import evidence
-from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, leases, reading, selection
-from onplan.project.marking import write_marks
+from onplan.project import binding, leases, reading
 from onplan.store.places import STATE
+from onplan.system.branches import branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from onplan.core.standing import Standing
     from onplan.project.project import Project
-
-
-def start(project: Project, task: str | None = None, *, plan: str | None = None) -> Outcome:
-    """Claims `task`, or the next ready one."""
-    standing = selection.current(project, plan)
-    index = standing.find(task) if task else None
-    standing = binding.enter(project, standing)
-    binding.bind(project, standing)
-    if index is not None and standing.states[index] in (*FINISHED, "pending_verification"):
-        name, state = word(standing.tasks[index].id), standing.states[index]
-        raise RefusedError(f"task {name} is already {state}; to redo it, run: onplan reopen {name}")
-    code = evidence.take(project, fingerprint=False)
-    while True:
-        wanted = pick(project, standing) if index is None else index
-        check_guards(project, standing, wanted)
-        with project.ledger:
-            standing = reload(project, standing)
-            if index is None and standing.next(project.actor) != wanted:
-                continue  # another agent was quicker; take the one after
-            admit(project, standing, wanted)
-            claim(project, standing, wanted, evidence.store(project, code))
-        standing = write_marks(project, standing.progress, {standing.keys[wanted]: "in_progress"})
-        return outcome(standing, project.actor, f"Started task {line(standing.tasks[wanted].id)}.", wanted)
 
 
 def reload(project: Project, standing: Standing) -> Standing:
@@ -54,6 +33,8 @@ def pick(project: Project, standing: Standing) -> int:
     index = standing.next(project.actor)
     if index is not None:
         return index
+    if standing.away:
+        raise RefusedError(standing.warnings[-1])
     if not standing.remaining:
         raise RefusedError(f"plan {standing.id} has no task left")
     if standing.state == "active":
@@ -61,32 +42,35 @@ def pick(project: Project, standing: Standing) -> int:
     raise PersistentBlockError("what remains is blocked or awaits a person; see `onplan status`")
 
 
-def check_guards(project: Project, standing: Standing, index: int) -> None:
+def check_guards(project: Project, standing: Standing, index: int, together_with: Collection[int] = ()) -> None:
     """The refusals that come before a claim. One needs the network, so no transaction may be open."""
-    admit(project, standing, index)
+    admit(project, standing, index, together_with)
     task = standing.task_progress(index)
     needs_merge = standing.approved and standing.rules(index).requires_merge and "merge" not in task.waived
     if needs_merge and task.state != "in_progress":
-        from onplan.ops.merge_guard import require_merged
+        from onplan.project.merge_guard import require_merged
 
         try:
             require_merged(project, standing, index)
         except (PersistentBlockError, TransientBlockError) as block:
             if task.reason != str(block):
-                project.record(standing.id, "blocked", standing.keys[index], blocked_by="merge", reason=str(block))
+                project.record(standing.id, Blocked(blocked_by="merge", reason=str(block)), standing.keys[index])
             raise
 
 
-def admit(project: Project, standing: Standing, index: int) -> None:
+def admit(project: Project, standing: Standing, index: int, together_with: Collection[int] = ()) -> None:
+    """A task may depend on one that is finished `together_with` it."""
     if project.linked_tree and os.path.isdir(os.path.join(project.tree, STATE, "mailbox")):
         raise RefusedError("`onplan run` checks and lands this task; do the work and end your turn")
+    if standing.away and standing.amendment:
+        raise RefusedError(standing.warnings[-1])
     task, name = standing.task_progress(index), word(standing.tasks[index].id)
     if standing.progress.contract and task.state in (*FINISHED, "pending_verification"):
         raise RefusedError(f"task {name} has just become {task.state}; see `onplan next`")
     if task.state == "blocked" and task.blocked_by != "merge":
         reason = task.reason.removeprefix("BLOCKED:PERSISTENT ")
         raise PersistentBlockError(f"task {name} is blocked: {line(reason, 600)} (a person: onplan accept {name})")
-    if standing.approved and (unmet := standing.unmet_dependencies(index)):
+    if standing.approved and (unmet := standing.unmet_dependencies(index, together_with)):
         raise TransientBlockError(f"task {name} depends on {some(unmet)}; finish that first")
     if rival := standing.rival(index, project.actor):
         way = (
@@ -100,19 +84,20 @@ def admit(project: Project, standing: Standing, index: int) -> None:
 
 def claim(project: Project, standing: Standing, index: int, baseline: str) -> None:
     """Starting again never moves the baseline, or it would hide what was changed."""
-    task, actor = standing.task_progress(index), project.actor
-    same_tree = task.state == "in_progress" and task.tree == project.linked_tree
-    if not (same_tree and task.holder == actor.holder and actor.part in ("", task.part)):
-        project.record(
-            standing.id,
-            "started",
-            standing.keys[index],
-            holder=actor.holder,
-            part=actor.part,
-            tree=project.linked_tree,
-            baseline=task.baseline if same_tree else baseline,
-        )
+    task, actor, tree = standing.task_progress(index), project.actor, project.linked_tree
+    reopen_if_thrown_away(project, standing, index)
+    same_tree = task.state == "in_progress" and task.tree == tree
+    if standing.away or not (same_tree and task.holder == actor.holder and actor.part in ("", task.part)):
+        baseline, branch = task.baseline if same_tree else baseline, branch_of(project.tree)
+        started = Started(holder=actor.holder, part=actor.part, tree=tree, branch=branch, baseline=baseline)
+        project.record(standing.id, started, standing.keys[index])
     leases.renew(project)
+
+
+def reopen_if_thrown_away(project: Project, standing: Standing, index: int) -> None:
+    """Until someone acts on such a task the ledger leaves it done, since a stash may bring its work back."""
+    if standing.keys[index] in standing.thrown_away:
+        project.record(standing.id, Reopened(reason=THROWN_AWAY), standing.keys[index])
 
 
 def release_if_only_trying(project: Project, before: Standing, index: int) -> None:
@@ -121,12 +106,12 @@ def release_if_only_trying(project: Project, before: Standing, index: int) -> No
         return
     with project.ledger:
         if reading.load(project, before.progress).task_progress(index).holder == project.actor.holder:
-            project.record(before.id, "handed_over", before.keys[index])
+            project.record(before.id, HandedOver(), before.keys[index])
 
 
 def hand_over(project: Project, standing: Standing, indexes: list[int]) -> None:
     """Passes claims to the caller."""
     for index in indexes:
-        project.record(standing.id, "handed_over", standing.keys[index], holder=project.actor.holder)
+        project.record(standing.id, HandedOver(holder=project.actor.holder), standing.keys[index])
     if indexes:
         leases.renew(project)

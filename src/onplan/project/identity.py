@@ -8,96 +8,79 @@ from __future__ import annotations
 
 import time
 
-from onplan.core.actor import Actor
+from onplan.core.record import Record
+from onplan.project.memos import Memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Sequence
     from typing import Literal
 
     from onplan.project.project import Project
 
     Route = Literal["shell", "mcp"]
 
-SESSION_VARIABLES = (
-    "ONPLAN_SESSION",
-    "CODEX_SESSION_ID",
-    "COPILOT_AGENT_SESSION_ID",
-    "PI_SESSION_ID",
-    "CLAUDE_CODE_SESSION_ID",
-)
-AGENT_VARIABLES = (
-    *SESSION_VARIABLES,
-    "ONPLAN_AGENT",
-    "ONPLAN_TASK",
-    "AI_AGENT",
-    "CLAUDECODE",
-    "CODEX_THREAD_ID",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCLAW_SHELL",
-    "OPENCODE",
-    "PI_CODING_AGENT",
-)
 _CARDS_KEPT = 64
 _CARD_SECONDS = 3600  # a command can sit at a permission prompt
 
 
-def actor_from(env: Mapping[str, str]) -> Actor:
-    session = next(filter(None, map(env.get, SESSION_VARIABLES)), "")
-    thread, pid = env.get("CODEX_THREAD_ID", ""), env.get("CLAUDE_PID", "")
-    in_codex = session == env.get("CODEX_SESSION_ID")
-    return Actor(
-        is_agent=any(map(env.get, AGENT_VARIABLES)),
-        session=session,
-        subagent=env.get("ONPLAN_SUBAGENT", thread if in_codex and thread != session else ""),
-        name=env.get("ONPLAN_AGENT", ""),
-        pid=int(pid) if pid.isdecimal() and session == env.get("CLAUDE_CODE_SESSION_ID") else 0,
-    )
+class Card(Record):
+    session: str
+    subagent: str
+    route: Route
+    needed: bool  # the command cannot learn its session any other way
+    verb: str
+    argument: str
+    at: float
+    used: bool = False
+
+
+_CARDS = Memo("cards", lambda data: list(map(Card.from_data, data)), lambda cards: list(map(Card.to_data, cards)))
 
 
 def leave_cards(project: Project, calls: Sequence[tuple[str, str]], route: Route, *, needed: bool) -> None:
-    """`needed` says that the command cannot learn its session any other way."""
-    actor = project.actor
-    caller = {"session": actor.session, "subagent": actor.subagent, "route": route, "needed": needed}
-    cards = [{**caller, "verb": verb, "argument": argument, "at": time.time()} for verb, argument in calls]
-    with project.ledger as ledger:
-        ledger.set_memo("cards", [*(ledger.memo("cards") or ()), *cards][-_CARDS_KEPT:])
+    session, subagent, now = project.actor.session, project.actor.subagent, time.time()
+    cards = [
+        Card(session=session, subagent=subagent, route=route, needed=needed, verb=verb, argument=argument, at=now)
+        for verb, argument in calls
+    ]
+    with project.ledger:
+        _CARDS.set(project, [*_cards(project), *cards][-_CARDS_KEPT:])
 
 
 def withdraw_cards(project: Project) -> None:
     """At the end of a turn."""
-    cards = project.memo("cards") or []
-    if any(card["session"] == project.actor.session for card in cards):
-        with project.ledger as ledger:
-            kept = [card for card in ledger.memo("cards") or () if card["session"] != project.actor.session]
-            ledger.set_memo("cards", kept or None)
+    if any(card.session == project.actor.session for card in _cards(project)):
+        with project.ledger:
+            _CARDS.set(project, [card for card in _cards(project) if card.session != project.actor.session] or None)
 
 
 def identify(project: Project, verb: str, argument: str = "", route: Route = "shell") -> None:
     """Completes `project.actor` from the card that fits this call best."""
-    actor, cards = project.actor, project.memo("cards") or ()
+    actor, cards = project.actor, _cards(project)
     # Copilot gives a sub-agent's shell an id that no hook has seen.
-    is_stranger = project.env.get("COPILOT_CLI") and all(card["session"] != actor.session for card in cards)
+    is_stranger = project.env.get("COPILOT_CLI") and all(card.session != actor.session for card in cards)
     is_nameless = route == "mcp" or not actor.session or is_stranger
     fitting = [
-        (card["argument"] == argument, not card.get("used"), card["at"], index, card)
+        (card.argument == argument, not card.used, card.at, index, card)
         for index, card in enumerate(cards)
-        if (card["verb"], card["route"]) == (verb, route)
-        and (card["needed"] if is_nameless else card["session"] == actor.session)
-        and abs(time.time() - card["at"]) < _CARD_SECONDS
+        if (card.verb, card.route) == (verb, route)
+        and (card.needed if is_nameless else card.session == actor.session)
+        and abs(time.time() - card.at) < _CARD_SECONDS
     ]
     if not fitting:
         return
     card = max(fitting)[-1]
     project.actor = actor.replace(
         is_agent=True,
-        session=card["session"],
-        subagent=actor.subagent or card["subagent"],
-        pid=actor.pid if card["session"] == actor.session else 0,
+        session=card.session,
+        subagent=actor.subagent or card.subagent,
+        pid=actor.pid if card.session == actor.session else 0,
     )
-    if verb in ("start", "pause") and not card.get("used"):  # two callers may make these very same calls
-        with project.ledger as ledger:
-            cards = ledger.memo("cards") or ()
-            ledger.set_memo("cards", [{**each, "used": True} if each == card else each for each in cards])
+    if verb in ("start", "pause") and not card.used:  # two callers may make these very same calls
+        with project.ledger:
+            _CARDS.set(project, [each.replace(used=True) if each == card else each for each in _cards(project)])
+
+
+def _cards(project: Project) -> list[Card]:
+    return _CARDS.get(project) or []

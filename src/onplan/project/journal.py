@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _UTF16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
-def add_line(project: Project, standing: Standing, index: int, *, verified: bool) -> None:
+def add_line(project: Project, standing: Standing, index: int, evidence: str) -> None:
     plan_file = project.plan_file(standing.progress)
     folder, name = os.path.split(plan_file)
     path = os.path.join(folder, "progress.md")
@@ -25,7 +25,7 @@ def add_line(project: Project, standing: Standing, index: int, *, verified: bool
     thoughts = project.ledger.events(standing.id, task=standing.keys[index], kinds=["noted"], newest=1)
     entry = (
         f"- {time.strftime('%Y-%m-%d %H:%M')} done {line(task.id)}: {line(task.title)} "
-        f"({'verified' if verified else 'unverified'}). {line(''.join(each.data['text'] for each in thoughts), 400)}"
+        f"({evidence}). {line(''.join(each.data['text'] for each in thoughts), 400)}"
     )
     try:
         _append(path, entry)

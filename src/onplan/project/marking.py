@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import islice
 
-from onplan.core.errors import InputError
+from onplan.core import amendment
+from onplan.core.errors import InputError, LedgerError
 from onplan.core.progress import FINISHED
 from onplan.core.text import line
 from onplan.formats.prepared import Prepared, prepare
 from onplan.project import reading
+from onplan.project.memos import Memo
 from onplan.store import files
 
 TYPE_CHECKING = False
@@ -20,8 +22,10 @@ if TYPE_CHECKING:
     from onplan.core.progress import Progress
     from onplan.core.standing import Standing
     from onplan.project.project import Project
+    from onplan.project.reading import Reading
 
 _TASKS_PREPARED = 100
+_SPLICES: Memo[dict[str, Any]] = Memo("splices:", dict)  # by plan
 
 
 def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark]) -> Standing:
@@ -29,11 +33,12 @@ def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark])
 
     Call it once the ledger has committed. The ledger's lock keeps other writers out of the file.
     """
-    with project.ledger:
+    with project.ledger as ledger:
+        ledger.note_change(progress.id)
         while True:
             standing = reading.load(project, progress)
             wanted = _wanted(standing, marks)
-            if not wanted or standing.is_unreadable:
+            if not wanted or standing.is_unreadable or standing.away:
                 return standing
             if _rewrite(project, standing, wanted):
                 return reading.load(project, progress)
@@ -55,36 +60,64 @@ def _rewrite(project: Project, standing: Standing, wanted: Mapping[int, Mark]) -
     progress = standing.progress
     data = reading.read_file(project, progress)
     known = reading.reading_of(project, progress, data)
-    positions = known["positions"] or range(len(standing.keys))
-    if known["marks"] != standing.marks:
+    positions = known.positions or range(len(standing.keys))
+    if known.marks != standing.marks:
         return False
-    changes = {positions[index]: mark for index, mark in wanted.items() if positions[index] is not None}
+    changes = {at: mark for index, mark in wanted.items() if (at := positions[index]) is not None}
     document, written = _writer(project, standing, data, known, changes)
-    changes = {**written, **changes}
+    changes = {**written, **_harmless(standing, document, written, changes)}
     rewritten, marks = document.with_marks(changes), document.marks_after(changes)
-    if reading.read_file(project, progress) != data:
-        return False
     try:
-        if rewritten != data:
-            files.replace(project.plan_file(progress), rewritten, durable=True)
+        path = project.plan_file(progress)
+        if rewritten != data and not files.replace(path, rewritten, durable=True, unless_changed_from=data):
+            return False
     except OSError as error:
         raise InputError(
             f"the ledger has it, but {line(progress.path)} could not be updated: {error.strerror}; "
             "fix that and repeat the command"
         ) from None
-    now = {"marks": ["pending" if at is None else marks[at] for at in positions], "written": list(changes.items())}
-    reading.remember(project, progress, rewritten, {**known, **now})
+    now: list[Mark] = ["pending" if at is None else marks[at] for at in positions]
+    reading.remember(project, progress, rewritten, known.replace(marks=now, written=list(changes.items())))
     return True
 
 
 def _writer(
-    project: Project, standing: Standing, data: bytes, known: dict[str, Any], changes: Mapping[int, Mark]
+    project: Project, standing: Standing, data: bytes, known: Reading, changes: Mapping[int, Mark]
 ) -> tuple[Prepared, dict[int, Mark]]:
     """What can write `changes`, and the marks written since it was prepared. Parsing is most of a `done`."""
-    memo = f"splices:{standing.id}"
-    if "written" in known and (document := Prepared(project.memo(memo))).covers(changes):
-        return document, dict(known["written"])
-    parsed = reading.parse(data, standing.progress, standing.contract.plan.choice)
+    splices = None if known.written is None else _SPLICES.get(project, standing.id)
+    if splices and (document := Prepared(splices)).covers(changes):
+        return document, dict(known.written or ())
+    parsed = reading.parse(data, standing.progress, reading.pinned(project, standing.progress, standing.contract))
     coming = (at for at, mark in enumerate(parsed.marks) if mark not in FINISHED)
-    project.ledger.set_memo(memo, prepared := prepare(parsed, {*changes, *islice(coming, _TASKS_PREPARED)}))
-    return Prepared(prepared), {}
+    splices = prepare(parsed, {*changes, *islice(coming, _TASKS_PREPARED)})
+    every: dict[int, Mark] = dict.fromkeys(map(int, splices["splices"]), "done")
+    splices["is_tried"] = _keeps_the_plan(standing, Prepared(splices), every)
+    _SPLICES.set(project, splices, standing.id)
+    return Prepared(splices), {}
+
+
+def _harmless(
+    standing: Standing, document: Prepared, written: Mapping[int, Mark], changes: Mapping[int, Mark]
+) -> dict[int, Mark]:
+    """Those of `changes` after which the file still reads as the same plan. The others stay in the ledger alone."""
+    if (document.is_tried and document.only_swaps(changes)) or _keeps_the_plan(
+        standing, document, {**written, **changes}
+    ):
+        return dict(changes)
+    kept: dict[int, Mark] = {}
+    for at, mark in islice(changes.items(), _TASKS_PREPARED if len(changes) > 1 else 0):
+        if _keeps_the_plan(standing, document, {**written, **kept, at: mark}):
+            kept[at] = mark
+    return kept
+
+
+def _keeps_the_plan(standing: Standing, document: Prepared, changes: Mapping[int, Mark]) -> bool:
+    try:
+        before = reading.parse(document.with_marks({}), standing.progress, standing.contract).plan
+        after = reading.parse(document.with_marks(changes), standing.progress, standing.contract).plan
+    except LedgerError:
+        raise
+    except InputError:
+        return False
+    return not amendment.difference(before, after, amendment.pair(before.tasks, after.tasks))

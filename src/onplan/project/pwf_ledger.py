@@ -6,6 +6,7 @@ import json
 import os
 import time
 
+from onplan.core.facts import Imported
 from onplan.core.text import line
 from onplan.store import files
 
@@ -40,7 +41,7 @@ def import_ledgers(project: Project, progress: Progress) -> None:
         entry for path in paths if path.endswith(".jsonl") and not os.path.islink(path) for entry in _entries(path)
     ]
     for entry in sorted(entries, key=lambda each: (str(each.get("ts", "")), str(each.get("tick", "")).zfill(12))):
-        project.record(progress.id, "imported", entry=entry)
+        project.record(progress.id, Imported(entry=entry))
 
 
 def _entries(path: str) -> Iterator[dict[str, Any]]:

@@ -12,15 +12,19 @@ from onplan.core.contract import Contract
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
 from onplan.core.plan import Plan
+from onplan.core.record import Record
 from onplan.core.standing import Standing
-from onplan.core.text import line
-from onplan.project import leases
+from onplan.core.text import line, word
+from onplan.project import leases, work
+from onplan.project.memos import record_memo
 from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
+    from onplan.core.plan import Mark
     from onplan.core.progress import Progress
     from onplan.formats import Document
     from onplan.project.project import Project
@@ -29,10 +33,29 @@ MOVED = "it was approved for another folder or user; a person runs `onplan appro
 LOST = "it was approved, but its ledger is gone; a person runs `onplan approve` to start a new one"
 
 
-def load(project: Project, progress: Progress, choice: str = "", *, wording: bool = True) -> Standing:
+class Reading(Record):
+    """What the plan file says, in the contract's order."""
+
+    marks: Sequence[Mark]
+    positions: Sequence[int | None] | None = None  # of each task in the file, if it is amended
+    amendment: Sequence[Change] = ()
+    warnings: Sequence[str] = ()
+    plan: dict[str, Any] | None = None  # of a draft
+    written: Sequence[tuple[int, Mark]] | None = None  # the marks that onplan has written since it parsed the file
+    of: str = ""  # the content and contract that this is true of
+
+    NESTED = {"amendment": Change}
+
+
+_READINGS = record_memo("reading:", Reading)  # by plan
+
+
+def load(
+    project: Project, progress: Progress, choice: str = "", *, wording: bool = True, thorough: bool = False
+) -> Standing:
     """Where the plan stands now. The file is parsed only if it has changed since it was last read.
 
-    Without `wording`, the tasks' texts and checks may be empty.
+    Without `wording`, the tasks' texts and checks may be empty. `thorough` looks for the work of every task.
     """
     if progress.last_event:
         progress = project.ledger.progress(progress.id) or progress
@@ -41,24 +64,56 @@ def load(project: Project, progress: Progress, choice: str = "", *, wording: boo
     contract = contract_of(project, progress, wording=wording)
     reading = _reading(project, progress, contract, choice)
     approved = contract is not None and project.approvals.has(progress.contract)
-    warnings = list(reading["warnings"])
+    warnings = list(reading.warnings)
     if contract is None:
         from onplan.project.pwf import draft_contract, draft_warnings
 
-        contract = draft_contract(project, progress, Plan.from_data(reading["plan"]))
+        contract = draft_contract(project, progress, Plan.from_data(reading.plan or {}))
         warnings += draft_warnings(project, progress)
     if problem := "" if approved else approval_problem(project, progress):
         warnings.append(f"{line(progress.path)} is not enforced: {problem}")
+    is_live = approved and progress.state == "open"
+    away, thrown_away = _whereabouts(project, progress, contract, reading, thorough) if is_live else ("", [])
+    if away:
+        warnings.append(
+            f"this plan lives on the branch {line(away)}, and nobody is held to it here: git switch {word(away)}"
+        )
     return Standing(
         contract,
         progress,
-        reading["marks"],
+        reading.marks,
         approved=approved,
         lost=problem == LOST,
-        amendment=[Change.from_data(change) for change in reading["amendment"]],
+        amendment=reading.amendment,
         warnings=warnings,
         is_live=lambda holder: leases.is_live(project, holder),
+        away=away,
+        thrown_away=thrown_away,
     )
+
+
+def _whereabouts(
+    project: Project, progress: Progress, contract: Contract, reading: Reading, thorough: bool
+) -> tuple[str, list[str]]:
+    """The branch that the plan lives on, if this one lacks it; and the tasks whose work is on no branch."""
+    absent, home = work.absent(project, progress, contract.keys, every=thorough), work.other_branch(project, progress)
+    if home and (absent or any(not change.task and change.kind != "added" for change in reading.amendment)):
+        return home, []
+    lost = [key for key, each in absent.items() if not work.is_on_another_branch(project, each)]
+    ticked = {key for key, mark in zip(contract.keys, reading.marks, strict=True) if mark == "done"} if lost else ()
+    if any(key in ticked for key in lost) and _is_being_reworked(project, progress, contract):
+        return "", [key for key in lost if key not in ticked]
+    return "", lost
+
+
+def _is_being_reworked(project: Project, progress: Progress, contract: Contract) -> bool:
+    """A later task may move or remove an earlier one's files. Its `done` settles that."""
+    from onplan.core.mentions import asks_to_remove
+
+    states = [progress.task(key).state for key in contract.keys]
+    tasks = (contract_of(project, progress) or contract).plan.tasks
+    coming = next((task for task, state in zip(tasks, states, strict=True) if state == "pending"), None)
+    return "in_progress" in states or bool(coming and asks_to_remove(coming.text))
 
 
 def approval_problem(project: Project, progress: Progress) -> str:
@@ -87,8 +142,17 @@ def read_file(project: Project, progress: Progress) -> bytes:
     return files.read_limited(path, progress.path)
 
 
-def parse(data: bytes, progress: Progress, choice: str) -> Document:
-    return _parse(data, progress.path, choice)
+def parse(data: bytes, progress: Progress, choice: str | Contract) -> Document:
+    """With a contract, the task list is the one that was approved, for as long as the file has it."""
+    if isinstance(choice, str):
+        return _parse(data, progress.path, choice)
+    name = choice.plan.choice or choice.list_name
+    try:
+        return _parse(data, progress.path, name)
+    except InputError:
+        if name == choice.plan.choice:
+            raise
+        return _parse(data, progress.path, "")
 
 
 @lru_cache(maxsize=2)  # an operation often needs the same bytes parsed at several of its steps
@@ -98,60 +162,73 @@ def _parse(data: bytes, path: str, choice: str) -> Document:
     return read_document(data, path, choice)
 
 
-def _reading(project: Project, progress: Progress, contract: Contract | None, choice: str) -> Any:
+def _reading(project: Project, progress: Progress, contract: Contract | None, choice: str) -> Reading:
     try:
         return reading_of(project, progress, read_file(project, progress), choice)
     except InputError as error:
         if contract is None or isinstance(error, LedgerError):
             raise
-        lost = Change(kind="unreadable", title=str(error)).to_data()
-        return {"marks": ["pending"] * len(contract.keys), "amendment": [lost], "warnings": []}
+        return Reading(marks=["pending"] * len(contract.keys), amendment=[Change(kind="unreadable", title=str(error))])
 
 
-def reading_of(project: Project, progress: Progress, data: bytes, choice: str = "") -> dict[str, Any]:
-    """What the plan file says, in the contract's order. It is cached by content."""
+def reading_of(project: Project, progress: Progress, data: bytes, choice: str = "") -> Reading:
+    """It is cached by content."""
     is_cached = progress.last_event and not choice
-    known: dict[str, Any] | None = project.memo(f"reading:{progress.id}") if is_cached else None
-    if known and known["of"] == _cache_key(data, progress):
+    known = _READINGS.get(project, progress.id) if is_cached else None
+    if known and known.of == _cache_key(data, progress):
         return known
     contract = contract_of(project, progress)
-    document = parse(data, progress, contract.plan.choice if contract else choice)
+    document = parse(data, progress, pinned(project, progress, contract) if contract else choice)
     if contract:
         known = _compared(document, contract.plan)
-        if known["amendment"]:
+        if known.amendment:
             known = _compared(document, as_read_today(project, progress, contract))
     else:
-        known = {"marks": document.marks, "positions": None, "amendment": [], "warnings": document.warnings}
-        known["plan"] = document.plan.to_data()
+        known = Reading(marks=document.marks, warnings=document.warnings, plan=document.plan.to_data())
     if is_cached:
         remember(project, progress, data, known)
     return known
 
 
-def remember(project: Project, progress: Progress, data: bytes, reading: dict[str, Any]) -> None:
-    project.ledger.cache(f"reading:{progress.id}", {**reading, "of": _cache_key(data, progress)})
+def remember(project: Project, progress: Progress, data: bytes, reading: Reading) -> None:
+    _READINGS.cache(project, reading.replace(of=_cache_key(data, progress)), progress.id)
 
 
 def _cache_key(data: bytes, progress: Progress) -> str:
     return f"{__version__} {progress.contract} {digest(data)}"
 
 
+def pinned(project: Project, progress: Progress, contract: Contract) -> Contract:
+    """Ledger format 1 did not record which task list was read. It is the one that has the approved titles."""
+    if contract.list_name or contract.plan.choice or not contract.source:
+        return contract
+    from onplan.formats.dialects import FINDERS
+
+    approved_file = project.ledger.blob(contract.source).encode("latin-1")
+    for name in ("", *FINDERS):
+        try:
+            document = parse(approved_file, progress, name)
+        except InputError:
+            continue
+        tasks, approved = document.plan.tasks, contract.plan.tasks
+        if len(tasks) == len(approved) and (not name or tasks[0].title == approved[0].title):
+            contract.list_name = document.list_name
+            break
+    return contract
+
+
 def as_read_today(project: Project, progress: Progress, contract: Contract) -> Plan:
     """The approved plan, for comparing with the file. A change to onplan's readers is no amendment."""
     approved_file = project.ledger.blob(contract.source).encode("latin-1")
     try:
-        reread = parse(approved_file, progress, contract.plan.choice).plan
+        reread = parse(approved_file, progress, contract).plan
     except InputError:
         return contract.plan
     return reread if len(reread.tasks) == len(contract.keys) else contract.plan
 
 
-def _compared(document: Document, approved: Plan) -> dict[str, Any]:
+def _compared(document: Document, approved: Plan) -> Reading:
     pairs = amendment.pair(approved.tasks, document.plan.tasks)
     changes = amendment.difference(approved, document.plan, pairs)
-    return {
-        "marks": ["pending" if at is None else document.marks[at] for at in pairs],
-        "positions": pairs if changes else None,  # of each task in the file
-        "amendment": [change.to_data() for change in changes],
-        "warnings": [],
-    }
+    marks: list[Mark] = ["pending" if at is None else document.marks[at] for at in pairs]
+    return Reading(marks=marks, positions=pairs if changes else None, amendment=changes)

@@ -5,19 +5,24 @@ from __future__ import annotations
 import os
 
 from onplan.core.errors import InputError
+from onplan.core.facts import Opened
 from onplan.core.progress import new_progress
 from onplan.core.text import line, some
-from onplan.project import reading, reuse
+from onplan.project import reading, reuse, work
+from onplan.project.memos import Memo
 from onplan.store import files
 from onplan.store.places import find_tree, main_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from onplan.core.progress import Progress
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
 PLAN_FILE = "task_plan.md"
+CHOSEN = Memo("chosen", str)  # by linked worktree, and for the project
 _GENERIC_NAMES = ("task_plan", "tasks", "plan", "prd", "todo")
 
 
@@ -29,9 +34,19 @@ def current(project: Project, name: str | None = None, choice: str = "") -> Stan
     """The standing of the plan at the path or id `name`, else of the default one."""
     progress = locate(project, name)
     standing = reading.load(project, progress, choice)
+    if not name and (standing.away or standing.amendment) and (namesake := _plan_in_file(project, progress)):
+        return reading.load(project, namesake, choice)
     if name != progress.id and reuse.file_was_reused(project, standing):
         return reading.load(project, draft_at(project, progress.path, progress.tree), choice)
     return standing
+
+
+def _plan_in_file(project: Project, progress: Progress) -> Progress | None:
+    """Another open plan of the same path, if that is the one that the file holds on this branch."""
+    if sum(plan.path == progress.path for plan in project.live_plans()) < 2:
+        return None
+    found = _at_path(project, project.plan_file(progress))
+    return found if found.id != progress.id and found.contract and found.state == "open" else None
 
 
 def just_completed(project: Project) -> str | None:
@@ -52,7 +67,7 @@ def locate(project: Project, name: str | None) -> Progress:
         return _registered(project, bound)
     if pinned := project.env.get("PLAN_ID"):
         return _named(project, pinned, id_only=True)
-    chosen = project.memo(f"chosen{project.linked_tree}") or project.memo("chosen")
+    chosen = CHOSEN.get(project, project.linked_tree) or CHOSEN.get(project)
     if chosen in entries and entries[chosen].state == "open":
         progress = _registered(project, chosen)
         own_copy = os.path.join(project.tree, progress.path)
@@ -73,17 +88,17 @@ def locate(project: Project, name: str | None) -> Progress:
 
 def choose(project: Project, plan_id: str) -> None:
     """A linked worktree has a choice of its own, and makes the project's only if there is none."""
-    project.ledger.set_memo(f"chosen{project.linked_tree}", plan_id)
-    if all(plan.id != project.memo("chosen") or plan.state != "open" for plan in project.plans()):
-        project.ledger.set_memo("chosen", plan_id)
+    CHOSEN.set(project, plan_id, project.linked_tree)
+    if all(plan.id != CHOSEN.get(project) or plan.state != "open" for plan in project.plans()):
+        CHOSEN.set(project, plan_id)
 
 
-def register(project: Project, progress: Progress, **data: object) -> Progress:
+def register(project: Project, progress: Progress, setup: Mapping[str, str] | None = None) -> Progress:
     """Enters a plan in the ledger, unless it is there."""
     with project.ledger as ledger:
         if known := ledger.progress(progress.id):
             return known
-        project.record(progress.id, "opened", path=progress.path, tree=progress.tree, **data)
+        project.record(progress.id, Opened(path=progress.path, tree=progress.tree, setup=setup))
         from onplan.project.pwf_ledger import import_ledgers
 
         import_ledgers(project, progress)
@@ -142,7 +157,12 @@ def _at_path(project: Project, path: str) -> Progress:
     relative = files.relative(real, tree)
     linked = "" if tree == project.root else tree
     namesakes = [_registered(project, plan.id) for plan in reversed(project.plans()) if plan.path == relative]
-    for progress in sorted(namesakes, key=lambda each: each.tree != linked):
-        if progress.tree == linked or not reuse.differs_in(project, progress, linked):
+    namesakes.sort(key=lambda each: each.tree != linked)
+    for progress in namesakes if len(namesakes) > 1 else ():
+        if progress.contract and progress.state != "archived" and reuse.is_unchanged_in(project, progress, linked):
+            return progress
+    for progress in namesakes:
+        is_at_home = progress.tree == linked and not work.other_branch(project, progress)
+        if is_at_home or not reuse.differs_in(project, progress, linked):
             return progress
     return draft_at(project, relative, linked)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from onplan.project.memos import Memo
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
+LANDED = Memo("landed:", str)  # by plan, the latest commit
+
 
 def unmerged(project: Project, standing: Standing) -> str:
     """What to tell the person about it, or nothing. Checks run here would judge the wrong code."""
-    commit = project.memo(f"landed:{standing.id}")
+    commit = LANDED.get(project, standing.id)
     if not commit:
         return ""
     from onplan.system.git import Git

@@ -7,29 +7,30 @@ from __future__ import annotations
 
 import os
 
+from onplan.project.memos import Memo
 from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from onplan.core.standing import Standing
     from onplan.project.project import Project
 
 SESSION_MOMENTS = ("start *", "event *", "stop *", "prompt *")
 EVERY_MOMENT = (*SESSION_MOMENTS, "shell *", "edit *")
 _OF_A_SESSION = ("beat", "brief", "recite", "stamp")
+_OWNERS: Memo[dict[str, list[str]]] = Memo("watch", dict, lambda owners: [item for item in owners.items() if item[1]])
 
 
 def set_watch(project: Project, owner: str, lines: Sequence[str]) -> None:
     """Replaces the lines that `owner` asked for, and mends the file if a crash or anyone else has changed it."""
     path = os.path.join(project.state_folder, "watch")
-    owners = dict(project.memo("watch") or ())
+    owners = _OWNERS.get(project) or {}
     if owners.get(owner, []) == list(lines) and files.read_own(path) == _text(owners):
         return
-    with project.ledger as ledger:
-        owners = {**dict(ledger.memo("watch") or ()), owner: list(lines)}
-        ledger.set_memo("watch", [(name, asked) for name, asked in owners.items() if asked])
+    with project.ledger:
+        owners = {**(_OWNERS.get(project) or {}), owner: list(lines)}
+        _OWNERS.set(project, owners)
         files.replace(path, _text(owners).encode())
 
 
@@ -44,24 +45,8 @@ def forget_session(project: Project, session_id: str) -> None:
 
 
 def watched_sessions(project: Project) -> set[str]:
-    owners = (owner.partition(":") for owner, _ in project.memo("watch") or ())
+    owners = (owner.partition(":") for owner in _OWNERS.get(project) or ())
     return {session_id for purpose, _, session_id in owners if purpose in _OF_A_SESSION}
-
-
-def watch_plan(project: Project, standing: Standing) -> None:
-    """Call after a plan opens, is approved, is taken up or ends."""
-    from onplan.core.globs import landmark
-
-    lines = []
-    if standing.is_open:
-        name = in_tool_input(os.path.basename(standing.progress.path))
-        # Until a session has had the plan in hand, prompts are none of its business.
-        is_taken_up = project.ledger.sessions(standing.id, 1) or standing.id in (project.memo("touches") or ())
-        lines = [*(SESSION_MOMENTS if is_taken_up else SESSION_MOMENTS[:-1]), f"shell {name}", f"edit {name}"]
-    if standing.is_enforced:
-        globs = {glob for each in standing.contract.protect_lists() for glob in each}
-        lines += sorted({f"edit {in_tool_input(landmark(glob))}" for glob in globs if glob[0] != "!"})
-    set_watch(project, f"plan:{standing.id}", lines)
 
 
 def pattern(text: str) -> str:

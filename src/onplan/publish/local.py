@@ -18,6 +18,7 @@ from onplan.github import markup
 from onplan.github.body import Head
 from onplan.github.entries import Entry
 from onplan.project import reading
+from onplan.project.memos import Memo
 from onplan.project.project import Project
 from onplan.publish.privacy import scrubber
 from onplan.publish.versions import Version, read_version, task_names
@@ -50,7 +51,7 @@ class Local:
         self.progress = progress = standing.progress
         self.names = task_names(self.scrub(task.title) for task in standing.tasks)
         self.states = {
-            name: "verified" if standing.is_verified(index) else standing.states[index]
+            name: "verified" if standing.evidence(index) == "verified" else standing.states[index]
             for index, name in enumerate(self.names)
         }
         linked, place = progress.pull_request, progress.published or {}
@@ -121,11 +122,11 @@ class Told:
 
     @classmethod
     def load(cls, project: Project, plan_id: str, issue: str) -> Told:
-        told = cls(**project.memo(f"told:{plan_id}") or {})
+        told = _TOLD.get(project, plan_id) or cls()
         return told if told.issue == issue else cls(issue=issue)
 
     def save(self, project: Project, plan_id: str) -> None:
-        project.ledger.set_memo(f"told:{plan_id}", vars(self))
+        _TOLD.set(project, self, plan_id)
 
     def catch_up(self, local: Local) -> None:
         """Owes what has changed. Saved before sending, it outlives a crash and a change back."""
@@ -136,8 +137,11 @@ class Told:
         if (self.facts["state"], facts["state"]) == ("complete", "open") and not local.standing.remaining:
             facts["state"] = "complete"  # approving a finished plan gives nobody more to do
         changed = {name for name, value in facts.items() if value != self.facts[name]}
-        self.owed_facts = sorted({*self.owed_facts, *changed, *["reason"] * ("state" in changed)})
+        self.owed_facts = sorted({*self.owed_facts, *changed, *(["reason"] if "state" in changed else [])})
         self.states, self.facts = local.states, facts
 
     def agree_on(self, version: Version, revision: int) -> None:
         self.wording, self.shape, self.revision = version.wording, version.shape, revision
+
+
+_TOLD: Memo[Told] = Memo("told:", lambda data: Told(**data), vars)  # by plan

@@ -60,7 +60,9 @@ class Merge:
         for index, name in enumerate(self._local.names):
             state, theirs = self._local.states[name], self._remote.logged.get(name, "open")
             mine = state if state in RANKS else "open"
-            is_news = name in self._told.owed and mine != theirs and (mine, theirs) != ("done", "verified")
+            # Another machine's witness stands, but this one takes its own back.
+            is_less_sure = (mine, theirs) == ("done", "verified") and self._told.owed.get(name, 0) < rank(theirs)
+            is_news = name in self._told.owed and mine != theirs and not is_less_sure
             if is_news and rank(theirs) <= max(rank(mine), self._told.owed[name]):
                 heading = f"**Task** {self._local.label(index)} is {WORDS[mine]}."
                 yield Entry(kind="state", task=name, value=mine, heading=heading)

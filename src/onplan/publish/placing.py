@@ -12,6 +12,7 @@ from onplan.core.progress import Progress
 from onplan.project import selection
 from onplan.project.project import Project
 from onplan.publish.local import Local
+from onplan.publish.memos import ORIGINS
 from onplan.publish.versions import Version
 
 _PLANNING_FOLDERS = r"\.planning|\.kiro/(?:specs|plan)|\.cursor/plans|\.claude/plans|\.taskmaster/tasks|\.specify/specs"
@@ -48,7 +49,7 @@ def _offered(project: Project, path: str, version: Version) -> Progress | None:
             is_taken = any(plan.path == path for plan in project.plans())
             return None if is_taken else selection.draft_at(project, path, project.linked_tree)
         progress = selection.locate(project, full)
-        is_free = not progress.published and not project.memo(f"origin:{progress.id}") and progress.state == "open"
+        is_free = not progress.published and not ORIGINS.get(project, progress.id) and progress.state == "open"
         here = Local(project, progress).version
         if is_free and here and here.shape == version.shape:
             return progress

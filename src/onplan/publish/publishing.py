@@ -10,15 +10,17 @@ from http import HTTPStatus
 from typing import Any
 
 from onplan.core.errors import InputError, PersistentBlockError, RefusedError, TransientBlockError
+from onplan.core.facts import Published
 from onplan.core.progress import Progress
 from onplan.core.record import Record
 from onplan.github import names
 from onplan.github.errors import GitHubError, UnavailableError
-from onplan.project import reading, selection
+from onplan.project import destination, reading, selection
+from onplan.project.outbox import Outbox
 from onplan.project.project import Project
-from onplan.project.watch import watch_plan
-from onplan.publish import destination, sync
+from onplan.publish import sync
 from onplan.publish.local import shareable_file
+from onplan.publish.memos import ORIGINS
 from onplan.publish.sender import send
 from onplan.system.lock import take_lock
 
@@ -55,7 +57,7 @@ def publish(
         with project.ledger:
             progress = selection.register(project, progress)
             start_publishing(project, progress, _place(project, progress, repo, board, sub_issues))
-            watch_plan(project, standing := reading.load(project, progress))
+            standing = reading.load(project, progress)
         warnings = _send_now(project, standing.progress, may_replace=bool(repo) and not project.actor.is_agent)
     progress = project.ledger.progress(progress.id) or progress
     sync.nudge(project, progress)  # for what was recorded while we held the lock
@@ -77,8 +79,8 @@ def sending_lock(project: Project, plan_id: str) -> Iterator[None]:
 def start_publishing(project: Project, progress: Progress, place: dict[str, Any]) -> None:
     if place != progress.published:
         if place["plan"] != (progress.published or {}).get("plan"):
-            sync.Outbox().save(project, progress.id)  # another issue has been told nothing
-        project.record(progress.id, "published", **place)
+            Outbox().save(project, progress.id)  # another issue has been told nothing
+        project.record(progress.id, Published(**place))
     sync.begin_heartbeat(project, progress.id)
 
 
@@ -107,7 +109,7 @@ def _place(
     project: Project, progress: Progress, repo: str | None, board: str | None, sub_issues: bool | None
 ) -> dict[str, Any]:
     """The data of the `published` event that the options ask for."""
-    known = dict(progress.published or project.memo(f"origin:{progress.id}") or {})
+    known = dict(progress.published or ORIGINS.get(project, progress.id) or {})
     wanted = names.repo_name(repo) if repo else known.get("repo") or destination.usual(project)
     if not wanted:
         raise InputError("nothing is sent until a person says where: onplan publish --repo OWNER/NAME")

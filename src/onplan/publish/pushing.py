@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.errors import RefusedError
+from onplan.core.facts import Published
 from onplan.core.progress import Progress
 from onplan.core.text import line, some
 from onplan.github import markup
@@ -11,10 +12,12 @@ from onplan.github.client import Client
 from onplan.github.entries import write_comments
 from onplan.github.errors import GitHubError
 from onplan.github.rest import Json, Repository, login_of
+from onplan.project.outbox import Outbox
 from onplan.project.project import Project
 from onplan.publish import sync
 from onplan.publish.creating import create_once
 from onplan.publish.local import Local, Told
+from onplan.publish.memos import BOARD_ITEMS
 from onplan.publish.merging import Merge
 from onplan.publish.remote import Remote
 from onplan.publish.sub_issues import update_sub_issues
@@ -32,7 +35,7 @@ class Push:
         self._project, self._plan, self._newest = project, progress.id, newest
         self._place = dict(progress.published or {})
         self._repository = Repository(client, self._place["repo"])
-        self._outbox, self._stamp = (sync.Outbox.load(project, progress.id), sync.last_stamp(project, progress.id))
+        self._outbox, self._stamp = (Outbox.load(project, progress.id), sync.last_stamp(project, progress.id))
         self._local = Local(project, progress)
         self._told = Told.load(project, progress.id, self._place["plan"])
         self._warnings: list[str] = []
@@ -76,7 +79,7 @@ class Push:
         self._place |= {"number": issue["number"], "url": line(issue.get("html_url", ""), 500)}
         with self._project.ledger:
             is_current = sync.newest_update(self._project, self._plan) <= self._newest
-            event = self._project.record(self._plan, "published", **self._place)
+            event = self._project.record(self._plan, Published(**self._place))
             self._newest = event.seq if is_current else self._newest
             if markup.with_plain_line_ends(issue.get("body")) == merge.body:
                 self._told.agree_on(merge.version, merge.head.revision)
@@ -131,7 +134,7 @@ class Push:
         update_sub_issues(self._project, self._repository, issue["number"], merge)
 
     def _update_board(self, issue: Json, merge: Merge) -> None:
-        head, key = merge.head, f"board:{self._plan}"
+        head = merge.head
         is_under_way = head.state == "open" and set(merge.states.values()) - {"pending"}
         values = {
             "Mode": head.mode,
@@ -140,8 +143,8 @@ class Push:
             "Status": "Done" if head.state in _ENDINGS else "In Progress" if is_under_way else "Todo",
         }
         client, board = self._repository.client, self._place["board"]
-        known = update_item(client, board, issue["node_id"], values, self._project.memo(key))
+        known = update_item(client, board, issue["node_id"], values, BOARD_ITEMS.get(self._project, self._plan))
         # A field that did not fit is looked up again next time, in case someone has mended it.
-        self._project.ledger.set_memo(key, None if known["unfit"] else known)
+        BOARD_ITEMS.set(self._project, None if known["unfit"] else known, self._plan)
         if unfit := [f"{name} ({values[name]})" for name in known["unfit"]]:
             self._warnings.append(f"The board has no option for {some(unfit)}; add it there.")

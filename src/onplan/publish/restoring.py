@@ -9,6 +9,7 @@ from typing import Any
 
 from onplan.core.errors import InputError, RefusedError, TransientBlockError
 from onplan.core.event import THOUGHT_TYPES
+from onplan.core.facts import Noted, Parked
 from onplan.core.limits import NOTE_CHARACTERS
 from onplan.core.planning import MODES
 from onplan.core.progress import Progress
@@ -18,13 +19,15 @@ from onplan.github.body import Head
 from onplan.github.client import Client
 from onplan.github.errors import GitHubError, UnavailableError
 from onplan.github.rest import Repository
-from onplan.ops import merge_guard, pausing
-from onplan.ops.notes import checked_text
+from onplan.ops.link import record_link
+from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import marking, reading, selection
+from onplan.ops.resume import resume
+from onplan.project import destination, marking, reading, selection
 from onplan.project.project import Project
-from onplan.publish import destination, sync
+from onplan.publish import sync
 from onplan.publish.local import Local, Told, note_name, rank
+from onplan.publish.memos import ORIGINS
 from onplan.publish.placing import place_for
 from onplan.publish.publishing import new_place, sending_lock, start_publishing
 from onplan.publish.remote import Remote, marks_for, shared_states
@@ -48,14 +51,14 @@ def restore(project: Project, number: int, repo: str | None = None) -> Outcome:
         sync.nudge(project, standing.progress)
     if standing.state == "archived" or (standing.state == "parked" and project.actor.is_agent):
         return outcome(standing, project.actor, f"{said}\nThe plan is {standing.state}.")
-    resumed = pausing.resume(project, progress.id)
+    resumed = resume(project, progress.id)
     return resumed.replace(message=f"{said}\n{resumed.message}")
 
 
 def _known_plans(project: Project, number: int) -> dict[str, Progress]:
     """By repository, the plans here that belong to an issue of that number."""
     plans = filter(None, (project.ledger.progress(entry.id) for entry in project.plans()))
-    places = ((plan, plan.published or project.memo(f"origin:{plan.id}") or {}) for plan in plans)
+    places = ((plan, plan.published or ORIGINS.get(project, plan.id) or {}) for plan in plans)
     return {place["repo"].lower(): plan for plan, place in places if place.get("number") == number}
 
 
@@ -156,8 +159,8 @@ class _Restoration:
             if (text := checked_text(entry.text[:NOTE_CHARACTERS]))
         ]
         for entry, text in new:
-            data = {"type": entry.value, "text": text, "origin": entry.name}
-            ledger.append(self._progress.id, keys.get(entry.task, ""), "noted", author, data)
+            fact = Noted(type=entry.value, text=text, origin=entry.name)
+            ledger.append(self._progress.id, keys.get(entry.task, ""), author, fact)
         return len(new)
 
     def _restore_facts(self) -> None:
@@ -167,10 +170,10 @@ class _Restoration:
         if head.pull != local.facts["pull"] == told.facts["pull"] and "pull" not in told.owed_facts:
             with suppress(InputError):
                 repo, number = names.pull_request(head.pull)
-                merge_guard.record_link(project, local.standing, names.repo_name(repo), number)
+                record_link(project, local.standing, names.repo_name(repo), number)
                 told.facts = {**told.facts, "pull": head.pull}
         if head.state == "parked" and local.progress.state == "open" and not local.progress.contract:
-            project.record(local.progress.id, "parked", reason=line(head.reason, 2000))
+            project.record(local.progress.id, Parked(reason=line(head.reason, 2000)))
         if head.state == "parked" and not (local.progress.contract and project.actor.is_agent):
             told.facts = {**told.facts, "state": "parked", "reason": line(head.reason, 2000)}
         elif local.facts["state"] == "complete" and not local.progress.contract and not self._own_changes():
@@ -181,7 +184,7 @@ class _Restoration:
         if progress.published:
             return []
         if project.actor.is_agent:
-            project.ledger.set_memo(f"origin:{progress.id}", place)
+            ORIGINS.set(project, place, progress.id)
             return [f"Progress stays on this machine until a person runs: onplan publish --repo {place['repo']}"]
         destination.choose(project, place["repo"])
         start_publishing(project, progress, place)
@@ -193,7 +196,7 @@ class _Restoration:
         if head.state in ("parked", "archived"):
             lines.append(f"The issue says that it was {head.state}: {quoted(head.reason, 300)}")
         if not standing.approved:
-            options = f" --list {word(head.choice)}" * bool(head.choice)
+            options = f" --list {word(head.choice)}" if head.choice else ""
             path = word(self._progress.path)
             lines.append(f"It is not approved here. A person reads it, then runs: onplan approve {path}{options}")
         return lines

@@ -11,8 +11,10 @@ from onplan.core.errors import OnplanError, RefusedError
 from onplan.core.progress import Progress
 from onplan.core.text import line
 from onplan.github.errors import RateLimitError, UncertainError
+from onplan.project import destination
+from onplan.project.outbox import Outbox
 from onplan.project.project import Project
-from onplan.publish import destination, sync
+from onplan.publish import sync
 from onplan.system.lock import take_lock
 
 _RETRIES = 2
@@ -27,7 +29,7 @@ def send(project: Project, plan_id: str, newest: int) -> list[str]:
     except Exception as error:  # in the background, this is the only trace that any failure leaves
         _note_failure(project, plan_id, error)
         raise
-    sync.Outbox.load(project, plan_id).replace(problem=" ".join(warnings), failed_at=0, wait=0).save(project, plan_id)
+    Outbox.load(project, plan_id).replace(problem=" ".join(warnings), failed_at=0, wait=0).save(project, plan_id)
     return warnings
 
 
@@ -56,7 +58,7 @@ def _chosen(project: Project, plan_id: str) -> Progress:
 
 
 def _note_failure(project: Project, plan_id: str, error: Exception) -> None:
-    outbox, wait = sync.Outbox.load(project, plan_id), 0.0
+    outbox, wait = Outbox.load(project, plan_id), 0.0
     if isinstance(error, RateLimitError):
         wait = min(error.seconds or max(_FIRST_WAIT, outbox.wait * 2), _LONGEST_WAIT)
     cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
@@ -72,7 +74,7 @@ def drain(project: Project, plan_id: str) -> None:
         if not (lock := take_lock(sync.lock_path(project, plan_id), 2 * sync.GATHER_SECONDS)):
             return
         with closing(lock):
-            tried, outbox = _gather(project, plan_id), sync.Outbox.load(project, plan_id)
+            tried, outbox = _gather(project, plan_id), Outbox.load(project, plan_id)
             if outbox.failed_within(outbox.wait):
                 return
             try:
@@ -85,7 +87,7 @@ def drain(project: Project, plan_id: str) -> None:
 def _work(project: Project, plan_id: str) -> tuple[int, int]:
     """The newest event and heartbeat that have not been sent."""
     stamp = sync.last_stamp(project, plan_id)
-    return sync.newest_update(project, plan_id), stamp * (stamp != sync.Outbox.load(project, plan_id).stamped)
+    return sync.newest_update(project, plan_id), stamp * (stamp != Outbox.load(project, plan_id).stamped)
 
 
 def _gather(project: Project, plan_id: str) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from onplan.github.errors import GitHubError
 from onplan.github.rest import Json, Repository
 from onplan.project.project import Project
 from onplan.publish.creating import create_once
+from onplan.publish.memos import SUB_ISSUES, SubIssues
 from onplan.publish.merging import Merge
 
 MOST_TASKS = 100  # GitHub's limit
@@ -26,23 +27,22 @@ def update_sub_issues(project: Project, repository: Repository, parent: int, mer
         if name not in children:
             children[name] = _create(project, repository, plan, name, task)
             repository.adopt(parent, children[name])
-    key = f"sub-issues:{plan}"
-    made = project.memo(key) or {"endings": {}, "blockers": []}
+    made = SUB_ISSUES.get(project, plan) or SubIssues(endings={}, blockers=[])
     try:
         for name, child in children.items():
             ending = _ENDINGS.get(merge.states.get(name, "") if name in names else "removed", "")
-            if ending != made["endings"].get(name, ""):
+            if ending != made.endings.get(name, ""):
                 repository.set_ending(child, ending)
-                made["endings"][name] = ending
+                made.endings[name] = ending
         pairs = [
             (name, names[each]) for name, before in zip(names, predecessors(tasks), strict=True) for each in before
         ]
         for name, blocker in pairs:
-            if f"{name} {blocker}" not in made["blockers"]:
+            if f"{name} {blocker}" not in made.blockers:
                 repository.add_blocker(children[name], children[blocker])
-                made["blockers"].append(f"{name} {blocker}")
+                made.blockers.append(f"{name} {blocker}")
     finally:
-        project.ledger.set_memo(key, made)
+        SUB_ISSUES.set(project, made, plan)
 
 
 def _create(project: Project, repository: Repository, plan: str, name: str, task: Task) -> Json:

@@ -19,7 +19,7 @@ WORDS = {
     "pending_verification": "**awaiting review**",
     "ticked": "ticked, with no evidence",
     "skipped": "skipped",
-    "done": "done, unverified",
+    "done": "done",
     "verified": "done, verified",
 }
 _ENDINGS = {"parked": "Parked", "archived": "Archived"}

@@ -1,6 +1,6 @@
 """The cheap side of publishing, which hooks and agent commands run. It never touches the network.
 
-The outbox is the ledger itself: the plan's events after the last one sent. A detached process sends them.
+A detached process sends what is in the outbox.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import time
 
 from onplan.core.errors import OnplanError
 from onplan.core.hashing import digest
-from onplan.core.record import Record
+from onplan.project.outbox import HEARTBEATS, SHARED_EVENTS, Heartbeat, Outbox
 from onplan.project.watch import pattern, set_watch
 from onplan.system.lock import take_lock
 
@@ -23,37 +23,8 @@ if TYPE_CHECKING:
 STAMP_SECONDS = 180
 # A new sender waits at least this long before it looks, so one will do for a command's several commits.
 GATHER_SECONDS = 0.3
-SHARED_EVENTS = (
-    "published approved started noted blocked submitted accepted done skipped reopened "
-    "completed parked unparked archived linked"
-).split()
 _RETRY_SECONDS = 15
 _started: dict[str, float] = {}
-
-
-class Outbox(Record):
-    sent: int = 0  # the last event that the issue reflects
-    stamped: int = 0  # and the last heartbeat
-    problem: str = ""
-    failed_at: float = 0
-    wait: float = 0  # seconds from then, for which GitHub asked to be left alone
-
-    @classmethod
-    def load(cls, project: Project, plan_id: str) -> Outbox:
-        return cls.from_data(project.memo(f"outbox:{plan_id}") or {})
-
-    def save(self, project: Project, plan_id: str) -> None:
-        project.ledger.set_memo(f"outbox:{plan_id}", self.to_data())
-
-    def failed_within(self, seconds: float) -> bool:
-        return 0 <= time.time() - self.failed_at < seconds
-
-
-def backlog(project: Project, progress: Progress) -> tuple[int, str]:
-    """How many updates wait, and what last went wrong."""
-    outbox = Outbox.load(project, progress.id)
-    waiting = project.ledger.events(progress.id, kinds=SHARED_EVENTS, after=outbox.sent)
-    return sum(1 for _ in waiting), outbox.problem
 
 
 def newest_update(project: Project, plan_id: str) -> int:
@@ -64,7 +35,7 @@ def newest_update(project: Project, plan_id: str) -> int:
 
 def last_stamp(project: Project, plan_id: str) -> int:
     """In milliseconds since the epoch."""
-    return int((project.memo(f"published:{plan_id}") or {}).get("stamp", 0))
+    return beat.stamp if (beat := HEARTBEATS.get(project, plan_id)) else 0
 
 
 def lock_path(project: Project, plan_id: str) -> str:
@@ -74,7 +45,7 @@ def lock_path(project: Project, plan_id: str) -> str:
 
 def begin_heartbeat(project: Project, plan_id: str) -> None:
     with project.ledger as ledger:
-        ledger.set_memo(f"published:{plan_id}", {"stamp": last_stamp(project, plan_id)})
+        HEARTBEATS.set(project, Heartbeat(stamp=last_stamp(project, plan_id)), plan_id)
         for session in ledger.sessions(plan_id):
             _arm(project, session.id, plan_id)
 
@@ -102,9 +73,9 @@ def heartbeat(project: Project, plan_id: str) -> None:
 def _claim_slot(project: Project, plan_id: str) -> bool:
     if not _is_due(project, plan_id) or not _is_open(project, plan_id):
         return False
-    with project.ledger as ledger:
+    with project.ledger:
         if won := _is_due(project, plan_id):
-            ledger.set_memo(f"published:{plan_id}", {"stamp": time.time_ns() // 1_000_000})
+            HEARTBEATS.set(project, Heartbeat(stamp=time.time_ns() // 1_000_000), plan_id)
     return won
 
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from onplan.core.findings import Finding
 from onplan.core.inert import MOST_CHARACTERS, block, code, fenced, prose
+from onplan.core.last_word import totals_text
 from onplan.core.progress import FINISHED
 from onplan.core.text import count
-from onplan.report.dossier import GRADES, Check, Dossier, Run, tally
-from onplan.report.facts import Report
+from onplan.report.accounts import GRADES, Account, Check, Run, tally
+from onplan.report.report import Report
 
 _TABLE_HEAD = "| Task | State | What was done | Evidence |\n|---|---|---|---|"
-_SIGNS = {"verified": "✅ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
+_SIGNS = {"verified": "✅ ", "checked": "☑️ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
 _WAIVERS = {"checks": "its checks", "plan_checks": "the plan's checks", "scope": "its scope", "merge": "the merge"}
 
 
@@ -22,6 +24,14 @@ class _Room(NamedTuple):
     names_all: bool = True  # tasks without a row are still named
 
 
+_MOST_NOTES = 15
+_TEST_CHANGES = {
+    "added": "Tests added",
+    "extended": "Tests extended",
+    "rewritten": "New expectations",
+    "weakened": "Tests weakened",
+    "removed": "Tests removed",
+}
 _UNLIMITED = _Room(1_000_000)
 _ROOMS = (
     _Room(600),
@@ -42,13 +52,18 @@ def markdown(report: Report, *, full: bool = False) -> str:
 def _page(report: Report, room: _Room) -> str:
     width, most = room.width, room.items
     checks = [f"- {_proof(report, check, width)}" for check in report.checks]
+    graph = f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path."
     sections = {
         "Not proved": _listed(list(_gaps(report, width)), most),
-        "Amendments": _listed(list(_amendments(report, width)), most),
+        "Flags": _listed(list(_flags(report, width)), most),
+        "Decisions": _listed([*_decisions(report, width), *_amendments(report, width)], most),
         "Waiting for a person": _listed(list(_needs(report, width)), most),
         "Tasks": _table(report, room),
         "Checks of the whole plan": _listed(checks, most),
-        "Dependencies": f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path.",
+        "Notes": _listed(
+            list(_notes(report, width)), min(most or _MOST_NOTES, _MOST_NOTES) if width < _UNLIMITED.width else None
+        ),
+        "Dependencies": "" if report.is_a_line else graph,
         "Check output": _listed(list(_outputs(report, width)), most, "\n\n"),
     }
     parts = [f"### {heading}\n\n{body}" for heading, body in sections.items() if body]
@@ -67,6 +82,8 @@ def _opening(report: Report) -> Iterator[str]:
         f"**{finished} of {count(len(report.tasks), 'task')} finished** ({counts}). "
         f"{code(report.path)} is {report.state.replace('waiting_user', 'waiting for a person')} ({standing}).{where}"
     )
+    if (totals := report.totals) and totals.files:
+        yield totals_text(totals)
     for warning in report.warnings[:10]:
         yield f"> {prose(warning, 400)}"
 
@@ -91,16 +108,30 @@ def _table(report: Report, room: _Room) -> str:
     return "\n\n".join(parts)
 
 
-def _row(report: Report, task: Dossier, width: int) -> str:
+def _row(report: Report, task: Account, width: int) -> str:
     proofs = [_proof(report, check, width, in_table=True) for check in task.checks[: max(3, width // 30)]]
-    proofs += [f"and {count(len(task.checks) - len(proofs), 'more check')}"] * (len(task.checks) > len(proofs))
+    if len(task.checks) > len(proofs):
+        proofs.append(f"and {count(len(task.checks) - len(proofs), 'more check')}")
+    if witness := next((each for each in task.witnesses if each.state == "passes"), None):
+        proofs.insert(0, f"{code(witness.test or witness.command, width, in_table=True)} fails without the change")
+    by_project = "the project's checks" if task.evidence == "checked" else "no check"
     cells = (
         f"**{prose(task.id, 60)}** {prose(task.title, width)}",
         f"{_SIGNS.get(task.grade, '')}{GRADES[task.grade]}",
-        prose(task.summary, width),
-        "<br>".join(proofs) or "no check",
+        "<br>".join(filter(None, [prose(task.summary, width), *_changes(task, width)])),
+        "<br>".join(proofs) or by_project,
     )
     return f"| {' | '.join(cells)} |"
+
+
+def _changes(task: Account, width: int) -> Iterator[str]:
+    most = max(1, width // 120)
+    named = {"Files": task.files}
+    named |= {label: [test.name for test in task.tests if test.change == kind] for kind, label in _TEST_CHANGES.items()}
+    for label, names in named.items():
+        if names:
+            shown = ", ".join(code(name, width, in_table=True) for name in names[:most])
+            yield f"{label}: {shown}{f' and {len(names) - most} more' if len(names) > most else ''}"
 
 
 def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) -> str:
@@ -108,6 +139,7 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
     if run is None:
         return f"{command} has not run"
     result = "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
+    result = "passed, but for old failures," if run.has_only_old_failures else result
     if not run.commit:
         return f"{command} {result}, outside any commit"
     proof = f"{command} {result} on {_commit(run)}"
@@ -120,27 +152,51 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
 
 
 def _commit(where: Run | Report) -> str:
-    return f"`{where.commit[:7]}`{' with uncommitted changes' * where.uncommitted}"
+    return f"`{where.commit[:7]}`{' with uncommitted changes' if where.uncommitted else ''}"
 
 
 def _gaps(report: Report, width: int) -> Iterator[str]:
     """The gravest first, should the list be cut."""
     for task in report.tasks:
         for check in task.checks if task.state == "done" and "checks" not in task.waived else ():
-            if check.run and not check.run.passed:
+            if check.run and not (check.run.passed or check.run.has_only_old_failures):
                 yield f"- Task {prose(task.id)} is recorded as done, but {_proof(report, check, width)}"
     for check in report.checks:
-        if check.run and not check.run.passed:
+        if check.run and not (check.run.passed or check.run.has_only_old_failures):
             yield f"- The plan's check {_proof(report, check, width)}"
-    for waiver in report.waivers:
-        what = " and ".join(_WAIVERS.get(name, name) for name in waiver.waives)
-        yield f"- Task {prose(waiver.task)}: a person waived {what}{_because(waiver.reason, width)}"
-    for command in report.dropped:
-        yield f"- {code(command, width)} was dropped at approval, and does not run"
+    for name in report.owed:
+        yield f"- {code(name, width)} fails, and the plan owes it"
+    for limit in report.limits:
+        yield f"- {prose(limit.replace('`', ''), width)}"
     for grade in ("skipped", "ticked", "unverified"):
         for task in report.tasks:
             if task.grade == grade:
                 yield f"- Task {prose(task.id)} is {grade}{_because(task.reason, width)}"
+
+
+def _flags(report: Report, width: int) -> Iterator[str]:
+    for task in report.tasks:
+        for flag in task.flags:
+            yield f"- Task {prose(task.id)}, {_finding(flag, width)}. The agent says: {prose(flag.explanation, width)}"
+
+
+def _notes(report: Report, width: int) -> Iterator[str]:
+    return (f"- Task {prose(task.id)}, {_finding(note, width)}" for task in report.tasks for note in task.notes)
+
+
+def _finding(finding: Finding, width: int) -> str:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    return f"{code(finding.kind)}{f' at {code(place, width)}' if place else ''}: {prose(finding.text, width)}"
+
+
+def _decisions(report: Report, width: int) -> Iterator[str]:
+    for waiver in report.waivers:
+        waived = [*(_WAIVERS.get(name, name) for name in waiver.waives), *(code(name, width) for name in waiver.debts)]
+        acts = [f"waived {' and '.join(waived)}"] if waived else []
+        acts += [f"accepted {prose(flag, width)}" for flag in waiver.flags]
+        yield f"- Task {prose(waiver.task)}: a person {'; '.join(acts)}{_because(waiver.reason, width)}"
+    for command in report.dropped:
+        yield f"- {code(command, width)} was dropped at approval, and does not run"
 
 
 def _because(reason: str, width: int) -> str:
@@ -155,7 +211,7 @@ def _amendments(report: Report, width: int) -> Iterator[str]:
 def _needs(report: Report, width: int) -> Iterator[str]:
     for need in report.needs:
         about = f"Task {prose(need.task)}" if need.task else "The plan"
-        kind = f" ({need.kind})" * (need.kind not in ("review", "amendment", "stall"))
+        kind = "" if need.kind in ("review", "amendment", "stall") else f" ({need.kind})"
         yield f"- {about}{kind}: {prose(need.text, width)}"
 
 

@@ -9,10 +9,11 @@ from itertools import pairwise
 from onplan.core.diagram import Diagram
 from onplan.core.plan import Task
 from onplan.core.text import line
-from onplan.report.dossier import GRADES, most_telling, tally
+from onplan.report.accounts import GRADES, most_telling, tally
 
 _STYLES = {
     "verified": "fill:#d9f2e3,stroke:#15733f,stroke-width:2px",
+    "checked": "fill:#eef8f1,stroke:#15733f",
     "unverified": "fill:#ffffff,stroke:#0b6f80",
     "skipped": "fill:#eceef1,stroke:#a3adba",
     "ticked": "fill:#fff4d9,stroke:#8f5a00,stroke-dasharray:5 4",

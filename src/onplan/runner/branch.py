@@ -34,7 +34,7 @@ class Branch:
                 "switch away (`git switch --detach` stays on the same code) and run again"
             )
         change = f"update {self.ref} {new} {old}\n" if old else f"create {self.ref} {new}\n"
-        self._repository.git("update-ref", "--stdin", feed=change + f"delete {dropping}\n" * bool(dropping))
+        self._repository.git("update-ref", "--stdin", feed=f"{change}delete {dropping}\n" if dropping else change)
         self.tip = new
 
     def landing_of(self, token: str, base: str) -> str:

@@ -6,17 +6,19 @@ import time
 from dataclasses import dataclass, field
 
 from onplan.core.actor import Actor
+from onplan.core.facts import Blocked
 from onplan.core.standing import Standing
 from onplan.core.text import line
 from onplan.project import reading
+from onplan.project.project import Project
+from onplan.runner.attempts import Attempts
 from onplan.runner.branch import Branch
 from onplan.runner.display import Display
 from onplan.runner.engine import Engine
-from onplan.runner.flights import Flights
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Options
-from onplan.runner.landing import Landing, LandingProject
-from onplan.runner.workshop import Workshop
+from onplan.runner.landing import Landing
+from onplan.runner.performer import Performer
 
 _FIRST_WAIT, _LONGEST_WAIT = 1, 60
 
@@ -30,16 +32,16 @@ class Wait:
 
 @dataclass
 class Run:
-    project: LandingProject
+    project: Project
     standing: Standing
     options: Options
     runner: Actor
     owners: set[str]  # the names, folded, under which it may claim a task that has an Owner
     branch: Branch
     landing: Landing
-    workshop: Workshop
+    performer: Performer
     engine: Engine
-    flights: Flights
+    attempts: Attempts
     display: Display
     interrupts: Interrupts
     spent: float = 0
@@ -63,7 +65,7 @@ class Run:
         self.waits[key] = Wait(seconds, time.monotonic() + seconds, reason)
 
     def block(self, key: str, reason: str) -> None:
-        self.project.record(self.standing.id, "blocked", key, blocked_by="runner", reason=reason)
+        self.project.record(self.standing.id, Blocked(blocked_by="runner", reason=reason), key)
 
     def say(self, style: str, task: str, text: str) -> None:
         self.display.say(style, f"Task {line(task)}: {line(text, 400)}")

@@ -6,13 +6,14 @@ import time
 from pathlib import Path
 
 from onplan.core.errors import CheckFailedError
+from onplan.core.facts import Reopened
 from onplan.core.text import line, some
 from onplan.project import leases, marking
 from onplan.runner import settling
+from onplan.runner.attempts import Attempt
 from onplan.runner.context import Run
 from onplan.runner.dispatching import Dispatcher
 from onplan.runner.display import Row
-from onplan.runner.flights import Flight
 from onplan.runner.job import first_line
 from onplan.runner.preflight import work_done_elsewhere
 
@@ -33,18 +34,18 @@ class Coordinator:
         run = self._run
         while not (reason := self._must_stop()):
             self._keep_lease()
-            for flight in run.flights:
-                if not flight.report and settling.index_of(run, flight) is None:
-                    self._abort(flight)
+            for attempt in run.attempts:
+                if not attempt.report and settling.index_of(run, attempt) is None:
+                    self._abort(attempt)
             settling.collect(run)
             if not (reason := self._must_drain()):
                 self._dispatcher.dispatch()
-            returned = next((flight for flight in run.flights if flight.report), None)
+            returned = next((attempt for attempt in run.attempts if attempt.report), None)
             run.reload()
             self._show(returned)
             if returned:
                 settling.settle(run, returned)
-            elif run.flights or (not reason and self._dispatcher.candidates()):
+            elif run.attempts or (not reason and self._dispatcher.candidates()):
                 run.engine.wait()
             elif reason or run.standing.remaining or self._close():
                 break
@@ -89,29 +90,29 @@ class Coordinator:
                 return False
         return True
 
-    def _abort(self, flight: Flight) -> None:
-        if flight.queue == self._run.engine.me.queue:
-            self._run.workshop.stop(flight.token)
+    def _abort(self, attempt: Attempt) -> None:
+        if attempt.queue == self._run.engine.me.queue:
+            self._run.performer.stop(attempt.token)
         else:
-            self._run.engine.cancel(flight.token)
+            self._run.engine.cancel(attempt.token)
 
-    def _show(self, landing: Flight | None) -> None:
+    def _show(self, landing: Attempt | None) -> None:
         run, standing = self._run, self._run.standing
         titles = dict(zip(standing.keys, standing.tasks, strict=True))
         rows = [
             Row(
-                flight.task,
-                titles[flight.key].title if flight.key in titles else "",
-                "checking" if flight is landing else "to land" if flight.report else f"attempt {flight.attempt}",
-                flight.sent,
+                attempt.task,
+                titles[attempt.key].title if attempt.key in titles else "",
+                "checking" if attempt is landing else "to land" if attempt.report else f"attempt {attempt.number}",
+                attempt.sent,
             )
-            for flight in run.flights
+            for attempt in run.attempts
         ]
-        flying = {flight.key for flight in run.flights}
+        under_way = {attempt.key for attempt in run.attempts}
         rows += [
             Row(titles[key].id, line(wait.reason), "waiting", 0)
             for key, wait in run.waits.items()
-            if key not in flying and key in titles
+            if key not in under_way and key in titles
         ]
         run.display.update(len(standing.tasks) - standing.remaining, len(standing.tasks), run.spent, rows)
 
@@ -119,21 +120,21 @@ class Coordinator:
         """Ends the agents and keeps their work. Finished attempts stay listed, for the next run to land."""
         run, give_up = self._run, time.monotonic() + _WIND_DOWN_SECONDS
         run.project.close()  # an interrupt may have cut into a transaction; the ledger opens again by itself
-        for flight in run.flights:
-            if not flight.report:
-                self._abort(flight)
-        while any(not flight.report for flight in run.flights) and time.monotonic() < give_up:
+        for attempt in run.attempts:
+            if not attempt.report:
+                self._abort(attempt)
+        while any(not attempt.report for attempt in run.attempts) and time.monotonic() < give_up:
             settling.collect(run)
             time.sleep(0.02)
         run.reload()
-        for flight in run.flights:
-            if flight.report and flight.report.outcome != "finished":
-                settling.settle(run, flight)
+        for attempt in run.attempts:
+            if attempt.report and attempt.report.outcome != "finished":
+                settling.settle(run, attempt)
         self._release_claims()
 
     def _release_claims(self) -> None:
         """Reopening forgets a scope violation, so such a task keeps its claim, which lapses with us."""
-        run, waiting = self._run, {flight.key for flight in self._run.flights}
+        run, waiting = self._run, {attempt.key for attempt in self._run.attempts}
         with run.project.ledger:
             standing = run.reload()
             idle = [
@@ -142,5 +143,5 @@ class Coordinator:
                 if run.holds(index) and key not in waiting and not standing.task_progress(index).violations
             ]
             for key in idle:
-                run.project.record(standing.id, "reopened", key, reason="the run stopped")
+                run.project.record(standing.id, Reopened(reason="the run stopped"), key)
         run.standing = marking.write_marks(run.project, standing.progress, dict.fromkeys(idle, "pending"))

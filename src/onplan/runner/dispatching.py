@@ -9,12 +9,12 @@ from pathlib import Path
 
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import count
+from onplan.ops.start import start
 from onplan.project import marking
-from onplan.project.claims import start
 from onplan.project.selection import slug
-from onplan.runner import carried, mailbox
+from onplan.runner import mailbox, uncommitted
+from onplan.runner.attempts import Attempt
 from onplan.runner.context import Run
-from onplan.runner.flights import Flight
 from onplan.runner.history import History, brief_for, history_of
 from onplan.runner.job import Files, Job, Report, first_line
 from onplan.store.places import STATE
@@ -37,7 +37,7 @@ class Dispatcher:
             if state == "blocked" and standing.task_progress(index).blocked_by == "merge"
         ]
         refused = (key for key, link in self._refused.items() if link == standing.progress.pull_request)
-        taken = {*(flight.key for flight in run.flights), *refused}
+        taken = {*(attempt.key for attempt in run.attempts), *refused}
         return [
             index
             for index in sorted([*standing.unblocked(), *(i for i in guarded if not standing.unmet_dependencies(i))])
@@ -53,22 +53,24 @@ class Dispatcher:
 
     def dispatch(self) -> None:
         run = self._run
-        room = list((run.engine.capacity() - Counter(flight.queue for flight in run.flights)).elements())
+        room = list((run.engine.capacity() - Counter(attempt.queue for attempt in run.attempts)).elements())
         if not room:
             return
         keys, now = run.standing.keys, time.monotonic()
         due = [i for i in self.candidates() if keys[i] not in run.waits or run.waits[keys[i]].until <= now]
         for position, index in enumerate(due):
-            if not room or any(flight.alone for flight in run.flights) or run.interrupts.seen:
+            if not room or any(attempt.alone for attempt in run.attempts) or run.interrupts.seen:
                 return
             history = history_of(run.project, run.standing, index)
             if history.strikes >= run.options.strikes:
                 self._give_up(index, history)
                 continue
             # Its last try must not lose the same race again.
-            alone = history.last.get("outcome") == "conflict" and history.strikes + 1 == run.options.strikes
+            alone = (
+                bool(history.last and history.last.outcome == "conflict") and history.strikes + 1 == run.options.strikes
+            )
             budget = self._budget(min(len(room), len(due) - position))
-            if (alone and run.flights) or (run.options.max_cost and budget < _LEAST_BUDGET):
+            if (alone and run.attempts) or (run.options.max_cost and budget < _LEAST_BUDGET):
                 return
             if self._claim(index) and not self._land_accepted(index, history):
                 self._send(index, history, room.pop(0), budget, alone)
@@ -76,7 +78,7 @@ class Dispatcher:
     def _budget(self, shares: int) -> float:
         """What attempts under way may still spend is set aside, so that together they keep to the limit."""
         run = self._run
-        reserved = sum(flight.budget for flight in run.flights if not flight.report)
+        reserved = sum(attempt.budget for attempt in run.attempts if not attempt.report)
         return (run.options.max_cost - run.spent - reserved) / shares if run.options.max_cost else 0
 
     def _give_up(self, index: int, history: History) -> None:
@@ -92,7 +94,7 @@ class Dispatcher:
         run.project.actor = run.actor_for(index)
         try:
             with run.interrupts.immediate():
-                start(run.project, task)
+                start(run.project, task, run_checks=False)
         except PersistentBlockError as block:
             self._refused[key] = run.standing.progress.pull_request
             run.waits.pop(key, None)
@@ -110,25 +112,25 @@ class Dispatcher:
     def _land_accepted(self, index: int, history: History) -> bool:
         """A person who clears a scope block has reviewed that commit, so it lands in place of a new attempt."""
         run, last = self._run, history.last
-        repository = run.workshop.repository
-        if last.get("outcome") != "scope" or "scope" not in run.standing.task_progress(index).waived:
+        repository = run.performer.repository
+        if not last or last.outcome != "scope" or "scope" not in run.standing.task_progress(index).waived:
             return False
-        if not (base := repository.resolve(f"{last['commit']}^")):
+        if not (base := repository.resolve(f"{last.commit}^")):
             return False
-        flight = self._flight(index, last["child"], last["attempt"], "", base)
-        flight.report = Report(
+        attempt = self._attempt(index, last.child, last.attempt, "", base)
+        attempt.report = Report(
             "finished",
             message="A person accepted its changes.",
-            commit=last["commit"],
-            changed=repository.changed(base, last["commit"]),
+            commit=last.commit,
+            changed=repository.changed(base, last.commit),
         )
-        run.flights.add(flight)
+        run.attempts.add(attempt)
         return True
 
-    def _flight(self, index: int, token: str, attempt: int, queue: str, base: str) -> Flight:
+    def _attempt(self, index: int, token: str, number: int, queue: str, base: str) -> Attempt:
         standing = self._run.standing
         task, log = standing.tasks[index], f"{STATE}/logs/{standing.id}/{token}.log"
-        return Flight(token, standing.keys[index], task.id, task.digest, attempt, queue, base, log, time.time())
+        return Attempt(token, standing.keys[index], task.id, task.digest, number, queue, base, log, time.time())
 
     def _copy_of_plan(self) -> Files:
         """The text around a task often matters. A file with unapproved changes is not passed on."""
@@ -136,14 +138,14 @@ class Dispatcher:
         file = Path(self._run.project.plan_file(standing.progress))
         if standing.amendment or file.stat().st_size > _PLAN_BYTES_COPIED:
             return {}
-        return {f"{mailbox.FOLDER}/plan{file.suffix}": carried.read(file.parent, file.name)}
+        return {f"{mailbox.FOLDER}/plan{file.suffix}": uncommitted.read(file.parent, file.name)}
 
     def _send(self, index: int, history: History, queue: str, budget: float, alone: bool) -> None:
         run, standing, options = self._run, self._run.standing, self._run.options
-        task, attempt = standing.rules(index), history.attempts + 1
-        token = f"{slug(task.id, keep='._')[:40] or 'task'}-{attempt}-{os.urandom(4).hex()}"
-        flight = self._flight(index, token, attempt, queue, run.branch.tip)
-        flight.budget, flight.alone = budget, alone
+        task, number = standing.rules(index), history.attempts + 1
+        token = f"{slug(task.id, keep='._')[:40] or 'task'}-{number}-{os.urandom(4).hex()}"
+        attempt = self._attempt(index, token, number, queue, run.branch.tip)
+        attempt.budget, attempt.alone = budget, alone
         files, findings = run.landing.files(standing), run.landing.findings(standing)
         copy = self._copy_of_plan()
         job = Job(
@@ -151,8 +153,8 @@ class Dispatcher:
             plan=standing.id,
             task=task.id,
             title=task.title,
-            attempt=attempt,
-            base=flight.base,
+            attempt=number,
+            base=attempt.base,
             brief=brief_for(
                 run.project, standing, index, history, "".join(copy), findings if findings in files else ""
             ),
@@ -162,14 +164,14 @@ class Dispatcher:
             setup=options.setup,
             timeout=options.timeout,
             budget=budget,
-            log=flight.log,
-            carried=files | copy,
+            log=attempt.log,
+            laid=files | copy,
             planning_files=[path for path in run.project.planning_files() if not os.path.isabs(path)],
             findings=findings,
         )
         is_remote = queue != run.engine.me.queue
         if is_remote:
             run.branch.share(options.remote)
-        run.flights.launch(flight, job)
+        run.attempts.launch(attempt, job)
         run.engine.submit(job, queue)
-        run.say("plain", task.id, f"attempt {attempt} started{' on a worker' * is_remote}: {task.title}")
+        run.say("plain", task.id, f"attempt {number} started{' on a worker' if is_remote else ''}: {task.title}")

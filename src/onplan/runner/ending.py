@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from onplan.core.last_word import last_word
 from onplan.core.standing import Standing
 from onplan.core.text import line, word
-from onplan.ops.overview import needs
+from onplan.ops.status import needs
 from onplan.project.project import Project
 from onplan.runner.branch import Branch
 
@@ -18,11 +19,11 @@ class Ending(NamedTuple):
 
 def ending(project: Project, standing: Standing, branch: Branch, reason: str = "", spent: float = 0) -> Ending:
     total, complete = len(standing.tasks), standing.state == "complete"
-    tally = f"{total - standing.remaining} of {total} tasks are finished{f', for ${spent:.2f}' * bool(spent)}."
+    tally = f"{total - standing.remaining} of {total} tasks are finished{f', for ${spent:.2f}' if spent else ''}."
     if complete:
-        lines = [("good", f"The plan is complete: {tally}")]
+        lines = [("good", f"The plan is complete: {tally}"), *(("plain", text) for text in last_word(standing))]
     else:
-        lines = [("heading", f"The run stopped{f', because {reason}' * bool(reason)}: {tally}")]
+        lines = [("heading", f"The run stopped{f', because {reason}' if reason else ''}: {tally}")]
         lines += _left_to_people(project, standing)
         if standing.is_open:
             lines.append(("plain", "To carry on, repeat this command."))
@@ -34,7 +35,7 @@ def ending(project: Project, standing: Standing, branch: Branch, reason: str = "
 def _left_to_people(project: Project, standing: Standing) -> list[tuple[str, str]]:
     lines = []
     for need in needs(project, standing):
-        subject = f"Task {line(need.task)}: " * bool(need.task)
+        subject = f"Task {line(need.task)}: " if need.task else ""
         lines += [("warning", f"{subject}{line(need.text, 700)}"), ("command", f"  {need.command}")]
     for index in standing.unblocked() if standing.is_open else ():
         name, owner = word(standing.tasks[index].id), standing.rules(index).owner

@@ -45,7 +45,9 @@ class Engine:
         # Both ways it is ASCII text of our own, because DBOS cannot store a file name that is not UTF-8.
         @DBOS.step(name="agent")
         def work(job: str) -> str:
-            return json.dumps(asdict(perform(Job(**json.loads(job)))))
+            data = json.loads(job)
+            laid = data.pop("carried", None)  # its name in a job that was queued under ledger format 1
+            return json.dumps(asdict(perform(Job(**{"laid": laid, **data}))))
 
         @DBOS.workflow(name="attempt")
         def attempt(token: str, job: str) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from onplan.core import facts
 from onplan.core.brief import constraints
 from onplan.core.standing import Standing
 from onplan.core.text import TAG, line, printable, quoted, word
@@ -19,7 +19,7 @@ _KINDS = ("dispatched", "attempted", "blocked", "reopened", "accepted")
 class History:
     attempts: int = 0
     strikes: int = 0  # since a person last gave the task a new start
-    last: dict[str, Any] = field(default_factory=dict)  # the latest `attempted`
+    last: facts.Attempted | None = None
     evidence: str = ""
     saved: str = ""  # the latest commit that did not land
     constraint: str = ""
@@ -29,40 +29,40 @@ class History:
 def history_of(project: Project, standing: Standing, index: int) -> History:
     history = History()
     for event in project.ledger.events(standing.id, task=standing.keys[index], kinds=_KINDS):
-        data, reason = event.data, event.data.get("reason", "")
-        if event.kind == "dispatched":
-            history.attempts = data.get("attempt", history.attempts)
-        elif event.kind == "attempted":
-            _add_attempt(history, data)
-        elif event.kind == "blocked":
-            history.strikes = 0
-        elif reason.startswith("at closing"):
-            history.strikes += 1
-            history.evidence = f"it landed, but {reason}\n{_closing_output(project, standing, event.seq, reason)}"
-        elif event.author == "person":
-            history.strikes = 0
-            history.answers += [reason] * bool(reason)
+        match fact := event.fact:
+            case facts.Dispatched():
+                history.attempts = fact.attempt or history.attempts
+            case facts.Attempted():
+                _add_attempt(history, fact)
+            case facts.Blocked():
+                history.strikes = 0
+            case facts.Reopened() if fact.failed_check:
+                history.strikes += 1
+                history.evidence = (
+                    f"it landed, but {fact.reason}\n{_closing_output(project, standing, fact.failed_check)}"
+                )
+            case facts.Reopened() | facts.Accepted() if event.author == "person":
+                history.strikes = 0
+                history.answers += filter(None, [fact.reason])
     if standing.task_progress(index).violations:
         history.constraint = constraints(standing, index)
     return history
 
 
-def _add_attempt(history: History, data: dict[str, Any]) -> None:
-    history.last, outcome = data, data["outcome"]
+def _add_attempt(history: History, fact: facts.Attempted) -> None:
+    history.last, outcome = fact, fact.outcome
     history.strikes += outcome in STRIKES
-    history.saved = "" if outcome == "landed" else data["commit"] or history.saved
+    history.saved = "" if outcome == "landed" else fact.commit or history.saved
     if outcome == "paused":
-        history.evidence = f"it paused, saying: {data['evidence']}"
+        history.evidence = f"it paused, saying: {fact.evidence}"
     elif outcome in (*STRIKES, "scope") or (outcome != "landed" and not history.evidence):
-        history.evidence = data["evidence"]
+        history.evidence = fact.evidence
 
 
-def _closing_output(project: Project, standing: Standing, near: int, reason: str) -> str:
-    runs = project.ledger.events(standing.id, kinds=["checked"], after=max(0, near - 2 * len(standing.keys) - 50))
-    outputs = [
-        run.data["output"] for run in runs if f"`{line(run.data['command'], 300)}`" in reason and not run.data["passed"]
-    ]
-    return "".join(outputs[-1:])[-1500:]
+def _closing_output(project: Project, standing: Standing, command: str) -> str:
+    runs = (event.fact for event in project.ledger.latest_runs(standing.id))
+    failed = (run for run in runs if isinstance(run, facts.Checked) and run.command == command and not run.passed)
+    return "".join(run.output for run in failed)[-1500:]
 
 
 def brief_for(project: Project, standing: Standing, index: int, history: History, copy: str, findings: str) -> str:

@@ -68,7 +68,7 @@ class Job:
     timeout: float
     budget: float
     log: str  # from the project's root
-    carried: Files
+    laid: Files  # what lies uncommitted in its worktree
     planning_files: list[str]
     findings: str  # the path of the notes that attempts share, if the plan is inside the project
 
@@ -83,6 +83,7 @@ class Report:
     changed: list[str] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)  # before and after, in base64, if it added any
+    has_findings: bool = False  # it did, and they have been taken in
     seconds: float = 0
     cost: float = 0
     log: str = ""  # the end of it, from a worker

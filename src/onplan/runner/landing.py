@@ -1,23 +1,27 @@
-"""Landing an attempt: its commit is put on the branch's tip in a worktree, and `done` judges the result."""
+"""Landing an attempt: its commit is put on the branch's tip in a worktree, and judged there as `done` would."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from onplan.core.errors import CheckFailedError, PersistentBlockError, RefusedError, ScopeError, TransientBlockError
-from onplan.core.event import Event
+from onplan.core.facts import Reopened
+from onplan.core.last_word import debts_text
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
-from onplan.evidence.snapshot import Snapshot
-from onplan.ops import evidence
-from onplan.ops.done import done
-from onplan.project import claims
+from onplan.ops import closing, done
+from onplan.ops.gather import Span
+from onplan.project import reading
+from onplan.project.checker import Checker
+from onplan.project.marking import write_marks
 from onplan.project.project import Project
-from onplan.runner import carried
+from onplan.project.unmerged import LANDED
+from onplan.runner import uncommitted
+from onplan.runner.attempts import Attempt
 from onplan.runner.branch import Branch
-from onplan.runner.flights import Flight
 from onplan.runner.job import Files, Options, Outcome, Report, attempt_ref
 from onplan.runner.repository import Worktree
 from onplan.system.git import GitError
@@ -35,31 +39,14 @@ _OUTCOMES: dict[type[RefusedError], Outcome] = {
     PersistentBlockError: "scope",
     TransientBlockError: "interrupted",
 }
-
-
-class LandingProject(Project):
-    """Moves the branch once all the evidence is in, just before the ledger calls the task done.
-
-    A crash between the two leaves a checked commit whose task is open, which the next run recognises.
-    """
-
-    on_proof: Callable[[], None] | None = None
-
-    def record(self, plan: str, kind: str, task: str = "", /, **data: object) -> Event:
-        if kind in ("done", "submitted") and self.on_proof:
-            self.on_proof()
-            self.on_proof = None
-            self.ledger.set_memo(f"landed:{plan}", data["commit"])
-        return super().record(plan, kind, task, **data)
+_UNEXPLAINED = "The agent that `onplan run` started gave no reason."
 
 
 class Landing:
-    def __init__(
-        self, project: LandingProject, worktree: Worktree, branch: Branch, options: Options, checkout: Path
-    ) -> None:
+    def __init__(self, project: Project, worktree: Worktree, branch: Branch, options: Options, checkout: Path) -> None:
         self._project, self._worktree, self._branch, self._options = project, worktree, branch, options
         self._checkout = checkout
-        self.carried: Files = {}
+        self.uncommitted: Files = {}
 
     def findings(self, standing: Standing) -> str:
         """The path of the plan's notes in any work tree, or nothing."""
@@ -69,52 +56,104 @@ class Landing:
     def files(self, standing: Standing) -> Files:
         """What lies uncommitted in a fresh worktree."""
         path = self.findings(standing)
-        notes = carried.read(self._checkout, path)
-        return {**self.carried, path: notes} if notes else self.carried
+        notes = uncommitted.read(self._checkout, path)
+        return {**self.uncommitted, path: notes} if notes else self.uncommitted
 
-    def land(self, standing: Standing, flight: Flight, report: Report) -> Report:
-        """A landed report's evidence is what stopped the plan from closing, if anything."""
-        project, log = self._project, Path(self._project.root, flight.log)
-        tip, candidate = self._branch.tip, ""
-        try:
-            candidate = self._merge(flight, report, tip)
-            self._prepare(standing, report.changed, log)
-            self._measure_from(tip, standing, flight, report)
-        except RefusedError as refusal:
-            return replace(report, outcome=_OUTCOMES.get(type(refusal), "failed"), evidence=str(refusal))
-        ref, said = attempt_ref(standing.id, flight.token), ""
-        project.on_proof = lambda: self._branch.move(tip, candidate, dropping=ref)
-        try:
-            self._done(flight.task, report.message, log)
-        except RefusedError as refusal:
-            said = str(refusal)
-            if project.on_proof is not None:
-                return replace(report, outcome=_OUTCOMES.get(type(refusal), "failed"), evidence=said)
-        finally:
-            moved, project.on_proof = project.on_proof is None, None
-        if not moved:
-            return replace(report, outcome="interrupted", evidence="its task was finished or skipped meanwhile")
-        self.carried = {path: content for path, content in self.carried.items() if path not in report.changed}
-        return replace(report, outcome="landed", commit=candidate, evidence=said)
+    def land(self, standing: Standing, attempt: Attempt, report: Report) -> Report:
+        """A landed report's evidence is what stopped the plan from closing, if anything.
+
+        The branch moves between the verdict and its commit. A crash between the two leaves a judged commit whose
+        task is open, which the next run recognises.
+        """
+        project, log = self._project, Path(self._project.root, attempt.log)
+        tip, claimed = self._branch.tip, [standing.keys.index(attempt.key)]
+        with self._checker(standing, log) as checker:
+            try:
+                candidate = self._merge(attempt, report, tip)
+                self._prepare(standing, report.changed, log)
+                done.take_up(checker, claimed, report.message)
+                # The agent has gone, so its account of the work is all the explanation that a flag can get.
+                span = self._span(checker, attempt.base if candidate == tip else tip, report)
+                proved = done.prove(checker, claimed, report.message or _UNEXPLAINED, span)
+                with project.ledger:
+                    if done.confirm(checker, claimed):
+                        raise TransientBlockError("its task was finished or skipped meanwhile")
+                    self._branch.move(tip, candidate, dropping=attempt_ref(standing.id, attempt.token))
+                    LANDED.set(project, candidate, standing.id)
+                    done.commit(checker, proved)
+            except RefusedError as refusal:
+                return replace(report, outcome=_OUTCOMES.get(type(refusal), "failed"), evidence=str(refusal))
+            self.uncommitted = {path: each for path, each in self.uncommitted.items() if path not in report.changed}
+            try:
+                self._close(checker)
+            except RefusedError as refusal:
+                return replace(report, outcome="landed", commit=candidate, evidence=str(refusal))
+        return replace(report, outcome="landed", commit=candidate, evidence="")
 
     def close(self, standing: Standing, log: Path) -> None:
         """For a plan whose last task ended some other way than by landing."""
         self._worktree.reset(self._branch.tip)
         self._prepare(standing, [], log)
-        self._done(None, "", log)
+        with self._checker(standing, log) as checker:
+            self._close(checker)
 
-    def _done(self, task: str | None, message: str, log: Path) -> None:
+    def _close(self, checker: Checker) -> None:
+        checker.follow(write_marks(self._project, checker.standing.progress, {}))
+        try:
+            closing.close_if_finished(checker, explanation=_UNEXPLAINED)
+        except CheckFailedError:
+            self._assign_debt(checker.standing)
+            raise
+
+    def _assign_debt(self, standing: Standing) -> None:
+        """Only a task can be given to an agent, so what the plan owes reopens the one that it most concerns."""
+        with self._project.ledger:
+            standing = reading.load(self._project, standing.progress)
+            finished = [key for key, state in zip(standing.keys, standing.states, strict=True) if state == "done"]
+            if standing.remaining or not standing.progress.owed or not finished:
+                return
+            debt, last = standing.progress.owed[0], standing.progress.last_done
+            holders = [
+                key for key, task in zip(standing.keys, standing.tasks, strict=True) if debt.command in task.checks
+            ]
+            key = next(key for key in (debt.task, *reversed(holders), last, finished[-1]) if key in finished)
+            reason = f"at closing, the plan owes {debts_text(standing.progress.owed)}"
+            self._project.record(standing.id, Reopened(reason=reason, failed_check=debt.command), key)
+        write_marks(self._project, standing.progress, {key: "pending"})
+
+    @contextmanager
+    def _checker(self, standing: Standing, log: Path) -> Iterator[Checker]:
         log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("a", encoding="utf-8", buffering=1) as file:
-            done(self._project, task, message, show=lambda text: print(text, end="", file=file))
+        with (
+            log.open("a", encoding="utf-8", buffering=1) as file,
+            Checker(self._project, standing, lambda text: print(text, end="", file=file)) as checker,
+        ):
+            yield checker
 
-    def _merge(self, flight: Flight, report: Report, tip: str) -> str:
+    def _span(self, checker: Checker, base: str, report: Report) -> Span:
+        """The attempt's own files alone: not other tasks' work, nor what was laid or set up in the worktree."""
+        before, after = checker.code.of_commit(base), checker.look()
+        change = checker.code.change(before, after)
+        if change:
+            own = set(report.changed)
+            change = change.replace(files=[file for file in change.files if file.path in own])
+        paths = [file.path for file in change.files] if change else None
+        return Span(
+            before=before,
+            after=after,
+            change=change,
+            since_start=paths,
+            stays_here=False,
+            has_findings=report.has_findings,
+        )
+
+    def _merge(self, attempt: Attempt, report: Report, tip: str) -> str:
         worktree = self._worktree
-        if tip == flight.base:
+        if tip == attempt.base:
             worktree.reset(report.commit)
             return report.commit
         worktree.reset(tip)
-        if self._branch.landing_of(flight.token, flight.base):
+        if self._branch.landing_of(attempt.token, attempt.base):
             return tip
         try:
             worktree.git(
@@ -131,7 +170,7 @@ class Landing:
 
     def _prepare(self, standing: Standing, changed: list[str], log: Path) -> None:
         tree, setup = self._worktree.path, self._options.setup
-        carried.lay(tree, {path: each for path, each in self.files(standing).items() if path not in changed})
+        uncommitted.lay(tree, {path: each for path, each in self.files(standing).items() if path not in changed})
         if setup:
             log.parent.mkdir(parents=True, exist_ok=True)
             ended = supervise(
@@ -139,22 +178,3 @@ class Landing:
             )
             if ended.status:
                 raise RefusedError(f"--setup failed on the merged code\n{printable(end_of(log, 1500))}")
-
-    def _measure_from(self, tip: str, standing: Standing, flight: Flight, report: Report) -> None:
-        """Moves the task's baseline up to the tip, so that other tasks' work is not held against its scope."""
-        project, index = self._project, standing.keys.index(flight.key)
-        now = evidence.take(project, fingerprint=False) if self.carried or self._options.setup else None
-        laid = {path: each for path, each in now.dirty.items() if path not in report.changed} if now else {}
-        with project.ledger:
-            standing = claims.reload(project, standing)
-            claims.admit(project, standing, index)
-            baseline = evidence.store(project, Snapshot(head=tip, dirty=laid))
-            if baseline != standing.task_progress(index).baseline:
-                project.record(
-                    standing.id,
-                    "started",
-                    flight.key,
-                    holder=project.actor.holder,
-                    tree=project.linked_tree,
-                    baseline=baseline,
-                )

@@ -14,7 +14,7 @@ from typing import Any
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.phrases import only_asks_leave
 from onplan.core.text import line, word
-from onplan.ops.notes import checked_text
+from onplan.ops.note import checked_text
 from onplan.store.places import STATE
 
 VARIABLE = "ONPLAN_MAILBOX"
@@ -37,12 +37,13 @@ class Mailbox:
         self.brief.write_text(brief, encoding="utf-8", errors="replace")
 
     def answer(self, verb: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        task, named = os.environ.get("ONPLAN_TASK", ""), given.get("task")
-        if named and task.casefold() not in (named.casefold(), named.casefold().rpartition(" ")[2]):
-            raise RefusedError(f"`onplan run` gave you task {word(task)} alone; leave {line(named)} to it")
+        task, names = os.environ.get("ONPLAN_TASK", ""), given.get("task") or ()
+        for named in [names] if isinstance(names, str) else names:
+            if task.casefold() not in (named.casefold(), named.casefold().rpartition(" ")[2]):
+                raise RefusedError(f"`onplan run` gave you task {word(task)} alone; leave {line(named)} to it")
         if verb not in _REPLIES:
             return {"message": self.brief.read_text(encoding="utf-8"), "next": {"id": task}}
-        text = checked_text(given["message"])
+        text = checked_text(" ".join((given["message"], given.get("explain", ""))))
         if not text and verb != "done":
             raise InputError(f'a {verb} cannot be empty; give it with -m "text"')
         if verb == "pause" and only_asks_leave(text):

@@ -9,9 +9,10 @@ from onplan.core.errors import RefusedError
 from onplan.core.progress import FINISHED
 from onplan.core.standing import Standing
 from onplan.core.text import some, word
-from onplan.ops import evidence
+from onplan.project.code import Code
 from onplan.project.project import Project
-from onplan.runner import carried
+from onplan.project.protection import protected_changes
+from onplan.runner import uncommitted
 from onplan.runner.branch import Branch
 from onplan.runner.job import Files, Options
 from onplan.runner.repository import Worktree
@@ -37,16 +38,20 @@ def survey(
     checkout: Project, landing: Project, worktree: Worktree, branch: Branch, standing: Standing, options: Options
 ) -> tuple[Files, list[str]]:
     """The files to carry into each worktree, and what to tell the person."""
-    repository, code = worktree.repository, evidence.take(checkout, fingerprint=False)
+    repository, snapshots = worktree.repository, Code(checkout, standing.progress).snapshots
+    code = snapshots.take()
     assert code
+    committed = snapshots.of_commit(code.head)
+    change = snapshots.change(committed, code) if committed else None
+    dirty = {file.path for file in change.files} if change else set(snapshots.code(code).paths())
     fork = repository.ask("merge-base", "HEAD", branch.ref)
     ahead = set(repository.changed(fork, code.head)) - set(checkout.planning_files()) if fork else set()
     landed = set(repository.changed(fork, branch.ref)) if fork else set()
-    _require_earlier_work(landing, standing, branch, set(code.dirty), ahead)
-    absent = [path for path in {*code.dirty, *ahead} if not (worktree.path / path).exists()]
-    needed = {*_protected_changes(landing, standing), *carried.named_by(_commands(standing, options), absent)}
-    files = carried.gather(repository.tree, needed - landed)
-    carried.lay(worktree.path, files)
+    _require_earlier_work(landing, standing, branch, dirty, ahead)
+    absent = [path for path in {*dirty, *ahead} if not (worktree.path / path).exists()]
+    needed = {*_protected_changes(landing, standing), *uncommitted.named_by(_commands(standing, options), absent)}
+    files = uncommitted.gather(repository.tree, needed - landed)
+    uncommitted.lay(worktree.path, files)
     if changed := _protected_changes(landing, standing):
         raise RefusedError(
             f"protected files differ from the approval: {some(changed, 10)}. Put them back, or approve them as "
@@ -54,14 +59,14 @@ def survey(
         )
     if not options.setup:
         _require_programs(worktree, _commands(standing, options))
-    return files, _remarks(branch, sorted(files), sorted(set(code.dirty) - set(files)), ahead - set(files))
+    return files, _remarks(branch, sorted(files), sorted(dirty - set(files)), ahead - set(files))
 
 
 def _require_earlier_work(
-    landing: Project, standing: Standing, branch: Branch, uncommitted: set[str], ahead: set[str]
+    landing: Project, standing: Standing, branch: Branch, dirty: set[str], ahead: set[str]
 ) -> None:
     for task, paths in work_done_elsewhere(landing, standing).items():
-        if missing := sorted(uncommitted.intersection(paths)):
+        if missing := sorted(dirty.intersection(paths)):
             raise RefusedError(
                 f"task {word(task)} is done, but its work is not committed ({some(missing)}), "
                 "so the other tasks would not see it; commit it and run again"
@@ -88,7 +93,7 @@ def _require_programs(worktree: Worktree, commands: list[str]) -> None:
 def _protected_changes(landing: Project, standing: Standing) -> list[str]:
     open_tasks = (index for index, state in enumerate(standing.states) if state not in FINISHED)
     lists = {tuple(standing.contract.plan.protect), *(tuple(standing.rules(i).protect) for i in open_tasks)}
-    return [change.rpartition(" (")[0] for change in evidence.protected_changes(landing, standing, lists)]
+    return [change.rpartition(" (")[0] for change in protected_changes(landing, standing, lists)]
 
 
 def _commands(standing: Standing, options: Options) -> list[str]:

@@ -16,19 +16,20 @@ from onplan.core.text import count, line, word
 from onplan.project import binding, leases, marking, reading, selection
 from onplan.project.project import Project
 from onplan.runner import agents, mailbox, preflight
+from onplan.runner.attempts import Attempts
 from onplan.runner.branch import Branch
 from onplan.runner.context import Run
 from onplan.runner.coordinator import Coordinator
 from onplan.runner.display import Display
 from onplan.runner.ending import Ending, ending
 from onplan.runner.engine import Engine
-from onplan.runner.flights import Flights
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Options
-from onplan.runner.landing import Landing, LandingProject
+from onplan.runner.landing import Landing
+from onplan.runner.performer import Performer, clean_environment
 from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
-from onplan.runner.workshop import Workshop, clean_environment
+from onplan.wiring import WiredProject
 
 
 def run(project: Project, plan: str | None, options: Options, display: Display) -> Ending:
@@ -36,7 +37,7 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
     repository = Repository(project.tree)
     branch = Branch(repository, standing.id)
     was_cut_short = repository.worktrees_in(Path(project.state_folder, "worktrees", standing.id).resolve())
-    if standing.state == "complete" and not was_cut_short and not Flights(project, standing.id):
+    if standing.state == "complete" and not was_cut_short and not Attempts(project, standing.id):
         return ending(project, marking.write_marks(project, standing.progress, {}), branch)
     options = _with_agent(options)
     with ExitStack() as stack:
@@ -86,27 +87,27 @@ def _assemble(
     options: Options,
     display: Display,
 ) -> Run:
-    workshop = Workshop(checkout, repository, standing.id, options.agent)
-    if not workshop.occupy():
+    performer = Performer(checkout, repository, standing.id, options.agent)
+    if not performer.occupy():
         raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
-    store = Roster(options.database_url, repository) if options.database_url else workshop.folder / "engine.db"
+    store = Roster(options.database_url, repository) if options.database_url else performer.folder / "engine.db"
     branch.open()
-    worktree = workshop.new_worktree("landing", branch.tip)
+    worktree = performer.new_worktree("landing", branch.tip)
     stack.callback(worktree.remove)
     runner = Actor(is_agent=True, name=leases.runner_of(standing.id), pid=os.getpid())
     env = {**clean_environment(checkout.env), "PLAN_ID": standing.id}
-    project = stack.enter_context(LandingProject(worktree.path, env=env, actor=runner))
+    project = stack.enter_context(WiredProject(worktree.path, env=env, actor=runner))
     landing = Landing(project, worktree, branch, options, repository.tree)
-    landing.carried, remarks = preflight.survey(checkout, project, worktree, branch, standing, options)
+    landing.uncommitted, remarks = preflight.survey(checkout, project, worktree, branch, standing, options)
     interrupts = Interrupts()
     leases.renew(project)
     stack.callback(leases.release, project)
     host = options.agent["host"] if options.agent else ""
-    how = f"{options.jobs} at a time{f' with {host}' * bool(host)}" if options.jobs else "waiting for workers"
+    how = f"{options.jobs} at a time{f' with {host}' if host else ''}" if options.jobs else "waiting for workers"
     display.say("heading", f"Running {count(standing.remaining, 'task')} on {branch.name}, {how}.")
     for remark in remarks:
         display.say("warning", remark)
-    me = new_member(f"run-{digest(f'{socket.gethostname()} {workshop.folder}')[:16]}", options.jobs)
+    me = new_member(f"run-{digest(f'{socket.gethostname()} {performer.folder}')[:16]}", options.jobs)
     return Run(
         project=project,
         standing=reading.load(project, standing.progress),
@@ -115,9 +116,9 @@ def _assemble(
         owners={name.casefold() for name in (host, checkout.actor.name) if name},
         branch=branch,
         landing=landing,
-        workshop=workshop,
-        engine=stack.enter_context(closing(Engine(store, me, workshop.perform))),
-        flights=Flights(project, standing.id),
+        performer=performer,
+        engine=stack.enter_context(closing(Engine(store, me, performer.perform))),
+        attempts=Attempts(project, standing.id),
         display=display,
         interrupts=interrupts,
     )

@@ -14,9 +14,9 @@ from onplan.runner.display import Display
 from onplan.runner.engine import Engine
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Job, Options, Report, attempt_ref, branch_of
+from onplan.runner.performer import Performer
 from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
-from onplan.runner.workshop import Workshop
 from onplan.system.git import GitError
 from onplan.system.process import end_of
 
@@ -32,8 +32,8 @@ def serve(project: Project, options: Options, display: Display) -> None:
     if options.agent:
         agents.require_installed(options.agent)
     roster = Roster(options.database_url, repository)
-    workshops = (Workshop(project, repository, f".worker-{n}", options.agent) for n in count(1))
-    worker = _Worker(next(filter(Workshop.occupy, workshops)), options.remote, display)
+    performers = (Performer(project, repository, f".worker-{n}", options.agent) for n in count(1))
+    worker = _Worker(next(filter(Performer.occupy, performers)), options.remote, display)
     # DBOS keeps a queue's limit in the database, so workers of one size share a queue.
     me = new_member(f"workers-{roster.repository}-{options.jobs}", options.jobs)
     roster.beat(me)
@@ -41,16 +41,16 @@ def serve(project: Project, options: Options, display: Display) -> None:
         display.say("heading", f"Ready for {text.count(options.jobs, 'task')} at a time. Ctrl-C leaves.")
         while not worker.interrupts.seen or worker.busy:
             roster.beat(me)
-            under_way = list(worker.workshop.stops)
+            under_way = list(worker.performer.stops)
             for token in under_way if worker.interrupts.seen else engine.cancelled(under_way):
-                worker.workshop.stop(token)
+                worker.performer.stop(token)
             time.sleep(_BEAT_SECONDS)
     roster.leave(me)
 
 
 class _Worker:
-    def __init__(self, workshop: Workshop, remote: str, display: Display) -> None:
-        self.workshop, self._remote, self._display = workshop, remote, display
+    def __init__(self, performer: Performer, remote: str, display: Display) -> None:
+        self.performer, self._remote, self._display = performer, remote, display
         self.interrupts = Interrupts()
         self.busy: set[str] = set()
 
@@ -70,11 +70,11 @@ class _Worker:
         return report
 
     def _exchange(self, job: Job) -> Report:
-        repository, ref = self.workshop.repository, attempt_ref(job.plan, job.token)
+        repository, ref = self.performer.repository, attempt_ref(job.plan, job.token)
         if not repository.resolve(job.base):
             repository.fetch(self._remote, f"refs/heads/{branch_of(job.plan)}")
-        report = self.workshop.perform(job)
-        if (log := self.workshop.root / job.log).exists():
+        report = self.performer.perform(job)
+        if (log := self.performer.root / job.log).exists():
             report.log = end_of(log, _LOG_BYTES_SENT)
         if report.commit:
             repository.push(self._remote, f"{ref}:{ref}")

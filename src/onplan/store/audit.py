@@ -34,7 +34,7 @@ def fault(ledger: Ledger) -> str:
                 return str(ledger.db.corrupt(f"the state of {plan} does not follow from its events"))
     except LedgerError as error:
         return str(error)
-    except (OnplanError, KeyError) as error:
+    except (OnplanError, AttributeError, TypeError) as error:
         return str(ledger.db.corrupt(f"an event breaks the rules: {error}"))
     finally:
         ledger.db.rollback()

@@ -10,7 +10,7 @@ from onplan.store.schema import MIGRATIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
 REPAIR = "a person can run `onplan repair`, which sets it aside and keeps what still verifies"
@@ -35,8 +35,6 @@ class Database:
             raise self._explained(error) from error
         self.run("PRAGMA synchronous = NORMAL")
         self.run("PRAGMA cache_size = -512")  # kilobytes; the large rows are read once
-        if self._version() != len(MIGRATIONS):
-            self._migrate()
 
     def run(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
@@ -52,7 +50,7 @@ class Database:
 
     def begin(self, *, wait: bool = True) -> None:
         """Takes the write lock. SQLite's own wait backs off to 100 ms, which starves a writer in a crowd."""
-        deadline = time.monotonic() + self._patience * wait
+        deadline = time.monotonic() + (self._patience if wait else 0)
         self.run("PRAGMA busy_timeout = 25")
         try:
             self._retry("BEGIN IMMEDIATE", deadline)
@@ -82,7 +80,10 @@ class Database:
     def _version(self) -> int:
         return int(self.run("PRAGMA user_version")[0][0])
 
-    def _migrate(self) -> None:
+    def migrate(self, refold: Callable[[], None]) -> None:
+        """Brings the file to today's format in one transaction, of which `refold` is the last step."""
+        if self._version() == len(MIGRATIONS):
+            return
         if self._version() > len(MIGRATIONS):
             raise LedgerError(f"the ledger {self.path} was written by a newer onplan; upgrade onplan")
         self._retry("PRAGMA journal_mode = WAL", time.monotonic() + self._patience)
@@ -91,6 +92,7 @@ class Database:
             for statements in MIGRATIONS[self._version() :]:
                 for statement in statements:
                     self.run(statement)
+            refold()
             self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
             self.run("COMMIT")
         finally:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
 from onplan.core.errors import InputError
 from onplan.core.limits import PLAN_BYTES
@@ -37,8 +38,8 @@ def read_own(path: str) -> str:
         return ""
 
 
-def replace(path: str, content: bytes, *, durable: bool = False) -> None:
-    """Puts `content` at `path` in one step, keeping the file's permissions."""
+def replace(path: str, content: bytes, *, durable: bool = False, unless_changed_from: bytes | None = None) -> bool:
+    """Puts `content` at `path` in one step, keeping the file's owner and permissions. False if it gave way."""
     # A durable file is written under the ledger's lock, so one name will do, and a crash leaves no litter.
     temporary = f"{path}{'' if durable else f'.{os.getpid()}.{id(content)}'}{TEMPORARY_SUFFIX}"
     _discard(temporary)
@@ -49,10 +50,23 @@ def replace(path: str, content: bytes, *, durable: bool = False) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         if os.path.exists(path):
-            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            _copy_ownership(os.stat(path), temporary)
+        # Looked at last of all, since an editor takes no lock.
+        if unless_changed_from is not None and read_limited(path, path) != unless_changed_from:
+            return False
         os.replace(temporary, path)
+        return True
     finally:
         _discard(temporary)
+
+
+def _copy_ownership(status: os.stat_result, path: str) -> None:
+    os.chmod(path, stat.S_IMODE(status.st_mode))
+    if sys.platform != "win32":
+        try:
+            os.chown(path, status.st_uid, status.st_gid)
+        except OSError:
+            return  # only root may give a file away, and only root could have taken it
 
 
 def _discard(path: str) -> None:

@@ -5,18 +5,29 @@ from __future__ import annotations
 import json
 import time
 
-from onplan.core.errors import LedgerError
+from onplan.core.errors import LedgerError, OnplanError
 from onplan.core.event import GENESIS, Event
 from onplan.core.hashing import canonical, digest
 from onplan.core.progress import Progress, new_progress
 from onplan.core.record import Record
 from onplan.core.session import Session
+from onplan.core.transitions import require_legal
 from onplan.store.database import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any, Self
+    from collections.abc import Collection, Iterator, Sequence
+    from typing import Any, Protocol, Self
+
+    from onplan.core.facts import Fact
+
+    class Subscriber(Protocol):
+        def before_commit(self, plans: Collection[str]) -> None:
+            """Inside the transaction, with the plans whose events, sessions or files it changed."""
+
+        def after_commit(self, advanced: Sequence[Progress]) -> None:
+            """With the plans that gained events."""
+
 
 _COLUMNS = ("seq", "at", "plan", "task", "kind", "author", "data", "prev", "hash")
 
@@ -31,14 +42,28 @@ class PlanEntry(Record):
 class Ledger:
     """`with ledger:` is a write transaction. It nests, and an exception undoes all of it."""
 
-    def __init__(
-        self, path: str, patience: float, after_commit: Callable[[list[Progress]], None] = lambda _: None
-    ) -> None:
+    def __init__(self, path: str, patience: float, subscriber: Subscriber | None = None) -> None:
         self.db = Database(path, patience)
-        self._after_commit = after_commit
+        self._subscriber = subscriber
         self._depth = 0
         self._advanced: dict[str, Progress] = {}
+        self._changed: set[str] = set()
         self._tasks_read: dict[str, tuple[str, Any]] = {}  # by plan: as stored, and decoded
+
+    def migrate(self) -> None:
+        self.db.migrate(self._refold)
+
+    def _refold(self) -> None:
+        folded: dict[str, Progress] = {}
+        try:
+            for event in self.events():
+                folded.setdefault(event.plan, new_progress(event.plan)).apply(event)
+        except LedgerError:
+            raise
+        except (OnplanError, AttributeError, TypeError) as error:
+            raise self.db.corrupt(f"an event breaks the rules: {error}") from None
+        for progress in folded.values():
+            self._save_progress(progress)
 
     def __enter__(self) -> Self:
         if not self._depth:
@@ -47,35 +72,42 @@ class Ledger:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._depth -= 1
-        if self._depth:
+        if self._depth > 1:
+            self._depth -= 1
             return
-        advanced, self._advanced = list(self._advanced.values()), {}
         try:
             if kind is None:
-                for progress in advanced:
+                if self._subscriber and self._changed:
+                    self._subscriber.before_commit(sorted(self._changed))
+                for progress in self._advanced.values():
                     self._save_progress(progress)
                 self.db.run("COMMIT")
         finally:
+            advanced, self._advanced, self._changed, self._depth = list(self._advanced.values()), {}, set(), 0
             self.db.rollback()
-        if kind is None and advanced:
-            self._after_commit(advanced)
+        if kind is None and advanced and self._subscriber:
+            self._subscriber.after_commit(advanced)
 
-    def append(self, plan: str, task: str, kind: str, author: str, data: dict[str, Any]) -> Event:
+    def append(self, plan: str, task: str, author: str, fact: Fact) -> Event:
         with self:
+            require_legal(self.progress(plan) or new_progress(plan), task, fact.KIND)
             seq, prev = self.head()
-            at = time.time_ns() // 1_000_000
-            plain = json.loads(canonical(data))
-            event = Event(seq=seq + 1, at=at, plan=plan, task=task, kind=kind, author=author, data=plain, prev=prev)
+            at, data = time.time_ns() // 1_000_000, json.loads(canonical(fact.event_data()))
+            event = Event(seq=seq + 1, at=at, plan=plan, task=task, kind=fact.KIND, author=author, data=data, prev=prev)
             event.hash = event.expected_hash()
             self.insert(event)
         return event
+
+    def note_change(self, plan: str) -> None:
+        """Tells the subscriber of a change that is no event."""
+        self._changed.add(plan)
 
     def insert(self, event: Event) -> None:
         """Adds an event that is already chained, and folds it into its plan's progress."""
         progress = self.progress(event.plan) or new_progress(event.plan)
         progress.apply(event)
         self._advanced[event.plan] = progress
+        self.note_change(event.plan)
         row = {**vars(event), "data": canonical(event.data)}
         self.db.run("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", [row[name] for name in _COLUMNS])
 
@@ -98,7 +130,7 @@ class Ledger:
         """Matching events in order; with `newest`, only that many from the end."""
         tests: dict[str, object] = {"seq > ?": after, "plan = ?": plan, "task = ?": task}
         given = {test: value for test, value in tests.items() if value is not None}
-        where = [*given, *[f"kind IN ({','.join('?' * len(kinds))})"] * bool(kinds)]
+        where = [*given, f"kind IN ({','.join('?' * len(kinds))})"] if kinds else list(given)
         # Left to itself SQLite avoids a sort, and walks a plan's whole history for a few events.
         index = "task" if task is not None else "kind" if kinds else "plan"
         source = "events" if plan is None else f"events INDEXED BY events_by_{index}"
@@ -106,7 +138,23 @@ class Ledger:
         if newest is not None:
             query = f"SELECT * FROM ({query} ORDER BY seq DESC LIMIT {min(newest, 1 << 62):d})"
         for row in self.db.stream(f"{query} ORDER BY seq", [*given.values(), *kinds]):
-            yield Event.from_data({**dict(zip(_COLUMNS, row, strict=True)), "data": self._decode(row[6])})
+            yield self._event(row)
+
+    def latest_runs(self, plan: str) -> list[Event]:
+        """For each check, its last whole run that speaks for finished work: a pass, or one of the whole plan."""
+        query = (
+            "SELECT * FROM events WHERE seq IN (SELECT max(seq) FROM events INDEXED BY events_by_kind "
+            "WHERE plan = ? AND kind = 'checked' AND json_valid(data) "
+            "AND NOT coalesce(json_extract(data, '$.is_partial'), 0) "
+            "AND json_extract(data, '$.stage') IS NOT 'baseline' "
+            "AND (json_extract(data, '$.passed') OR json_extract(data, '$.stage') IN ('closing', 'verify') "
+            "OR json_extract(data, '$.has_only_old_failures')) "
+            "GROUP BY json_extract(data, '$.command'))"
+        )
+        return list(map(self._event, self.db.run(query, [plan])))
+
+    def _event(self, row: Sequence[Any]) -> Event:
+        return Event.from_data({**dict(zip(_COLUMNS, row, strict=True)), "data": self._decode(row[6])})
 
     def plans(self) -> list[PlanEntry]:
         """Every plan, oldest first."""
@@ -166,7 +214,9 @@ class Ledger:
     def save_session(self, session: Session) -> None:
         with self:
             values = [session.id, session.plan, time.time(), canonical(session.to_data())]
+            self._changed.update(row[0] for row in self.db.run("SELECT plan FROM sessions WHERE id = ?", [session.id]))
             self.db.run("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?)", values)
+            self.note_change(session.plan)
 
     def memo(self, key: str) -> Any:
         return self._one("SELECT value FROM memos WHERE key = ?", key)

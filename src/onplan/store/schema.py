@@ -22,4 +22,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX sessions_by_plan ON sessions (plan, seen)",
         "CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT)",
     ),
+    # Format 2 keeps every event and folds them into another state. What was cached came from other readers.
+    ("DELETE FROM memos WHERE key GLOB 'reading:*' OR key GLOB 'splices:*'",),
 )

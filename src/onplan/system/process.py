@@ -48,6 +48,12 @@ class Ended(Record):
     output: str  # its end
 
 
+class Answer(Record):
+    status: int
+    output: str
+    errors: str
+
+
 def supervise(
     command: str | Sequence[str],
     *,
@@ -96,6 +102,23 @@ def supervise(
     )
 
 
+def ask(
+    command: Sequence[str],
+    *,
+    env: Mapping[str, str],
+    timeout: float,
+    folder: str | os.PathLike[str] = ".",
+    feed: str = "",
+) -> Answer | None:
+    """A short question to a program that starts nothing itself. None if it is missing or does not answer in time."""
+    try:
+        ended = subprocess.run(command, input=feed.encode(), cwd=folder, env=env, capture_output=True, timeout=timeout)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    output, errors = (each.decode(errors="replace") for each in (ended.stdout, ended.stderr))
+    return Answer(status=ended.returncode, output=output, errors=errors)
+
+
 def find_program(name: str, env: Mapping[str, str]) -> str:
     """Its path, or nothing. (`shutil` takes longer to import than a check may add.)"""
     endings = env.get("PATHEXT", ".EXE").split(os.pathsep) if sys.platform == "win32" else [""]
@@ -113,7 +136,9 @@ def _start(
     follow: bool,
 ) -> subprocess.Popen[bytes]:
     if sys.platform == "win32":
-        if not isinstance(command, str):
+        if isinstance(command, str) and (bash := find_program("bash", env)):
+            command = [bash, "-c", command]
+        elif not isinstance(command, str):
             command = [find_program(command[0], env) or command[0], *command[1:]]
         with open(feed, "rb") as source:
             return subprocess.Popen(

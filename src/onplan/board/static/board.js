@@ -61,7 +61,7 @@ async function copyCommand({ target }) {
 
 // A list or graph that scrolls opens a little above its first unfinished task.
 function showWorkUnderWay() {
-  const finished = "[data-grade=verified], [data-grade=unverified], [data-grade=skipped]";
+  const finished = "[data-grade=verified], [data-grade=checked], [data-grade=unverified], [data-grade=skipped]";
   const top = (element) => element.getBoundingClientRect().top;
   for (const view of document.querySelectorAll(".rows, .pictures")) {
     const first = view.querySelector(`:is(li, .narrow > a)[data-grade]:not(${finished})`);

@@ -22,8 +22,8 @@ _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-rename
 _MARKS_OF_TOOLS = ("/pyvenv.cfg", "/CACHEDIR.TAG")  # of a virtual environment, and of a cache such as Cargo's
 
 
-def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tuple[str, Listing]:
-    """HEAD, and git's index with the work tree's own version of whatever differs from it."""
+def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tuple[str, bool, Listing]:
+    """HEAD, whether anything is uncommitted, and git's index with the work tree's own version of what differs."""
     env = objects.for_listing(tree)
     status = git(tree, *_STATUS, env=env)
     try:
@@ -33,7 +33,8 @@ def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tupl
         head, changed, deleted, untracked = _read_status(status.output())
     for path in deleted:
         listing.pop(path, None)
-    paths = [*unwatched, *changed, *_worth_listing(untracked, index)]
+    untracked = list(_worth_listing(untracked, index))
+    paths = [*unwatched, *changed, *untracked]
     files, folders = {}, []
     for name in without(dict.fromkeys(paths), left_out):
         path, found = os.fsencode(name.rstrip("/")), _status_of(f"{tree}/{name}")
@@ -47,7 +48,8 @@ def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tupl
     listing |= {path: b"%s %s" % (modes[path], blob) for path, blob in objects.keep(tree, files).items()}
     for folder in folders:
         add_folder(listing, tree, folder, left_out, objects)
-    return head, pruned(listing, left_out)
+    uncommitted = without([*changed, *map(os.fsdecode, deleted), *untracked], left_out)
+    return head, bool(uncommitted), pruned(listing, left_out)
 
 
 def add_folder(listing: Listing, tree: str, folder: str, left_out: Sequence[str], objects: Objects) -> None:
@@ -58,7 +60,7 @@ def add_folder(listing: Listing, tree: str, folder: str, left_out: Sequence[str]
         return
     inside = [name.removeprefix(f"{folder}/") for name in left_out if name.startswith(f"{folder}/")]
     try:
-        inner = read_work_tree(full, inside, objects)[1] if has_git(full) else None
+        inner = read_work_tree(full, inside, objects)[2] if has_git(full) else None
     except GitError:  # damaged, or another user's
         inner = None
     if inner is not None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Snapshot(Record):
     head: str  # empty before the first commit
     fingerprint: str  # of the content alone, so neither a commit nor another worktree changes it
+    is_uncommitted: bool = False  # known only as it is taken
 
 
 class Snapshots:
@@ -39,7 +40,10 @@ class Snapshots:
 
     def take(self) -> Snapshot | None:
         """None without git."""
-        return self._keep(*read_work_tree(self.tree, self.left_out, self.objects)) if has_git(self.tree) else None
+        if not has_git(self.tree):
+            return None
+        head, is_uncommitted, listing = read_work_tree(self.tree, self.left_out, self.objects)
+        return self._keep(head, listing).replace(is_uncommitted=is_uncommitted)
 
     def of_commit(self, revision: str) -> Snapshot | None:
         """What `take` gives on a clean checkout of it. None if there is no such commit."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Iterator
 
 from onplan.hosts.adapters.pi import TOOLS
 from onplan.hosts.host import Host, Places, Setup
 from onplan.hosts.installers.common import TIMEOUT_SECONDS, shared_skill, shim, shim_stop
+from onplan.system.process import ask
 
 _TRUST = "start `pi` here once and trust the folder, or install with --user"
 
@@ -29,8 +29,8 @@ def _asks_for_trust(places: Places) -> bool:
     """Older versions have no such step."""
     if not (program := places.program("pi")):
         return True
-    usage = subprocess.run([program, "--help"], env=places.env, input=b"", capture_output=True, timeout=TIMEOUT_SECONDS)
-    return b"--approve" in usage.stdout + usage.stderr
+    usage = ask([program, "--help"], env=places.env, timeout=TIMEOUT_SECONDS)
+    return not usage or "--approve" in usage.output + usage.errors
 
 
 HOST = Host(

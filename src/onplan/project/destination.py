@@ -5,19 +5,20 @@ from __future__ import annotations
 from onplan.core.hashing import digest
 from onplan.github.address import address_from
 from onplan.github.names import find_repo
+from onplan.project.memos import Memo
 from onplan.project.project import Project
 from onplan.system.git import Git
 
-_USUAL = "destination"
+_USUAL = Memo("destination", str)
 
 
 def usual(project: Project) -> str:
     """The repository that a person last named to `publish` here."""
-    return str(project.memo(_USUAL) or "")
+    return _USUAL.get(project) or ""
 
 
 def set_usual(project: Project, repo: str) -> None:
-    project.ledger.set_memo(_USUAL, repo)
+    _USUAL.set(project, repo)
 
 
 def choose(project: Project, repo: str) -> None:

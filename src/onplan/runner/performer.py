@@ -14,12 +14,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from onplan.core.actor import AGENT_VARIABLES
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some
-from onplan.ops.notes import checked_text
-from onplan.project.identity import AGENT_VARIABLES
+from onplan.ops.note import checked_text
 from onplan.project.project import Project
-from onplan.runner import agents, carried, mailbox
+from onplan.runner import agents, mailbox, uncommitted
 from onplan.runner.job import Agent, Job, Report, attempt_ref
 from onplan.runner.repository import Repository, Worktree
 from onplan.store import files
@@ -40,7 +40,7 @@ def clean_environment(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in without_git_variables(env).items() if name not in _INHERITED}
 
 
-class Workshop:
+class Performer:
     def __init__(self, project: Project, repository: Repository, name: str, agent: Agent | None) -> None:
         """`agent` goes before the one that a job names."""
         project.make_state_folder()
@@ -80,7 +80,7 @@ class Workshop:
             log.parent.mkdir(parents=True, exist_ok=True)
             log.write_bytes(b"")
             worktree = self.repository.add_worktree(self.folder / job.token, job.base)
-            carried.lay(worktree.path, job.carried)
+            uncommitted.lay(worktree.path, job.laid)
             files.replace(str(self._note_of(job.token)), json.dumps(asdict(job)).encode())
             report = self._work(job, worktree.path, log, began + job.timeout, stop)
             self._save(job, worktree, report)
@@ -125,14 +125,14 @@ class Workshop:
         return _with_letters(report, box)
 
     def _save(self, job: Job, worktree: Worktree, report: Report) -> None:
-        left_out = [*job.planning_files, *carried.untouched(worktree.path, job.carried)]
+        left_out = [*job.planning_files, *uncommitted.untouched(worktree.path, job.laid)]
         report.commit = worktree.commit(job.base, _commit_message(job, report), left_out)
         report.changed = self.repository.changed(job.base, report.commit)
         if report.changed or report.outcome == "finished":
             self.repository.git("update-ref", attempt_ref(job.plan, job.token), report.commit)
         else:
             report.commit = ""
-        before, after = job.carried.get(job.findings), carried.read(worktree.path, job.findings)
+        before, after = job.laid.get(job.findings), uncommitted.read(worktree.path, job.findings)
         if after and after != before:
             report.findings = [before["base64"] if before else "", after["base64"]]
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from typing import Any
 
+from onplan.core.facts import Attempted, Dispatched, Noted, Paused
 from onplan.core.text import line
-from onplan.ops import receipts
+from onplan.ops.dispatch import dispatch
+from onplan.project.memos import Memo
 from onplan.project.project import Project
 from onplan.runner.job import Job, Report, first_line
 
@@ -15,12 +18,12 @@ _EVIDENCE_CHARACTERS = 4000
 
 
 @dataclass
-class Flight:
+class Attempt:
     token: str
     key: str
     task: str
     digest: str  # of the task's wording when it was sent
-    attempt: int
+    number: int  # of the attempts at its task
     queue: str
     base: str
     log: str
@@ -30,34 +33,41 @@ class Flight:
     report: Report | None = None
 
 
-class Flights:
-    def __init__(self, project: Project, plan: str) -> None:
-        self._project, self._plan, self._memo = project, plan, f"flights:{plan}"
-        self._flights = [
-            Flight(**{**each, "report": each["report"] and Report(**each["report"])})
-            for each in project.memo(self._memo) or ()
-        ]
+def _decoded(data: dict[str, Any]) -> Attempt:
+    number = data.pop("attempt", 0)  # its name in ledger format 1
+    return Attempt(**{"number": number, **data, "report": data["report"] and Report(**data["report"])})
 
-    def __iter__(self) -> Iterator[Flight]:
-        return iter(list(self._flights))
+
+_ATTEMPTS: Memo[list[Attempt]] = Memo(
+    "flights:", lambda data: list(map(_decoded, data)), lambda attempts: list(map(asdict, attempts)) or None
+)
+
+
+class Attempts:
+    def __init__(self, project: Project, plan: str) -> None:
+        self._project, self._plan = project, plan
+        self._attempts = _ATTEMPTS.get(project, plan) or []
+
+    def __iter__(self) -> Iterator[Attempt]:
+        return iter(list(self._attempts))
 
     def __len__(self) -> int:
-        return len(self._flights)
+        return len(self._attempts)
 
     def save(self) -> None:
-        self._project.ledger.set_memo(self._memo, [asdict(each) for each in self._flights] or None)
+        _ATTEMPTS.set(self._project, self._attempts, self._plan)
 
-    def add(self, flight: Flight) -> None:
-        self._flights.append(flight)
+    def add(self, attempt: Attempt) -> None:
+        self._attempts.append(attempt)
         self.save()
 
-    def launch(self, flight: Flight, job: Job) -> None:
+    def launch(self, attempt: Attempt, job: Job) -> None:
         """Records the dispatch and writes its receipt."""
         with self._project.ledger:
-            self.add(flight)
+            self.add(attempt)
             deadline = int(time.time() + job.timeout)
             self._project.record(
-                self._plan, "dispatched", flight.key, child=job.token, attempt=job.attempt, deadline=deadline
+                self._plan, Dispatched(child=job.token, attempt=job.attempt, deadline=deadline), attempt.key
             )
         facts = {
             "planId": self._plan,
@@ -67,36 +77,31 @@ class Flights:
             "childSessionKey": job.token,
             "replyClosureState": "dispatched",
         }
-        receipts.dispatch(self._project, facts)
+        dispatch(self._project, facts)
 
-    def receive(self, flight: Flight, report: Report) -> None:
+    def receive(self, attempt: Attempt, report: Report) -> None:
         """Keeps the report, and enters what the agent noted, in the agent's name."""
         with self._project.ledger as ledger:
             for note in report.notes:
-                kind, data = (
-                    ("paused", {"state": note["kind"], "reason": note["text"]})
-                    if note["verb"] == "pause"
-                    else ("noted", {"type": note["kind"], "text": note["text"]})
-                )
-                ledger.append(self._plan, flight.key, kind, f"agent:{flight.token}", data)
-            flight.report = report
+                kind, text = note["kind"], note["text"]
+                fact = Paused(state=kind, reason=text) if note["verb"] == "pause" else Noted(type=kind, text=text)
+                ledger.append(self._plan, attempt.key, f"agent:{attempt.token}", fact)
+            attempt.report = report
             self.save()
 
-    def end(self, flight: Flight, report: Report) -> None:
+    def end(self, attempt: Attempt, report: Report) -> None:
         with self._project.ledger:
-            self._flights.remove(flight)
+            self._attempts.remove(attempt)
             self.save()
-            self._project.record(
-                self._plan,
-                "attempted",
-                flight.key,
-                child=flight.token,
-                attempt=flight.attempt,
+            fact = Attempted(
+                child=attempt.token,
+                attempt=attempt.number,
                 outcome=report.outcome,
                 summary=first_line(report.evidence) or line(report.message, 400),
                 evidence=report.evidence[:_EVIDENCE_CHARACTERS],
                 commit=report.commit,
                 seconds=report.seconds,
                 cost=report.cost,
-                log=flight.log,
+                log=attempt.log,
             )
+            self._project.record(self._plan, fact, attempt.key)

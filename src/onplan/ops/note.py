@@ -6,6 +6,7 @@ import time
 
 from onplan.core.errors import InputError
 from onplan.core.event import THOUGHT_TYPES
+from onplan.core.facts import Noted
 from onplan.core.limits import NOTE_CHARACTERS
 from onplan.core.progress import require_record
 from onplan.core.text import line, printable
@@ -29,7 +30,7 @@ def note(
     index = standing.find(task) if task else standing.next(project.actor)
     standing = binding.enter(project, standing)
     with project.ledger as ledger:
-        project.record(standing.id, "noted", "" if index is None else standing.keys[index], type=type, text=text)
+        project.record(standing.id, Noted(type=type, text=text), "" if index is None else standing.keys[index])
         leases.renew(project)
         if project.actor.session:
             session = ledger.session(project.actor.session)

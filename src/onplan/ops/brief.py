@@ -25,9 +25,10 @@ def brief_for(project: Project, standing: Standing) -> str:
     index = standing.next(project.actor)
     changed = None
     if index is not None and (task := standing.task_progress(index)).baseline and task.tree == project.linked_tree:
-        from onplan.ops import evidence
+        from onplan.project.code import Code
 
-        changed = evidence.changes_since(project, task.baseline, evidence.take(project, fingerprint=False))
+        code = Code(project, standing.progress)
+        changed = code.changed_paths(code.named(task.baseline), code.take())
     return compose(standing, project.actor, changed or (), notes)
 
 

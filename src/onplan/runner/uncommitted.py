@@ -38,8 +38,8 @@ def gather(tree: Path, paths: Iterable[str]) -> Files:
     return {path: read(tree, path) for path in sizes}
 
 
-def lay(tree: Path, carried: Files) -> None:
-    for path, content in carried.items():
+def lay(tree: Path, laid: Files) -> None:
+    for path, content in laid.items():
         file = tree / path
         if not files.is_inside(os.path.realpath(file.parent), str(tree)) or read(tree, path) == content:
             continue
@@ -50,8 +50,8 @@ def lay(tree: Path, carried: Files) -> None:
             file.chmod(0o755 if content["executable"] else 0o644)
 
 
-def untouched(tree: Path, carried: Files) -> list[str]:
-    return [path for path, content in carried.items() if read(tree, path) == content]
+def untouched(tree: Path, laid: Files) -> list[str]:
+    return [path for path, content in laid.items() if read(tree, path) == content]
 
 
 def named_by(commands: Iterable[str], paths: Iterable[str]) -> list[str]:

@@ -1,12 +1,14 @@
-"""`status` and `next`. They need no set-up, and record nothing."""
+"""`status`. It needs no set-up, and records nothing."""
 
 from __future__ import annotations
 
+import time
+
 from onplan.core import amendment
+from onplan.core.last_word import last_word, limits_of
 from onplan.core.record import Record
 from onplan.core.text import count, line, word
-from onplan.ops.outcome import Outcome, outcome
-from onplan.project import selection
+from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
 
 TYPE_CHECKING = False
@@ -16,16 +18,38 @@ if TYPE_CHECKING:
 
     from onplan.core.amendment import Change
     from onplan.core.progress import TaskState
+    from onplan.core.proof import Evidence
     from onplan.core.standing import PlanState, Standing
     from onplan.project.project import Project
+
+
+class Flag(Record):
+    kind: str
+    text: str
+    explanation: str
+    path: str
+    line: int
 
 
 class TaskStatus(Record):
     id: str
     title: str
     state: TaskState
+    evidence: Evidence | None  # None until it is done
     verified: bool
+    flags: Sequence[Flag]
+    review: Literal["met", "not_met"] | None
     holder: str
+
+
+class Owed(Record):
+    check: str
+    test: str  # empty for the check as a whole
+
+
+class Running(Record):
+    command: str
+    seconds: int
 
 
 class Need(Record):
@@ -53,28 +77,28 @@ class Status(Record):
     amendment: Sequence[Change]
     warnings: Sequence[str]
     outbox: int  # updates that have not reached the plan's GitHub issue
+    owed: Sequence[Owed]
+    old_failures: int
+    running: Running | None
+    last_word: Sequence[str]
 
 
 def status(project: Project, plan: str | None = None, *, choice: str = "") -> Status:
     return status_of(project, selection.current(project, plan, choice))
 
 
-def next_task(project: Project, plan: str | None = None) -> Outcome:
-    standing = selection.current(project, plan)
-    return outcome(standing, project.actor, "" if standing.approved else "\n".join(standing.warnings))
-
-
 def status_of(project: Project, standing: Standing) -> Status:
     progress, warnings, outbox = standing.progress, list(standing.warnings), 0
     warnings += filter(None, [unmerged(project, standing)])
-    is_open = progress.state == "open"
+    is_open = progress.state == "open" and not standing.away
+    warnings += limits_of(standing) if progress.state != "complete" else ()
+    running = leases.running_check(project, standing.id) if progress.contract else None
     ready = [standing.tasks[index].id for index in standing.ready(project.actor)] if is_open else []
     if progress.published:
-        from onplan.publish.sync import backlog
+        from onplan.project.outbox import backlog
 
         outbox, problem = backlog(project, progress)
-        warnings += [problem] * bool(problem)
-    recorded = (progress.tasks.get(key, {}) for key in standing.keys)
+        warnings += filter(None, [problem])
     return Status(
         plan=standing.id,
         path=progress.path,
@@ -86,26 +110,40 @@ def status_of(project: Project, standing: Standing) -> Status:
         total=len(standing.tasks),
         next=ready[0] if ready else None,
         ready=ready,
-        tasks=[
-            TaskStatus(
-                id=task.id,
-                title=task.title,
-                state=state,
-                verified=state == "done" and standing.is_verified(index),
-                holder=facts.get("holder", ""),
-            )
-            for index, (task, state, facts) in enumerate(zip(standing.tasks, standing.states, recorded, strict=True))
-        ],
+        tasks=[_task_status(standing, index) for index in range(len(standing.tasks))],
         needs=needs(project, standing),
         amendment=standing.amendment,
         warnings=warnings,
         outbox=outbox,
+        owed=[Owed(check=debt.command, test=debt.test) for debt in progress.owed],
+        old_failures=sum(progress.old.values()),
+        running=Running(command=running.command, seconds=int(time.time() - running.since)) if running else None,
+        last_word=last_word(standing) if progress.state == "complete" else [],
+    )
+
+
+def _task_status(standing: Standing, index: int) -> TaskStatus:
+    task, evidence = standing.tasks[index], standing.evidence(index)
+    return TaskStatus(
+        id=task.id,
+        title=task.title,
+        state=standing.states[index],
+        evidence=evidence,
+        verified=evidence == "verified",
+        flags=[
+            Flag(kind=flag.kind, text=flag.text, explanation=flag.explanation, path=flag.path, line=flag.line)
+            for flag in standing.flags(index)
+        ],
+        review=None,
+        holder=standing.progress.tasks.get(standing.keys[index], {}).get("holder", ""),
     )
 
 
 def needs(project: Project, standing: Standing) -> list[Need]:
     """Questions, blockers, reviews, a proposed amendment and stalls."""
     found: list[Need] = []
+    if standing.away:
+        return found
     if standing.is_unreadable and standing.is_open:
         text = "the plan file is missing or unreadable: restore it, approve its new path, or give the plan up"
         found.append(Need(kind="amendment", task="", text=text, command=f"onplan archive {standing.id}"))

@@ -9,13 +9,17 @@ from onplan.core import amendment
 from onplan.core.diagram import Dependencies
 from onplan.core.errors import LedgerError
 from onplan.core.event import Event
+from onplan.core.facts import Accepted
+from onplan.core.last_word import limits_of
+from onplan.core.proof import Totals
 from onplan.core.record import Record
 from onplan.core.text import some
-from onplan.ops import evidence, overview
+from onplan.ops.status import Need, needs
 from onplan.project import selection
+from onplan.project.code import Code
 from onplan.project.project import Project
 from onplan.report import mermaid
-from onplan.report.dossier import Check, Dossier, Dossiers, tally
+from onplan.report.accounts import Account, Accounts, Check, tally
 from onplan.store import audit
 
 if TYPE_CHECKING:
@@ -34,6 +38,8 @@ class Amendment(Record):
 class Waiver(Record):
     task: str
     waives: Sequence[str]
+    flags: Sequence[str]  # that the person accepted
+    debts: Sequence[str]
     reason: str
 
 
@@ -49,14 +55,18 @@ class Report(Record):
     uncommitted: bool
     fingerprint: str
     counts: dict[str, int]
-    tasks: Sequence[Dossier]
-    checks: Sequence[Check]  # the plan's own
+    tasks: Sequence[Account]
+    totals: Totals | None  # once the plan is complete
+    checks: Sequence[Check]  # the plan's own and the project's
+    owed: Sequence[str]
+    limits: Sequence[str]  # what the checks did not or could not look at
     waivers: Sequence[Waiver]
     dropped: Sequence[str]  # commands that the person did not allow
     amendments: Sequence[Amendment]
-    needs: Sequence[overview.Need]
+    needs: Sequence[Need]
     warnings: Sequence[str]
     critical_path: Sequence[str]
+    is_a_line: bool  # each task simply follows the one before
     mermaid: str
 
 
@@ -65,8 +75,8 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
     standing = selection.current(project, plan)
     if standing.progress.last_event and (fault := audit.fault(project.ledger)):
         raise LedgerError(fault)
-    dossiers, graph, contract = Dossiers(project, standing), Dependencies(standing), standing.contract
-    code = evidence.take(project) if standing.progress.contract else None
+    accounts, graph, contract = Accounts(project, standing), Dependencies(standing), standing.contract
+    code = Code(project, standing.progress).snapshots.take() if standing.progress.contract else None
     result = Report(
         plan=standing.id,
         path=standing.progress.path,
@@ -76,18 +86,22 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         approved=standing.approved,
         mode=contract.mode if standing.approved else None,
         commit=code.head if code else "",
-        uncommitted=bool(code and code.dirty),
+        uncommitted=bool(code and code.is_uncommitted),
         fingerprint=code.fingerprint if code else "",
-        counts=tally(dossiers.grades),
-        tasks=[dossiers.of(index) for index in range(len(standing.tasks))],
-        checks=dossiers.plan_checks(),
-        waivers=_waivers(dossiers),
+        counts=tally(accounts.grades),
+        tasks=[accounts.of(index) for index in range(len(standing.tasks))],
+        checks=accounts.plan_checks(),
+        totals=standing.progress.totals if standing.state == "complete" else None,
+        owed=[debt.test or debt.command for debt in standing.progress.owed],
+        limits=list(limits_of(standing)),
+        waivers=_waivers(accounts),
         dropped=list(contract.dropped),
-        amendments=[_amendment(event) for event in dossiers.approvals[1:]],
-        needs=overview.needs(project, standing),
+        amendments=[_amendment(event) for event in accounts.approvals[1:]],
+        needs=needs(project, standing),
         warnings=standing.warnings,
         critical_path=[standing.tasks[index].id for index in graph.critical_path],
-        mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, dossiers.grades),
+        is_a_line=all(list(before) == [at - 1] for at, before in enumerate(contract.order) if at),
+        mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, accounts.grades),
     )
     if not with_output:
         _withhold_output(result, standing)
@@ -106,13 +120,19 @@ def _withhold_output(result: Report, standing: Standing) -> None:
         need.text = _GIVEN_UP if need.task in given_up else need.text
 
 
-def _waivers(dossiers: Dossiers) -> list[Waiver]:
-    standing = dossiers.standing
+def _waivers(accounts: Accounts) -> list[Waiver]:
+    standing = accounts.standing
     ids = {key: task.id for key, task in zip(standing.keys, standing.tasks, strict=True)}
     return [
-        Waiver(task=ids[event.task], waives=event.data["waives"], reason=event.data["reason"])
-        for event in dossiers.events("accepted")
-        if event.data["waives"] and event.task in ids
+        Waiver(
+            task=ids[event.task],
+            waives=fact.waives,
+            flags=fact.flags,
+            debts=[test or command for command, test in fact.debts],
+            reason=fact.reason,
+        )
+        for event in accounts.events("accepted")
+        if isinstance(fact := event.fact, Accepted) and (fact.waives or fact.flags or fact.debts) and event.task in ids
     ]
 
 

@@ -13,9 +13,8 @@ from onplan.core.hashing import digest
 from onplan.core.planning import MODES
 from onplan.core.record import Record
 from onplan.core.text import line, some
-from onplan.project import binding, pwf, reading, selection
+from onplan.project import binding, planning_loop, pwf, reading, selection
 from onplan.project.project import NOTES_FILES, Project
-from onplan.project.watch import watch_plan
 from onplan.store import files
 
 DEFAULT_RECIPE = "general"
@@ -63,14 +62,12 @@ def init(
                 os.path.join(os.path.dirname(folder), ".active_plan"), f"{os.path.basename(folder)}\n".encode()
             )
     with suppress(InputError):  # a file that was already there need not read as a plan yet
-        watch_plan(project, standing := reading.load(project, progress))
+        standing = reading.load(project, progress)
         if project.actor.session and not (ask or progress.contract or project.live_plans()):
             binding.bind(project, standing)
     instruction = ""
     if ask and not progress.contract:
-        from onplan.hooks.planning import open_loop
-
-        instruction = open_loop(project, progress, mode)
+        instruction = planning_loop.open_loop(project, progress, mode)
     shown = {each: files.relative(os.path.join(folder, each), project.tree) for each in contents}
     return Scaffold(
         plan=progress.id,

@@ -1,0 +1,65 @@
+"""What onplan itself tells the person about a plan's evidence, whatever the agent says."""
+
+from __future__ import annotations
+
+from onplan.core.text import count, line, quoted, some, word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from onplan.core.findings import Finding
+    from onplan.core.proof import Debt, Totals
+    from onplan.core.standing import Standing
+
+_FLAGS_TOLD = 10
+
+
+def last_word(standing: Standing) -> list[str]:
+    """How a complete plan ended, in a few lines."""
+    lines = [f"Evidence: {tally(standing)}."]
+    if (totals := standing.progress.totals) and totals.files:
+        lines.append(totals_text(totals))
+    flagged = [(task.id, flag) for at, task in enumerate(standing.tasks) for flag in standing.flags(at)]
+    for name, flag in flagged[:_FLAGS_TOLD]:
+        lines.append(
+            f"Task {line(name)} is flagged: {flag_text(flag)}. The agent says: {quoted(flag.explanation, 400)}"
+        )
+    if flagged:
+        more = f"`onplan report` has {len(flagged) - _FLAGS_TOLD} more. " if len(flagged) > _FLAGS_TOLD else ""
+        lines.append(f"{more}If you agree: onplan accept {word(flagged[0][0])}")
+    return [*lines, *limits_of(standing)]
+
+
+def totals_text(totals: Totals) -> str:
+    return (
+        f"{count(totals.files, 'file')} changed. Tests: {totals.tests_added} added, {totals.tests_removed} removed, "
+        f"{totals.tests_rewritten} with new expectations."
+    )
+
+
+def tally(standing: Standing) -> str:
+    grades = [standing.evidence(index) for index in range(len(standing.tasks))]
+    parts = [f"{grades.count(grade)} {grade}" for grade in ("verified", "checked", "unverified")]
+    return ", ".join([*parts, f"{skipped} skipped"] if (skipped := standing.states.count("skipped")) else parts)
+
+
+def limits_of(standing: Standing) -> Iterator[str]:
+    """What the checks did not or could not look at."""
+    progress = standing.progress
+    for command, number in progress.old.items():
+        yield f"Ignored: {count(number, 'failure')} of `{line(command, 100)}` from before the approval."
+    for command, why in progress.unstarted.items():
+        yield f"`{line(command, 100)}` is set aside, because it cannot start here: {line(why)}."
+    for command in progress.at_approval:
+        if (baseline := progress.baseline_of(command)) and baseline.remark:
+            yield f"`{line(command, 100)}`: {baseline.remark}."
+
+
+def flag_text(flag: Finding) -> str:
+    place = f"{line(flag.path, 200)}:{flag.line}" if flag.line else line(flag.path, 200)
+    return f"{flag.kind}{f' at {place}' if place else ''}: {line(flag.text, 400)}"
+
+
+def debts_text(owed: Sequence[Debt]) -> str:
+    return some([debt.test or f"`{debt.command}`" for debt in owed])

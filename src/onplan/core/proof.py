@@ -1,0 +1,67 @@
+"""What the ledger keeps as the grounds of a verdict. `verdict.py` says what they amount to."""
+
+from __future__ import annotations
+
+from onplan.core.findings import Finding
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Literal
+
+    Evidence = Literal["verified", "checked", "unverified"]
+
+
+class Witness(Record):
+    """A test, or a whole check, that failed without a task's change and passed with it."""
+
+    command: str
+    test: str = ""  # its id; empty for the check as a whole
+    name: str = ""
+    shown_by: Literal["run", "trial"] = "run"
+    state: Literal["passes", "fails", "gone"] = "passes"  # when its check last ran
+
+
+class Proof(Record):
+    ran: bool = False  # a check that ran something passed on the task's work
+    empty: Sequence[str] = ()  # the task's checks that ran no test even then
+    failing: str = ""  # a check of the task that has failed since
+    witnesses: Sequence[Witness] = ()
+    flags: Sequence[Finding] = ()  # explained, and neither mended nor accepted
+    accepted: Sequence[Finding] = ()
+    before: str = ""  # with flags, the snapshot that they were read from
+
+    NESTED = {"witnesses": Witness, "flags": Finding, "accepted": Finding}
+
+
+class Debt(Record):
+    """A failure that the plan must mend before it completes."""
+
+    command: str
+    test: str = ""  # its id; empty for the check as a whole
+    path: str = ""
+    name: str = ""
+    task: str = ""  # the key of the task that left it, if one did
+    may_witness: Sequence[str] = ()  # the names of the tests whose passing would show that a task mended it
+
+    @property
+    def identity(self) -> list[str]:
+        return [self.command, self.test]
+
+
+class Work(Record):
+    """Enough of a finished task's change to see whether a work tree still has it."""
+
+    tree: str = ""
+    branch: str = ""
+    before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
+
+
+class Totals(Record):
+    """All that changed between the approval and the end."""
+
+    files: int = 0
+    tests_added: int = 0
+    tests_removed: int = 0
+    tests_rewritten: int = 0

@@ -1,0 +1,153 @@
+"""Which tests and checks may witness a task's work, and whether a witness still holds. Doubt means no."""
+
+from __future__ import annotations
+
+import re
+
+from onplan.core.failures import WHOLE, failures_of, is_named
+from onplan.core.proof import Witness
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping, Sequence
+
+    from onplan.core.checks import Run
+    from onplan.core.failures import Outcome
+    from onplan.core.findings import ChangedTest
+    from onplan.core.proof import Debt
+    from onplan.core.results import Result
+
+MOST = 3  # kept for a task
+_INTERPRETERS = r"(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|php|tsx|bats|deno run|bun|source|\."
+_PROGRAM = rf"(?:^|[;&|(\n!])\s*(?:\w+=\S*\s+)*(\S+)|(?<![\w.-])(?=(?:{_INTERPRETERS})\s+(?:-\S+\s+)*(\S+))"
+_READ_BY = {"make": "Makefile", "just": "justfile", **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json")}
+
+
+class Candidate(Record):
+    """A test that passes now. A trial must show that it fails without the change."""
+
+    result: Result
+    may_lack_a_name: bool = False  # failing only to import or compile is enough, since it is new and compares
+
+
+class ChangedTests:
+    def __init__(self, tests: Sequence[ChangedTest]) -> None:
+        self.all = tests
+        self._by_name: dict[str, list[ChangedTest]] = {}
+        for test in tests:
+            self._by_name.setdefault(test.name, []).append(test)
+
+    def of(self, result: Result) -> ChangedTest | None:
+        """What the change did to the test of that result."""
+        fitting = [test for test in self._by_name.get(result.name, ()) if lies_in(test.path, result.path)]
+        by_fit = sorted(fitting, key=lambda test: (test.change == "removed", -sum(map(result.id.count, test.groups))))
+        return next(iter(by_fit), None)
+
+    def written_in(self, place: str) -> list[ChangedTest]:
+        return [test for test in self.all if test.change in ("added", "extended") and lies_in(test.path, place)]
+
+
+def lies_in(path: str, place: str) -> bool:
+    """`place` is a result's file, or its package's folder."""
+    return place in ("", ".", path) or path.startswith(f"{place}/")
+
+
+def shows_failure(run: Run) -> list[str]:
+    """What a run on the starting code records. Failing to start, to finish or to find a name shows nothing."""
+    if run.passed or run.timed_out or run.cannot_start or run.is_empty:
+        return []
+    if not run.results or run.results.is_lint:
+        return [WHOLE]
+    return [each.id for each in run.failures if each.outcome == "failed" and not each.lacked_a_name][: MOST * 4]
+
+
+def of_own_check(
+    outcome: Outcome, failed_before: Mapping[str, Sequence[str]], changed: Collection[str], tests: ChangedTests
+) -> Iterator[Witness]:
+    """A check of the task's own that failed on the code it started from."""
+    command, failed = outcome.check.command, failed_before.get(outcome.check.command, ())
+    if not failed or outcome.fails or outcome.flaky or not outcome.proves_something:
+        return
+    if WHOLE in failed:
+        is_eased = any(test.change in ("rewritten", "weakened", "removed") for test in tests.all)
+        if not is_eased and not _runs_any_of(command, changed):
+            yield Witness(command=command)
+    for result in outcome.run.passes if outcome.run else ():
+        if result.id in failed and not tests.of(result):
+            yield Witness(command=command, test=result.id, name=result.name)
+
+
+def _runs_any_of(command: str, paths: Collection[str]) -> bool:
+    """Whether one of those files is the very script that decides the check."""
+    programs = {name.strip("'\"").rpartition("/")[2] for found in re.findall(_PROGRAM, command) for name in found}
+    deciding = programs | {_READ_BY[name] for name in programs if name in _READ_BY}
+    return any(path.rpartition("/")[2] in deciding for path in paths)
+
+
+def of_debts(outcome: Outcome, owed: Sequence[Debt], tests: ChangedTests) -> Iterator[Witness]:
+    """A test that was owed, and that passes unchanged."""
+    debts = [debt for debt in owed if debt.command == outcome.check.command and debt.may_witness]
+    for result in _steady_passes(outcome) if debts else ():
+        is_owed = any(result.name in debt.may_witness and result.path == debt.path for debt in debts)
+        if is_owed and result.id not in outcome.known.passing and not tests.of(result):
+            yield Witness(command=outcome.check.command, test=result.id, name=result.name)
+
+
+def candidates(outcome: Outcome, tests: ChangedTests, named: Collection[str]) -> list[Candidate]:
+    """The new and extended tests, and those that the change has turned green."""
+    found = []
+    for result in _steady_passes(outcome):
+        test = tests.of(result)
+        is_turned = result.id in outcome.known.old or is_named(result, named)
+        if test and test.change in ("added", "extended"):
+            found.append(Candidate(result=result, may_lack_a_name=test.change == "added" and test.compares))
+        elif not test and is_turned and result.id not in outcome.known.passing:
+            found.append(Candidate(result=result))
+    return found
+
+
+def failing_without(trial: Run, tried: Sequence[Candidate]) -> list[Candidate]:
+    """Those that the run without the change shows to depend on it."""
+    failures = {failure.id: failure for failure in trial.failures}
+    unloadable = [failure.path for failure in trial.failures if failure.outcome == "unloadable"]
+
+    def fails(candidate: Candidate) -> bool:
+        if failure := failures.get(candidate.result.id):
+            return candidate.may_lack_a_name or not failure.lacked_a_name
+        return candidate.may_lack_a_name and any(lies_in(candidate.result.path, place) for place in unloadable)
+
+    passed = {result.id for result in trial.passes}
+    return [each for each in tried if each.result.id not in passed and fails(each)]
+
+
+def _steady_passes(outcome: Outcome) -> list[Result]:
+    return [result for result in outcome.run.passes if result.id not in outcome.flaky] if outcome.run else []
+
+
+class Sighting:
+    """What one run says of the witnesses that rest on its check."""
+
+    def __init__(self, outcome: Outcome, run: Run) -> None:
+        self._outcome, self._run = outcome, run
+        self._failing = {each.id for each in failures_of(run)} - set(outcome.flaky)
+        self._passing = {*outcome.flaky, *(result.id for result in run.passes)}
+        self._names = {result.name for result in run.passes}
+
+    def of(self, witness: Witness) -> Witness:
+        if witness.test == WHOLE:
+            is_gone = self._run.is_empty or self._outcome.is_set_aside
+            return witness.replace(state="gone" if is_gone else "passes" if self._run.passed else "fails")
+        if witness.test in self._failing:
+            return witness.replace(state="fails")
+        if witness.test in self._passing:
+            return witness.replace(state="passes")
+        if self._run.is_partial:
+            return witness
+        is_listed = any(item.id == witness.test for item in self._items)
+        has_moved = not is_listed and witness.name in self._names
+        return witness.replace(state="passes" if has_moved else "gone")
+
+    @property
+    def _items(self) -> Sequence[Result]:
+        return self._run.results.items if self._run.results else ()

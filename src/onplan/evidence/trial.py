@@ -1,0 +1,55 @@
+"""A trial: tests run in a scratch copy without the task's change, and then with it."""
+
+from __future__ import annotations
+
+from onplan.core import witnesses
+from onplan.core.proof import Witness
+from onplan.evidence.flags import is_test_path, with_new_tests
+from onplan.evidence.runners import Selection
+from onplan.evidence.scratch import scratch_copy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from onplan.core.checks import Run
+    from onplan.evidence.change import Change
+    from onplan.evidence.snapshots import Snapshot, Snapshots
+
+_MOST_TRIED = 30
+
+
+def try_out(
+    snapshots: Snapshots,
+    before: Snapshot,
+    after: Snapshot,
+    change: Change,
+    candidates: Sequence[witnesses.Candidate],
+    run_in: Callable[[str, Selection], Run | None],
+) -> list[Witness]:
+    """The run without the change comes first, so that state which one run leaves outside cannot fake a failure."""
+    product = [file.path for file in change.files if not is_test_path(file.path)]
+    if not product:
+        return []
+    tried = sorted(candidates, key=lambda each: not each.may_lack_a_name)[:_MOST_TRIED]
+    with scratch_copy(snapshots, after) as copy:
+        copy.become(before, only=product)
+        holding_tests = [path for path in product if any(witnesses.lies_in(path, each.result.path) for each in tried)]
+        old, new = change.before.read(holding_tests), change.after.read(holding_tests)
+        for path, content in new.items():
+            if (mixed := with_new_tests(path, old.get(path, b""), content)) is not None:
+                copy.write(path, mixed)
+        without = run_in(copy.tree, Selection(tests=[each.result for each in tried]))
+        failing = witnesses.failing_without(without, tried)[: witnesses.MOST] if without else []
+        if not failing:
+            return []
+        copy.become(after, only=product)
+        control = run_in(copy.tree, Selection(tests=[each.result for each in failing]))
+    if not control:
+        return []
+    passed = {result.id for result in control.passes}
+    return [
+        Witness(command=control.command, test=each.result.id, name=each.result.name, shown_by="trial")
+        for each in failing
+        if each.result.id in passed
+    ]

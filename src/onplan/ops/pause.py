@@ -1,0 +1,45 @@
+"""`pause`: leaving a plan for a reason."""
+
+from __future__ import annotations
+
+from onplan.core.errors import InputError, RefusedError
+from onplan.core.facts import Paused
+from onplan.core.phrases import only_asks_leave
+from onplan.core.session import PAUSES
+from onplan.core.text import line
+from onplan.ops.note import checked_text
+from onplan.ops.outcome import Outcome, outcome
+from onplan.project import binding, leases, selection, ticks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.project.project import Project
+
+
+def pause(project: Project, state: str, reason: str, *, plan: str | None = None) -> Outcome:
+    """Lets the session stop. It belongs to the session, and changes no task."""
+    if state not in PAUSES:
+        raise InputError(f"'{line(state)}' is no way to pause; use one of {', '.join(PAUSES)}")
+    if not (text := checked_text(reason)):
+        raise InputError('a pause needs a reason that the person can act on; give it with -m "text"')
+    ticks.settle(project)  # an earlier tick must not count as work done after the pause
+    standing, actor = selection.current(project, plan), project.actor
+    if standing.is_enforced and only_asks_leave(text, [task.title for task in standing.tasks]):
+        raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on: onplan next")
+    if not standing.is_open:
+        return outcome(standing, actor, f"Plan {standing.id} is {standing.state}, so you may simply stop.")
+    with project.ledger as ledger:
+        progress = selection.register(project, standing.progress)
+        index = standing.next(actor)
+        project.record(progress.id, Paused(state=state, reason=text), "" if index is None else standing.keys[index])
+        leases.renew(project)
+        if actor.subagent:
+            return outcome(standing, actor, "Recorded. Tell your parent; your pause is not its pause.")
+        for other in () if actor.is_agent else ledger.sessions(progress.id):
+            ledger.save_session(other.replace(interrupted=True))
+        session = ledger.session(binding.session_key(actor))
+        if not session.plan:
+            session.plan, session.only_paused = progress.id, True
+        ledger.save_session(session.replace(pause=state, pause_reason=text, paused_at=progress.finishes))
+    step = "Tell the person why, and end your turn" if actor.is_agent else "Agents may stop; `onplan park` makes them"
+    return outcome(standing, actor, f"Paused ({state}). {step}.")

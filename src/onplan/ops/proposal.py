@@ -1,0 +1,221 @@
+"""What approving a plan would mean. It is built first, so that what the person saw is exactly what is frozen."""
+
+from __future__ import annotations
+
+import os
+from itertools import islice
+
+from onplan.core import amendment, graph
+from onplan.core.checks import TRIALS, Check
+from onplan.core.commands import purpose_of
+from onplan.core.contract import Contract
+from onplan.core.errors import InputError
+from onplan.core.globs import matcher
+from onplan.core.hashing import canonical, digest
+from onplan.core.progress import FINISHED
+from onplan.core.record import Record
+from onplan.core.text import line
+from onplan.evidence.discovery import project_checks
+from onplan.evidence.protected import differences, hash_protected
+from onplan.evidence.runners import suite_of
+from onplan.project import pwf, reading, reuse, selection
+from onplan.project.memos import record_memo
+from onplan.store.places import package_of
+from onplan.system.branches import has_git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.core.amendment import Change
+    from onplan.core.contract import Mode
+    from onplan.core.plan import Mark, Plan
+    from onplan.core.progress import Progress
+    from onplan.project.project import Project
+
+BY_PERSON = "--check"  # as the source of a project check
+_GLOBS_WARNED = 50
+
+
+class Choices(Record):
+    """What a person has said about a package's project checks."""
+
+    added: Sequence[str] = ()
+    dropped: Sequence[str] = ()
+
+
+CHOICES = record_memo("choices:", Choices)  # by package
+
+
+class Command(Record):
+    """A command that approval would allow."""
+
+    number: int
+    text: str
+    tasks: list[str]  # none for a check of the plan or the project
+    origin: str  # "stated", "inferred", "project" or "trials"
+    source: str = ""  # for a project check, where it was found
+
+    @property
+    def inferred(self) -> bool:
+        return self.origin == "inferred"
+
+
+class Proposal(Record):
+    progress: Progress
+    contract: Contract
+    file: bytes
+    marks: Sequence[Mark]
+    protected: dict[str, str]
+    warnings: Sequence[str]
+    previous: Contract | None  # for an amendment, the contract in force
+    changes: Sequence[Change]
+    protected_changes: Sequence[str]
+    has_other_commands: bool = False  # than the contract in force
+    replaces: str = ""  # the id of the open plan whose file this one has taken
+
+    def commands(self) -> list[Command]:
+        found: dict[str, Command] = {}
+
+        def add(text: str, origin: str, source: str = "") -> Command:
+            return found.setdefault(
+                text, Command(number=len(found) + 1, text=text, tasks=[], origin=origin, source=source)
+            )
+
+        plan = self.contract.plan
+        for rules, tasks in ((plan, []), *((task, [task.id]) for task in plan.tasks)):
+            for text in rules.checks:
+                add(text, "inferred" if text in rules.inferred_checks else "stated").tasks += tasks
+        for check in self.contract.project_checks:
+            add(check.command, "project").source = check.source
+        if self.contract.has_trials:
+            add(TRIALS, "trials")
+        return list(found.values())
+
+    def unchecked(self) -> list[str]:
+        """The open tasks that no check will speak for."""
+        contract = self.contract
+        if contract.checks_of_project or contract.allowed(contract.plan.checks):
+            return []
+        tasks = zip(contract.plan.tasks, self.marks, strict=True)
+        return [task.id for task, mark in tasks if mark not in FINISHED and not contract.allowed(task.checks)]
+
+    def dropping(self, wanted: Sequence[str]) -> Proposal:
+        """Without the commands that `wanted` names, by number or text. `none` restores them all."""
+        known = {name: command.text for command in self.commands() for name in (command.text, str(command.number))}
+        for name in wanted:
+            if name not in known and name != "none":
+                raise InputError(f"there is no command '{line(name)}' to drop; give its number from the list")
+        earlier = () if "none" in wanted else self.contract.dropped
+        dropped = sorted({*earlier, *(known[name] for name in wanted if name in known)})
+        return self.replace(contract=Contract(**{**self.contract.as_dict(), "dropped": dropped}))
+
+
+def propose(
+    project: Project, plan: str | None = None, *, mode: Mode | None = None, choice: str = "", checks: Sequence[str] = ()
+) -> Proposal:
+    """It changes nothing. `checks` are commands to add to the project's own."""
+    project.require_person("approve")
+    progress, replaces = _plan_meant(project, plan, choice)
+    previous = reading.contract_of(project, progress)
+    data = reading.read_file(project, progress)
+    document = reading.parse(
+        data, progress, choice or (reading.pinned(project, progress, previous) if previous else "")
+    )
+    new = document.plan.replace(choice=choice or (previous.plan.choice if previous else ""))
+    graph.validate(new.tasks)
+    in_force = previous
+    if previous and _difference(previous, new):
+        previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
+    marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
+    contract = Contract(
+        plan_id=progress.id,
+        plan=new,
+        keys=amendment.carry_keys(previous, new) if previous else [task.id for task in new.tasks],
+        mode=mode or (previous.mode if previous else "autonomous" if marked else "gated"),
+        list_name=document.list_name,
+        folder=previous.folder if previous else package_of(project.plan_file(progress), project.folder, project.tree),
+        revision=previous.revision + 1 if previous else 1,
+    )
+    states = [progress.task(key).state for key in contract.keys] if previous else document.marks
+    is_finished = all(state in FINISHED for state in states)
+    contract = _with_checks(project, contract, in_force, checks, is_finished)
+    left_out = [*project.planning_files(), *project.files_of_plan(progress.path)]
+    protected = hash_protected(
+        project.tree, [matcher(each, contract.folder) for each in contract.protect_lists()], left_out
+    )
+    globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
+    idle = [glob for glob in islice(globs, _GLOBS_WARNED) if not any(map(matcher([glob], contract.folder), protected))]
+    return Proposal(
+        progress=progress,
+        contract=contract.replace(protected=digest(canonical(protected))),
+        file=data,
+        marks=document.marks,
+        protected=protected,
+        warnings=document.warnings
+        + [f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle],
+        previous=previous,
+        changes=_difference(previous, new) if previous else [],
+        protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
+        has_other_commands=bool(in_force) and _commands_of(contract) != _commands_of(in_force or contract),
+        replaces=replaces,
+    )
+
+
+def _plan_meant(project: Project, plan: str | None, choice: str) -> tuple[Progress, str]:
+    """Another plan at the same path inherits nothing. If it took the file on the same branch, it replaces that one."""
+    standing = selection.current(project, plan, choice)
+    progress = standing.progress
+    if progress.state == "archived" or reuse.was_replaced(project, standing):
+        is_replaced = progress.state == "open" and not standing.away
+        return selection.draft_at(project, progress.path, progress.tree), progress.id if is_replaced else ""
+    progress = progress if progress.last_event else reuse.moved_here(project, progress, choice)
+    return reuse.amended_here(project, progress) if plan and progress.contract else progress, ""
+
+
+def _with_checks(
+    project: Project, contract: Contract, previous: Contract | None, added: Sequence[str], is_finished: bool
+) -> Contract:
+    """A plan that is already finished gains no check that is judged by difference: nothing could differ."""
+    if not all(command.strip() for command in added):
+        raise InputError("--check needs a command")
+    folder, plan = os.path.normpath(os.path.join(project.tree, contract.folder)), contract.plan
+    choices = CHOICES.get(project, contract.folder) or Choices()
+    checks = {check.command: check for check in previous.project_checks} if previous else {}
+    if previous:  # a person who dropped their own check has taken it back
+        checks = {
+            name: each for name, each in checks.items() if each.source != BY_PERSON or name not in previous.dropped
+        }
+    if not is_finished:
+        for each in project_checks(folder, project.env):
+            checks.setdefault(each.command, Check(command=each.command, source=each.source, purpose=each.purpose))
+    for command in (*(() if is_finished else choices.added), *added):
+        checks.setdefault(command, Check(command=command, source=BY_PERSON, purpose=purpose_of(command) or "test"))
+    commands = {command for rules in (plan, *plan.tasks) for command in rules.checks}
+    suites = {command: suite for command in commands if (suite := suite_of(command, folder))}
+    if is_finished:
+        suites = {command: suite for command, suite in suites.items() if previous and command in previous.suites}
+    dropped = {*(previous.dropped if previous else ()), *(each for each in choices.dropped if each not in commands)}
+    has_tests = any(check.purpose == "test" for check in checks.values()) or "test" in map(purpose_of, commands)
+    has_trials = bool(previous and previous.has_trials) if is_finished else has_tests and has_git(project.tree)
+    return contract.replace(
+        project_checks=[
+            check.replace(origin="project", suite=suite_of(check.command, folder)) for check in checks.values()
+        ],
+        suites=suites,
+        has_trials=has_trials,
+        dropped=sorted(dropped.intersection({*commands, *checks, TRIALS}).difference(added)),
+    )
+
+
+def _commands_of(contract: Contract) -> set[str]:
+    commands = {command for rules in (contract.plan, *contract.plan.tasks) for command in rules.checks}
+    return {
+        *commands,
+        *(check.command for check in contract.project_checks),
+        *([TRIALS] if contract.has_trials else []),
+    }
+
+
+def _difference(previous: Contract, new: Plan) -> list[Change]:
+    return amendment.difference(previous.plan, new, amendment.pair(previous.plan.tasks, new.tasks))

@@ -1,0 +1,278 @@
+"""One command's round of checks: one at a time in a work tree, each run recorded, and a flake given a second chance."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from onplan.core import failures, witnesses
+from onplan.core.errors import InputError
+from onplan.core.facts import Assessed, Checked, Rechecked
+from onplan.core.grading import evidence_of
+from onplan.core.hashing import digest
+from onplan.core.text import line
+from onplan.project import leases
+from onplan.project.binding import session_key
+from onplan.project.code import Code
+from onplan.store import files
+from onplan.system.lock import take_lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Sequence
+    from sqlite3 import Connection
+    from typing import Self
+
+    from onplan.core.checks import Check, Run
+    from onplan.core.facts import Stage
+    from onplan.core.failures import Known, Outcome
+    from onplan.core.standing import Standing
+    from onplan.core.verdict import Verdict
+    from onplan.evidence.runners import Selection
+    from onplan.project.code import State
+    from onplan.project.project import Project
+
+    # Gets each check's command line as it starts, then its output as it comes.
+    Show = Callable[[str], None] | None
+
+_DEFAULT_TIMEOUT = 600.0
+_LONGEST_WAIT = 7200
+_INSIDE = "ONPLAN_CHECKING"  # a check that calls onplan must not wait for itself
+_FLAKES_RECORDED = 20
+_MOST_RERUN = 100
+
+
+class Checker:
+    def __init__(self, project: Project, standing: Standing, show: Show = None) -> None:
+        self.project, self.standing, self.show = project, standing, show
+        self.first = standing  # as the command found it
+        self.code = Code(project, standing.progress)
+        self.now: State | None = None  # the code as it was last looked at
+        self.is_unchanged = True  # the runs of this round left the code as they found it
+        self._lock: Connection | None = None
+        self._done: dict[str, Run] = {}  # on the code as it is, by suite or command
+        self._known: dict[str, Known] = {}
+        self._is_looked_at = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock:
+            self._lock.close()
+
+    def take_turn(self, patience: float = 0) -> bool:
+        """Two rounds in one work tree would trip over each other, and the second can often use the first's passes."""
+        project = self.project
+        if not self._lock and project.env.get(_INSIDE) != project.tree:
+            path = os.path.join(project.state_folder, f"checks-{digest(project.tree)[:12]}.lock")
+            self._lock = take_lock(path, patience)
+            return bool(self._lock)
+        return True
+
+    def take_turn_or_wait(self) -> bool:
+        """Whether it had to wait."""
+        if self.take_turn():
+            return False
+        self._set_busy(_LONGEST_WAIT)
+        self.take_turn(_LONGEST_WAIT)
+        self._set_busy(0)
+        return True
+
+    def follow(self, standing: Standing) -> None:
+        self.standing, self.code = standing, Code(self.project, standing.progress)
+
+    def look(self) -> State | None:
+        """The code before the checks. It is taken once, unless a check has run since."""
+        if not self._is_looked_at:
+            self.now, self._is_looked_at = self.code.take(), True
+        return self.now
+
+    def forget_look(self) -> None:
+        """The code has been put back as it was."""
+        self._is_looked_at, self.is_unchanged = False, True
+
+    def look_again(self, own: Collection[str] = ()) -> list[str]:
+        """After checks, the code that they altered. What they wrote is neither a task's change nor progress."""
+        if self._is_looked_at:
+            return []
+        before, after = self.now, self.look()
+        if not before or not after or before.fingerprint == after.fingerprint:
+            return []
+        with self.project.ledger as ledger:
+            session = ledger.session(session_key(self.project.actor))
+            if session.held_code == before.fingerprint:
+                ledger.save_session(session.replace(held_code=after.fingerprint))
+        if altered := self.code.note_written(before, after, own):
+            self._done.clear()
+            self.is_unchanged = False
+        return altered
+
+    def outcome(
+        self,
+        check: Check,
+        known: Known,
+        stage: Stage,
+        key: str = "",
+        *,
+        only: Selection | None = None,
+        named: Collection[str] = (),
+        is_expected: Callable[[Outcome], bool] = lambda _: False,
+    ) -> Outcome | None:
+        """Runs the check, and once more if it newly fails. None if its runner cannot keep to `only`."""
+        self._known[check.command] = known
+        if not (run := self.run(check, stage, key, only=only)):
+            return None
+        outcome = failures.sort_failures(check, run, known, named)
+        if not outcome.fails or not outcome.new or run.timed_out or is_expected(outcome):
+            return outcome
+        return self._after_rerun(outcome, run, stage, key, only, named)
+
+    def _after_rerun(
+        self, first: Outcome, run: Run, stage: Stage, key: str, only: Selection | None, named: Collection[str]
+    ) -> Outcome:
+        from onplan.evidence.runners import Selection
+
+        check = first.check
+        if run.results and run.results.is_lint:
+            return first
+        are_tests = len(first.new) <= _MOST_RERUN and all(each.id and each.outcome == "failed" for each in first.new)
+        if (
+            check.is_judged_by_difference
+            and are_tests
+            and (again := self._run(check, stage, key, Selection(tests=first.new)))
+        ):
+            mended = {each.id for each in again.passes}
+            flaky = [each.id for each in first.new if each.id in mended]
+            return first.replace(new=[each for each in first.new if each.id not in mended], flaky=flaky)
+        if not (again := self._run(check, stage, key, only)):
+            return first
+        self._done[self._name(check, only)] = again
+        second = failures.sort_failures(check, again, first.known, named)
+        before, now = ({each.id for each in outcome.new} for outcome in (first, second))
+        if check.is_judged_by_difference:  # what failed only the second time is as flaky as what failed the first
+            second.new = [each for each in second.new if each.id in before or failures.WHOLE in before]
+        return second.replace(flaky=sorted(before ^ now))
+
+    def run(self, check: Check, stage: Stage, key: str = "", *, only: Selection | None = None) -> Run | None:
+        """A suite that has run in this round is not run again for a check that is judged by difference."""
+        name = self._name(check, only)
+        earlier = self._done.get(self._name(check, None)) or self._done.get(name)
+        is_same = earlier and (earlier.command == check.command or check.is_judged_by_difference)
+        if earlier and is_same and not (earlier.cannot_start and check.is_judged_by_difference):
+            return earlier
+        if run := self._run(check, stage, key, only):
+            self._done[name] = run
+        return run
+
+    @staticmethod
+    def _name(check: Check, only: Selection | None) -> str:
+        return f"{check.suite or check.command}{' in part' if only else ''}"
+
+    def _run(self, check: Check, stage: Stage, key: str, only: Selection | None) -> Run | None:
+        if not (run := self.run_in(self.project.tree, check, only)):
+            return None
+        self._is_looked_at, now = False, self.now
+        task = self.standing.progress.task(key)
+        started = self.code.named(task.baseline) if ":" in task.baseline and not check.is_judged_by_difference else None
+        is_before = now and started and started.fingerprint == now.fingerprint
+        fact = Checked(
+            command=run.command,
+            passed=run.passed,
+            exit=run.exit,
+            seconds=run.seconds,
+            output=run.output,
+            timed_out=run.timed_out,
+            stage=stage,
+            fingerprint=now.fingerprint if now else "",
+            commit=now.snapshot.head if now else "",
+            uncommitted=bool(now and now.snapshot.is_uncommitted),
+            is_partial=run.is_partial,
+            has_only_old_failures=self._has_only_old_failures(check, run),
+            log=run.log,
+            failed_before=witnesses.shows_failure(run) if is_before else (),
+        )
+        self.project.record(self.standing.id, fact, key)
+        return run
+
+    def _has_only_old_failures(self, check: Check, run: Run) -> bool:
+        known = self._known.get(check.command)
+        is_old = known and check.is_judged_by_difference and not failures.sort_failures(check, run, known).new
+        return bool(is_old) and not run.passed and not run.cannot_start
+
+    def run_in(self, tree: str, check: Check, only: Selection | None = None) -> Run | None:
+        """Meanwhile the caller keeps its claims, and may wait for us in peace."""
+        from onplan.evidence.command import Site, run_check
+
+        project, progress, timeout = self.project, self.standing.progress, timeout_of(self.project, check)
+        is_copy = tree != project.tree
+        site = Site(
+            tree=tree,
+            folder=self.standing.contract.folder,
+            checkouts=list(dict.fromkeys((project.root, project.tree, tree))),
+            approved_in=progress.first_tree,
+            env={**project.env, _INSIDE: project.tree},
+            store=self.code.store,
+            logs=os.path.join(project.state_folder, "logs", self.standing.id),
+        )
+        self._set_busy(timeout, check.command)
+        if self.show:
+            where = " (in a scratch copy)" if is_copy else " (some tests)" if only else ""
+            self.show(f"$ {line(check.command, 2000)}{where}\n")
+        try:
+            run = run_check(site, check, timeout, only, None if is_copy else self.show)
+        finally:
+            self._set_busy(0, "")
+        return run.replace(log=files.relative(run.log, project.tree)) if run else None
+
+    def _set_busy(self, seconds: float, command: str | None = None) -> None:
+        project = self.project
+        with project.ledger as ledger:
+            leases.renew(project, busy_for=seconds)
+            if command is not None:
+                leases.set_running(project, self.standing.id, command)
+            if project.actor.session:
+                session = ledger.session(session_key(project.actor))
+                deadline = time.time() + seconds if seconds else 0
+                ledger.save_session(
+                    session.replace(receipts={**(session.receipts or {}), leases.BACKGROUND_DONE: deadline})
+                )
+
+    def record(self, verdict: Verdict, outcomes: Sequence[Outcome], *, with_debts: bool) -> None:
+        """What the round showed of the code, and of the tasks that were finished before it."""
+        standing, ran = self.standing, [(each, each.run) for each in outcomes if each.run]
+        with self.project.ledger as ledger:
+            progress = ledger.progress(standing.id) or standing.progress
+            if progress.contract != standing.progress.contract:
+                return
+            owed = verdict.owed if with_debts and list(verdict.owed) != list(progress.owed) else None
+            if ran or owed is not None:
+                assessed = Assessed(
+                    fingerprint=self.now.fingerprint if self.now and self.is_unchanged else "",
+                    fresh=verdict.fresh,
+                    old={
+                        each.check.command: progress.old.get(each.check.command, 0) if run.is_partial else len(each.old)
+                        for each, run in ran
+                    },
+                    unstarted={each.check.command: run.cannot_start if each.is_set_aside else "" for each, run in ran},
+                    flaky=[name or each.check.command for each, _ in ran for name in each.flaky][:_FLAKES_RECORDED],
+                    owed=owed,
+                )
+                self.project.record(standing.id, assessed)
+            for index, proof in verdict.proofs.items():
+                key = standing.keys[index]
+                task = progress.task(key)
+                if task.state in ("done", "pending_verification") and task.proof == standing.task_progress(index).proof:
+                    evidence = evidence_of(task.replace(proof=proof), key, verdict.owed)
+                    self.project.record(standing.id, Rechecked(proof=proof, evidence=evidence), key)
+
+
+def timeout_of(project: Project, check: Check) -> float:
+    return check.timeout or seconds_from(project, "ONPLAN_CHECK_TIMEOUT", _DEFAULT_TIMEOUT)
+
+
+def seconds_from(project: Project, variable: str, default: float) -> float:
+    setting = project.env.get(variable, "")
+    if setting and not (setting.replace(".", "", 1).isdecimal() and float(setting)):
+        raise InputError(f"{variable} must be a number of seconds, not '{line(setting)}'")
+    return float(setting or default)

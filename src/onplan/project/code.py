@@ -1,0 +1,109 @@
+"""The project's code: its snapshots, how the ledger names them, and what changed between two."""
+
+from __future__ import annotations
+
+import os
+
+from onplan.core.hashing import digest
+from onplan.core.record import Record
+from onplan.evidence.snapshots import Snapshot, Snapshots
+from onplan.project.memos import Memo
+from onplan.project.project import NOTES_FILES
+from onplan.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from onplan.core.progress import Progress, TaskProgress
+    from onplan.evidence.change import Change
+    from onplan.project.project import Project
+
+# By plan: the files that checks wrote, each with its id afterwards and whether a check created it.
+_WRITTEN: Memo[dict[str, tuple[str, bool]]] = Memo("written:", dict)
+
+
+class State(Record):
+    """The code at one moment."""
+
+    snapshot: Snapshot
+    findings: str = ""  # a digest of the plan's findings file, which is no code but may be a task's whole work
+
+    @property
+    def name(self) -> str:
+        """As the ledger holds it."""
+        return f"{self.snapshot.head}:{self.snapshot.fingerprint}:{self.findings}"
+
+    @property
+    def fingerprint(self) -> str:
+        return self.snapshot.fingerprint
+
+
+class Code:
+    """None, from any method, means that it cannot be known: there is no git, or a snapshot is lost."""
+
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self._project, self._progress = project, progress
+        self.store = os.path.join(project.state_folder, "snapshots")
+        self.snapshots = Snapshots(
+            project.tree, self.store, [*project.planning_files(), *project.files_of_plan(progress.path)]
+        )
+
+    def take(self) -> State | None:
+        snapshot = self.snapshots.take()
+        return State(snapshot=snapshot, findings=self._findings()) if snapshot else None
+
+    def named(self, name: str) -> State | None:
+        if ":" in name:
+            head, fingerprint, findings = name.split(":")
+            return State(snapshot=Snapshot(head=head, fingerprint=fingerprint), findings=findings)
+        snapshot = self.snapshots.from_format_1(self._project.ledger.blob(name)) if name else None
+        return State(snapshot=snapshot) if snapshot else None
+
+    def of_commit(self, commit: str) -> State | None:
+        snapshot = self.snapshots.of_commit(commit) if commit else None
+        return State(snapshot=snapshot, findings=self._findings()) if snapshot else None
+
+    def at_approval(self) -> State | None:
+        """Another work tree never had what was uncommitted at the approval."""
+        state = self.named(self._progress.first_code)
+        is_here = self._progress.first_tree == self._project.linked_tree
+        return state if is_here or not state else self.of_commit(state.snapshot.head)
+
+    def at_previous_done(self, task: TaskProgress | None = None) -> State | None:
+        """In this work tree. Before the first, it is the approved code; in another tree, where `task` started."""
+        tree = self._project.linked_tree
+        if name := self._progress.baselines.get(tree):
+            return self.named(name)
+        if task and task.baseline and task.tree == tree != self._progress.first_tree:
+            return self.named(task.baseline)
+        return self.at_approval()
+
+    def change(self, before: State | None, after: State | None) -> Change | None:
+        """Without what checks wrote, as long as it is as they left it."""
+        change = self.snapshots.change(before.snapshot, after.snapshot) if before and after else None
+        if not change or not change.files or not (written := _WRITTEN.get(self._project, self._progress.id)):
+            return change
+        own = [file for file in change.files if file.path not in written or written[file.path][0] != file.after]
+        return change.replace(files=own)
+
+    def changed_paths(self, before: State | None, after: State | None) -> list[str] | None:
+        change = self.change(before, after)
+        return [file.path for file in change.files] if change else None
+
+    def note_written(self, before: State | None, after: State | None, own: Collection[str] = ()) -> list[str]:
+        """Remembers what checks wrote between the two, except in the agent's `own` files. Returns the code among it."""
+        change = self.snapshots.change(before.snapshot, after.snapshot) if before and after else None
+        if not change or not change.files:
+            return []
+        with self._project.ledger:
+            known = _WRITTEN.get(self._project, self._progress.id) or {}
+            created = {file.path for file in change.files if not file.before or known.get(file.path, ("", False))[1]}
+            written = {file.path: (file.after, file.path in created) for file in change.files if file.path not in own}
+            _WRITTEN.set(self._project, known | written, self._progress.id)
+        return [file.path for file in change.files if file.path not in created]
+
+    def _findings(self) -> str:
+        folders = {os.path.dirname(self._project.plan_file(self._progress)), self._project.tree}
+        paths = [path for folder in sorted(folders) if os.path.isfile(path := os.path.join(folder, NOTES_FILES[0]))]
+        return digest("".join(map(files.read_own, paths)))[:12] if paths else ""

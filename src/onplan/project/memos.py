@@ -1,0 +1,50 @@
+"""Working memory, kept beside the events. It proves nothing, and each kind of memo has one shape."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Generic, TypeVar
+
+    from onplan.core.record import Record
+    from onplan.project.project import Project
+
+    T = TypeVar("T")
+    R = TypeVar("R", bound=Record)
+else:
+    T, Generic = "T", {"T": object}  # importing `typing` would slow every hook
+
+
+class Memo(Generic[T]):
+    """`name` is the start of its keys in the ledger. What follows says which plan or holder is meant."""
+
+    def __init__(
+        self, name: str, decode: Callable[[Any], T], encode: Callable[[T], object] = lambda value: value
+    ) -> None:
+        self._name, self._decode, self._encode = name, decode, encode
+
+    def get(self, project: Project, which: str = "") -> T | None:
+        data = project.ledger.memo(self._name + which) if project.has_ledger else None
+        return None if data is None else self._decode(data)
+
+    def set(self, project: Project, value: T | None, which: str = "") -> None:
+        """None forgets."""
+        project.ledger.set_memo(self._name + which, None if value is None else self._encode(value))
+
+    def cache(self, project: Project, value: T, which: str = "") -> None:
+        """For a value that only saves time."""
+        project.ledger.cache(self._name + which, self._encode(value))
+
+
+def record_memo(name: str, kind: type[R]) -> Memo[R]:
+    return Memo(name, kind.from_data, kind.to_data)
+
+
+def records_memo(name: str, kind: type[R]) -> Memo[dict[str, R]]:
+    """Several records, each under a name."""
+    return Memo(
+        name,
+        lambda data: {key: kind.from_data(each) for key, each in data.items()},
+        lambda records: {key: each.to_data() for key, each in records.items()} or None,
+    )

@@ -1,0 +1,26 @@
+"""The project that every way in opens: with all that follows from a change to its ledger."""
+
+from __future__ import annotations
+
+from onplan.project.plan_watch import refresh_watch
+from onplan.project.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from onplan.core.progress import Progress
+
+
+class WiredProject(Project):
+    def before_commit(self, plans: Collection[str]) -> None:
+        for plan in plans:
+            refresh_watch(self, plan)
+
+    def after_commit(self, advanced: Sequence[Progress]) -> None:
+        super().after_commit(advanced)
+        for progress in advanced:
+            if progress.published:
+                from onplan.publish.sync import nudge
+
+                nudge(self, progress)
