@@ -36,4 +36,5 @@ def read_anything(folder, command, report, status):
         assert len({*ids}) == len(ids)
         assert not any("\n" in key or folder in key for key in ids)
         "".join(item.id + item.path + item.name + item.message for item in results.items).encode()
-        assert status == 0 or not results.is_whole or {item.outcome for item in results.items} - {"passed", "skipped"}
+        has_failure = any(item.outcome in ("failed", "unloadable") for item in results.items)
+        assert status == 0 or not results.is_whole or has_failure or not ids

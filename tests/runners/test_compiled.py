@@ -125,6 +125,9 @@ def test_cargo_reports_every_kind_of_result(bench):
     again = bench.write({"Makefile": "test:\n\tcargo test -- --nocapture\n"}).check("make test", tests=[failed])
     assert (again.is_selected, again.outcomes, again.results.is_whole) == (True, {failed.id: "failed"}, True)
 
+    example = run.items["src/cart.rs::example in cart::total"]
+    assert bench.check("cargo test", tests=[example]).outcomes == {example.id: "passed"}
+
     bench.write({"tests/tax.rs": "#[test]\nfn taxes() { assert_eq!(shop::tax(5), 1); }\n"})
     broken = bench.check("cargo test")
     assert (broken.outcomes, broken.lacking) == ({"tests/tax.rs": "unloadable"}, {"tests/tax.rs"})

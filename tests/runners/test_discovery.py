@@ -75,6 +75,15 @@ def test_a_found_check_runs_in_an_environment_that_is_not_activated_and_is_a_lin
     assert bench.check(check.command, "api").outcomes == {"api/test_a.py::test_a": "passed"}
 
 
+def test_a_found_check_runs_in_a_linked_work_tree_with_the_projects_environment(bench):
+    bench.write({"pytest.ini": "", "test_a.py": FUNCTION}).commit().sh("git worktree add -q ../linked")
+    (bench.root / ".venv").symlink_to(sys.prefix)
+    bench.env |= {"PATH": os.defpath, "VIRTUAL_ENV": str(bench.root / ".venv")}
+    (check,) = project_checks(str(bench.root), bench.env)
+    bench.root = bench.root.parent / "linked"
+    assert bench.check(check.command).outcomes == {"test_a.py::test_a": "passed"}
+
+
 PROJECT = {
     "pytest.ini": "[pytest]\ntestpaths = checks\n",
     "package.json": package({"workspaces": ["web"]}, test="vitest run", lint="eslint src && stylelint", one="jest a"),

@@ -130,6 +130,22 @@ def test_a_package_with_an_unknown_runner_keeps_a_failure_from_being_whole(bench
     assert bench.check("npm test -w a").results.is_whole
 
 
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_a_failing_hook_fails_the_tests_that_it_stops(bench, runner):
+    hook = "before" if runner in ("node", "mocha") else "beforeAll"
+    head = RUNNERS[runner][2].replace("describe,", f"describe, {hook},")
+    suite = f'describe("db", () => {{ {hook}(() => {{ throw new Error("down"); }}); it("reads", () => {{}}); }});'
+    project(bench, runner).sh("rm test/*")
+    run = bench.write({"test/db.test.js": head + suite}).check("npm test")
+    assert run.outcomes["test/db.test.js::db > reads"] == "failed"
+    assert run.results.is_whole and any("down" in item.message for item in run.items.values())
+
+
+def test_mocha_reports_from_its_parallel_workers(bench):
+    project(bench, "mocha", "mocha --parallel --jobs 2").sh("rm test/tax.test.js")
+    assert bench.check("npm test").outcomes == {key: value for key, value in EXPECTED.items() if "tax" not in key}
+
+
 def test_a_failure_behind_pnpm_stays_a_failure(bench):
     inner = json.dumps({"type": "module", "scripts": {"test": "pnpm run unit", "unit": "node --test"}})
     bench.write({"package.json": "{}", "pnpm-workspace.yaml": "packages: [a]\n", **package("node", folder="a/")})

@@ -28,7 +28,7 @@ def scripts(**named):
             "F401",
         ),
         ("npm run lint", "", RUFF | scripts(lint="ruff check --fix"), "a b.py", "import os\n", "import re\n", "F401"),
-        ("mypy .", "", {}, "a.py", "a: int = ''\n", "b: int = ''\n", "assignment"),
+        ("mypy --pretty .", "", {}, "a.py", "a: int = ''\n", "b: int = ''\n", "assignment"),
         (
             "npm run lint",
             "eslint",

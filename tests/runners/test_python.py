@@ -133,6 +133,12 @@ def test_a_crash_and_a_broken_conftest_are_not_whole(bench):
     assert (run.outcomes, run.lacking, run.results.is_whole) == ({"conftest.py": "unloadable"}, {"conftest.py"}, False)
 
 
+def test_finding_no_test_accounts_for_the_failure_and_a_wrong_path_does_not(bench):
+    empty = bench.check("pytest")
+    assert (empty.status, empty.items, empty.results.is_whole) == (5, {}, True)
+    assert not bench.check("pytest absent.py").results.is_whole
+
+
 def test_the_probe_leaves_no_trace_and_keeps_the_projects_sitecustomize(bench):
     bench.env["PYTHONPATH"] = "site"
     test = """import os, subprocess, sys

@@ -106,8 +106,8 @@ def calls_in(text: str, folder: str) -> list[Call]:
     return calls
 
 
-def assignments_in(text: str) -> list[Word]:
-    return [word for words, _, _ in _simple_commands(text) for word in words if _ASSIGNMENT.match(word.raw)]
+def words_in(text: str) -> list[Word]:
+    return [word for words, _, _ in _simple_commands(text) for word in words]
 
 
 def call_of(words: Sequence[Word], folder: str) -> Call | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from onplan.evidence.runners.calls import assignments_in, calls_in, quote
+from onplan.evidence.runners.calls import calls_in, quote, words_in
 from onplan.evidence.runners.expansion import Expansion, runner_of
 
 TYPE_CHECKING = False
@@ -27,9 +27,11 @@ def edited(text: str, folder: str, job: Job, prefixes: Mapping[str, str]) -> str
             changes += [(call.words[position], new) for position, new in runner.edit(call, job).items()]
         elif stops_at_one_package(call) and _runs_only_runners(call):
             changes.append((call.words[0], f"--no-bail {call.words[0].raw}"))
-    for word in assignments_in(text):
-        name, _, value = word.raw.partition("=")
-        if name in prefixes and not re.search(rf"\$\{{?{name}\b", value):  # it would push our probe out
+    for word in words_in(text):
+        name, equals, value = word.raw.partition("=")
+        if "cd " not in text and (program := _in_shared_environment(word.text, folder, job.env)):
+            changes.append((word, quote(program)))
+        elif equals and name in prefixes and not re.search(rf"\$\{{?{name}\b", value):  # it would push our probe out
             lead = prefixes[name] + _separator(name) if word.text != f"{name}=" else prefixes[name]
             changes.append((word, f"{name}={quote(lead)}{value}"))
     for word, new in sorted(changes, key=lambda change: -change[0].start):
@@ -45,6 +47,16 @@ def _runs_only_runners(call: Call) -> bool:
     """A `pnpm run` inside a script would inherit `--no-bail`, and then exit 0 when it fails."""
     behind = Expansion(" ".join(["pnpm", *(word.raw for word in call.words)]), call.folder)
     return len(behind.managers) == 1 and all(map(runner_of, behind.calls))
+
+
+def _in_shared_environment(path: str, folder: str, env: Mapping[str, str]) -> str:
+    """A linked work tree has no `.venv`. A variable may say where the project's is."""
+    match = re.fullmatch(r"((?:\.\.?/)*(\.?v?env))/((?:bin|Scripts)/[\w.]+)", path)
+    if not match or os.path.exists(os.path.join(folder, match[1])):
+        return ""
+    homes = (env.get(name, "") for name in ("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV"))
+    programs = (os.path.join(home, match[3]) for home in homes if os.path.basename(home) == match[2])
+    return next(filter(os.path.isfile, programs), "")
 
 
 def _separator(variable: str) -> str:

@@ -11,7 +11,7 @@ from onplan.core.results import Results
 from onplan.core.text import printable
 from onplan.evidence.runners import editing
 from onplan.evidence.runners.expansion import Expansion, runner_of
-from onplan.evidence.runners.output import plain
+from onplan.evidence.runners.output import plain, says_no_test_ran
 from onplan.evidence.runners.prepared import Prepared
 from onplan.evidence.runners.runner import Job
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _MESSAGE_CHARACTERS = 2000
 _COVERAGE_FELL_SHORT = (
     r"Required test coverage of \S+ not reached|Coverage failure: total of|coverage threshold for .{0,80} not met"
-    r"|Coverage for .{0,80} does not meet"
+    r"|Coverage for .{0,80} does not meet|coverage does not meet threshold"
 )
 
 
@@ -90,11 +90,13 @@ class _Run(Prepared):
             return None
         is_whole = all(each.is_whole for each in readings.values())
         if status != 0:
-            # The failure is accounted for only if the last steps are ones that we read, and they did run.
+            # A failing test accounts for the failure, as does finding no test, but only if the last steps are ones
+            # that we read, and they did run.
+            is_empty = not items and not is_lint and says_no_test_ran(log)
             last = {runner_of(call) for call in self.calls if call.is_final}
             is_whole = (
                 is_whole
-                and any(item.outcome in ("failed", "unloadable") for item in items)
+                and (any(item.outcome in ("failed", "unloadable") for item in items) if items else is_empty)
                 and all(each in readings and readings[each].runs >= len(self.readers[each]) for each in last)
                 and not re.search(_COVERAGE_FELL_SHORT, log)
             )
@@ -105,7 +107,7 @@ class _Run(Prepared):
 def _read_log(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
-            return plain(file.read())
+            return plain(file.read()).replace("\0", "")
     except OSError:
         return ""
 

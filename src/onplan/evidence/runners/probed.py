@@ -11,6 +11,7 @@ import os
 import re
 
 from onplan.core.results import Result
+from onplan.evidence.runners.output import says_no_test_ran
 from onplan.evidence.runners.runner import Reading, Runner, Setup, is_prose
 
 TYPE_CHECKING = False
@@ -82,6 +83,11 @@ class NodeRunner(Probed):
         r"|TypeError: .* is not a (?:function|constructor)|ReferenceError: \S+ is not defined"
         r"|(?s:(?!.*error TS(?!2304|2305|2307|2339|2551|2614|2724)).*error TS)"
     )
+
+    def read(self, calls: Sequence[Call], job: Job, log: str) -> Reading:
+        reading = super().read(calls, job, log)
+        # With no test files, jest and mocha end before they report.
+        return reading if reading.items or not says_no_test_ran(log) else reading.replace(is_whole=True)
 
     def set_up(self, calls: Sequence[Call], job: Job) -> Setup:
         settings = self._selection(calls, job) if not self.is_lint else {}

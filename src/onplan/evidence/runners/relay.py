@@ -42,13 +42,14 @@ def install(expansion: Expansion, job: Job, prefixes: Mapping[str, str]) -> tupl
     """The variables that put the relay to use, and the sources of the calls that it reaches."""
     variables: dict[str, str] = {}
     sources: set[str] = set()
-    if sys.platform == "win32" or re.search(r"[^\w@+=:,./-]", job.reports):  # make would split such a path
+    if sys.platform == "win32":
         return variables, sources
     only = job.only and {**job.only.as_dict(), "tests": [test.to_data() for test in job.only.tests]}
     with open(os.path.join(job.reports, "relay.json"), "w", encoding="utf-8") as file:
         json.dump({"tree": job.tree, "only": only, "prefixes": prefixes}, file)
     shells = {makefile.expand("$(SHELL)") for makefile in expansion.makefiles}
-    if len(shells) == 1 and all(makefile.is_fully_read for makefile in expansion.makefiles):
+    is_one_word = quote(job.reports) == job.reports  # make splits the path of its shell
+    if is_one_word and len(shells) == 1 and all(makefile.is_fully_read for makefile in expansion.makefiles):
         shell = shells.pop()
         if re.fullmatch(r"[\w./ -]*\b(?:ba|da|z)?sh(?: [\w -]+)?", shell) and (path := _write("make", shell, job)):
             variables["MAKEFLAGS"] = f"{job.env.get('MAKEFLAGS', '')} SHELL={path}".strip()

@@ -76,8 +76,12 @@ class Cargo(Runner):
             and "test" not in toml_of(call.folder, "Cargo.toml")
         ):
             targets = sorted(f"--test={stem[2]}" for stem in stems if stem)
-        if not only.paths and all(test.name for test in only.tests) and len(call.operands(self.valued)) == 1:
-            filters = sorted({test.name for test in only.tests})
+        # An example in the documentation has no name, and its title starts with its file.
+        names = {test.name or os.path.basename(test.path) for test in only.tests if test.outcome != "unloadable"}
+        if not only.paths and all(test.outcome != "unloadable" for test in only.tests):
+            if len(call.operands(self.valued)) > 1:
+                return targets, []  # the user's own filter already picks few
+            filters = sorted(names)
         return (targets, filters) if targets or filters else None
 
     def read(self, calls: Sequence[Call], job: Job, log: str) -> Reading:

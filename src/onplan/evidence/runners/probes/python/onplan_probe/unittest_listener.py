@@ -67,7 +67,9 @@ def _place(test: Any) -> dict[str, Any]:
     function: Any = getattr(kind, method, None)
     code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     if kind.__module__ in ("doctest", "unittest.case"):
-        return {"file": "", "title": test.id(), "name": test.id().rpartition(".")[2]}
+        source = getattr(getattr(test, "_dt_test", None), "filename", None) or ""  # of a doctest
+        file = os.path.abspath(source) if os.path.isfile(source) else ""
+        return {"file": file, "title": test.id(), "name": test.id().rpartition(".")[2]}
     file = getattr(sys.modules.get(kind.__module__), "__file__", "")
     place = {"file": os.path.abspath(file) if file else "", "title": f"{kind.__qualname__}::{method}", "name": method}
     return {**place, "line": code.co_firstlineno if code else 0}
