@@ -141,6 +141,11 @@ def test_a_failing_hook_fails_the_tests_that_it_stops(bench, runner):
     assert run.results.is_whole and any("down" in item.message for item in run.items.values())
 
 
+def test_the_probe_does_not_count_in_coverage(bench):
+    run = project(bench, "node").check("node --test --experimental-test-coverage test/other.test.js")
+    assert run.items and "all files" in run.log and ".cjs" not in run.log
+
+
 def test_mocha_reports_from_its_parallel_workers(bench):
     project(bench, "mocha", "mocha --parallel --jobs 2").sh("rm test/tax.test.js")
     assert bench.check("npm test").outcomes == {key: value for key, value in EXPECTED.items() if "tax" not in key}

@@ -152,6 +152,14 @@ def test_clean():
     assert run.outcomes == {"test_a.py::test_clean": "passed"}, run.log
 
 
+def test_the_probe_does_not_count_in_coverage(bench):
+    run = bench.write({"test_a.py": "def test_a():\n    assert True\n"}).check(
+        "coverage run -m pytest && coverage report --fail-under 100"
+    )
+    assert (run.status, run.outcomes) == (0, {"test_a.py::test_a": "passed"}), run.log
+    assert "onplan_probe" not in run.log
+
+
 def test_a_python_that_does_not_load_the_probe_still_runs(bench):
     run = bench.write(SMALL).check("python -E -m pytest -k test_b")
     assert (run.status, run.results) == (0, None)

@@ -49,8 +49,8 @@ def prepare(
     job = Job(tree=os.path.realpath(tree), reports=reports, env=env, only=only)
     setups = {runner: runner.set_up(calls, job) for runner, calls in reached.items()}
     prefixes: dict[str, str] = {}
-    for setup in setups.values():  # where two runners share a probe, the longer prefix holds the shorter
-        prefixes |= {name: max(text, prefixes.get(name, ""), key=len) for name, text in setup.prefixes.items()}
+    for setup in setups.values():  # where two runners share a probe, the prefix with more flags serves both
+        prefixes |= {name: max(text, prefixes.get(name, ""), key=_flags) for name, text in setup.prefixes.items()}
     changes = {name: value for setup in setups.values() for name, value in setup.env.items()}
     if prefixes:
         changes |= {name: editing.led_by(prefix, name, env.get(name, "")) for name, prefix in prefixes.items()}
@@ -104,6 +104,10 @@ class _Run(Prepared):
         return Results(tool=tool, items=items, is_lint=is_lint, is_whole=is_whole)
 
 
+def _flags(prefix: str) -> int:
+    return prefix.count(" --")
+
+
 def _read_log(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
@@ -123,4 +127,4 @@ def _tidied(items: Iterable[Result], tree: str) -> Iterator[Result]:
             key = f"{key} #{seen[key]}"
         seen[key] = 1
         message = printable(place.sub("", plain(item.message))[:_MESSAGE_CHARACTERS]).strip()
-        yield item.replace(id=key, message=message)
+        yield item.replace(id=key, path=printable(item.path), name=printable(item.name), message=message)

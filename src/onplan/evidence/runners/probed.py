@@ -23,7 +23,12 @@ if TYPE_CHECKING:
     from onplan.evidence.runners.runner import Job
 
 PROBES = os.path.join(os.path.dirname(__file__), "probes")
-NODE_OPTIONS = "--require " + json.dumps(os.path.join(PROBES, "node", "preload.cjs"), ensure_ascii=False)
+NODE_PROBE = os.path.join(PROBES, "node")
+
+
+def preloading(folder: str = NODE_PROBE) -> str:
+    """The part of NODE_OPTIONS that loads the probe."""
+    return "--require " + json.dumps(os.path.join(folder, "preload.cjs"), ensure_ascii=False)
 
 
 class Probed(Runner):
@@ -91,7 +96,7 @@ class NodeRunner(Probed):
 
     def set_up(self, calls: Sequence[Call], job: Job) -> Setup:
         settings = self._selection(calls, job) if not self.is_lint else {}
-        return Setup(prefixes={"NODE_OPTIONS": NODE_OPTIONS}, settings=settings, is_selected=bool(settings))
+        return Setup(prefixes={"NODE_OPTIONS": preloading()}, settings=settings, is_selected=bool(settings))
 
     def _selection(self, calls: Sequence[Call], job: Job) -> dict[str, object]:
         """Whole files are run, so that two tests with one title keep their numbers."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from onplan.evidence.runners.files import text_of
-from onplan.evidence.runners.probed import NODE_OPTIONS, PROBES, NodeRunner
+from onplan.evidence.runners.probed import NODE_PROBE, NodeRunner, preloading
 from onplan.evidence.runners.runner import Setup
 
 TYPE_CHECKING = False
@@ -36,8 +37,11 @@ class NodeTest(NodeRunner):
         additions = {_addition(call, job.env.get("NODE_OPTIONS", "")) for call in calls}
         if len(additions) > 1 or None in additions:
             return Setup()
-        reporter = Path(os.path.join(PROBES, "node", "node-test.mjs")).as_uri()
-        options = f"{NODE_OPTIONS} --test-reporter={reporter} {_TO_OUTPUT}{additions.pop()}"
+        # Anywhere else, the probe would count in the project's coverage.
+        probe = shutil.copytree(NODE_PROBE, os.path.join(job.reports, "node_modules", "onplan-probe"))
+        os.chmod(probe, 0o700)  # an installation may be read-only, and the copy must be removable
+        reporter = Path(probe, "node-test.mjs").as_uri()
+        options = f"{preloading(probe)} --test-reporter={reporter} {_TO_OUTPUT}{additions.pop()}"
         setup = super().set_up(calls, job)
         return setup.replace(prefixes={"NODE_OPTIONS": options}, settings={**setup.settings, "options": options})
 

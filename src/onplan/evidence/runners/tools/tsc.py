@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from onplan.evidence.runners.findings import PLACE, Linter
-from onplan.evidence.runners.probed import NODE_OPTIONS
+from onplan.evidence.runners.probed import preloading
 from onplan.evidence.runners.runner import Setup
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ class Tsc(Linter):
     def set_up(self, calls: Sequence[Call], job: Job) -> Setup:
         if len({call.folder for call in calls}) == 1:
             return Setup()
-        return Setup(prefixes={"NODE_OPTIONS": NODE_OPTIONS}, settings={"announces": True})
+        return Setup(prefixes={"NODE_OPTIONS": preloading()}, settings={"announces": True})
 
     def folders(self, match: re.Match[str], calls: Sequence[Call]) -> Iterable[str]:
         lead = f"\n{match['prefix'] or ''}tsc in "

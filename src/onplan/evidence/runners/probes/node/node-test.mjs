@@ -26,9 +26,10 @@ export default async function* (events) {
       // The file itself is reported when it has no tests, or when its process fails.
       if (!hasFailed || error?.failureType === "subtestsFailed") continue;
       const text = printed.get(file) || "";
-      const words = text.match(/^\w*Error\b.*/m)?.[0] || text.trim() || error?.message;
-      isWhole &&= !filesWithTests.has(file);
-      report.add({ file, outcome: filesWithTests.has(file) ? "failed" : "unloadable", error: words });
+      const thrown = text.match(/^\w*Error\b.*/m)?.[0];
+      const isUnloadable = Boolean(thrown) && !filesWithTests.has(file);
+      isWhole &&= isUnloadable;
+      report.add({ file, outcome: isUnloadable ? "unloadable" : "failed", error: thrown || text || error?.message });
       continue;
     }
     filesWithTests.add(file);

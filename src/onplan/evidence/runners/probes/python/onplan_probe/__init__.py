@@ -11,23 +11,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+FOLDER: str = globals()["FOLDER"]  # the one on PYTHONPATH; sitecustomize sets it
 REPORTS = os.environ.get("ONPLAN_PROBE", "")
 PLUGIN = __name__ + ".pytest_plugin"
 
 
 class _Watcher:
-    """Finds no module: it only notices that a test runner is being loaded."""
+    """Notices that a test runner is being imported, and loads our modules the way that this one was loaded."""
 
-    def find_spec(self, name: str, *_: object) -> None:
+    def find_spec(self, name: str, *_: object) -> Any:
+        if name.startswith(__name__ + "."):
+            sys.meta_path = [finder for finder in sys.meta_path if finder is not self]  # the old list is being walked
+            return importlib.import_module("importlib.machinery").ModuleSpec(name, self)
         if name == "_pytest.config" and settings("pytest") is not None:
-            self._retire()
+            remove_from("PYTEST_PLUGINS", PLUGIN, ",")
             os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, (os.environ.get("PYTEST_PLUGINS"), PLUGIN)))
         elif name == "unittest.signals" and settings("unittest") is not None and "_pytest" not in sys.modules:
-            self._retire()
             importlib.import_module(__name__ + ".unittest_listener").listen()
+        return None
 
-    def _retire(self) -> None:
-        sys.meta_path = [finder for finder in sys.meta_path if finder is not self]  # the old list is being walked
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        with open(os.path.join(FOLDER, *module.__name__.split(".")) + ".py", "rb") as file:
+            exec(compile(file.read(), "<onplan probe>", "exec"), vars(module))
 
 
 def watch() -> None:
@@ -48,8 +56,7 @@ def settings(tool: str) -> Any:
 def leave_environment() -> None:
     """Programs that the tests start are not ours to report on, even if they run tests."""
     os.environ.pop("ONPLAN_PROBE", None)
-    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    remove_from("PYTHONPATH", ours, os.pathsep)
+    remove_from("PYTHONPATH", FOLDER, os.pathsep)
 
 
 def remove_from(variable: str, entry: str, separator: str) -> None:
