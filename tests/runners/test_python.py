@@ -133,6 +133,12 @@ def test_a_crash_and_a_broken_conftest_are_not_whole(bench):
     assert (run.outcomes, run.lacking, run.results.is_whole) == ({"conftest.py": "unloadable"}, {"conftest.py"}, False)
 
 
+def test_finding_no_test_accounts_for_the_failure_and_a_wrong_path_does_not(bench):
+    empty = bench.check("pytest")
+    assert (empty.status, empty.items, empty.results.is_whole) == (5, {}, True)
+    assert not bench.check("pytest absent.py").results.is_whole
+
+
 def test_the_probe_leaves_no_trace_and_keeps_the_projects_sitecustomize(bench):
     bench.env["PYTHONPATH"] = "site"
     test = """import os, subprocess, sys
@@ -144,6 +150,14 @@ def test_clean():
     files = {"site/sitecustomize.py": "import sys\nsys.marked = True\n", "inner.py": "def test_x(): assert False\n"}
     run = bench.write({**files, "test_a.py": test}).check("pytest -W error")
     assert run.outcomes == {"test_a.py::test_clean": "passed"}, run.log
+
+
+def test_the_probe_does_not_count_in_coverage(bench):
+    run = bench.write({"test_a.py": "def test_a():\n    assert True\n"}).check(
+        "coverage run -m pytest && coverage report --fail-under 100"
+    )
+    assert (run.status, run.outcomes) == (0, {"test_a.py::test_a": "passed"}), run.log
+    assert "onplan_probe" not in run.log
 
 
 def test_a_python_that_does_not_load_the_probe_still_runs(bench):

@@ -11,7 +11,7 @@ from onplan.core.results import Results
 from onplan.core.text import printable
 from onplan.evidence.runners import editing
 from onplan.evidence.runners.expansion import Expansion, runner_of
-from onplan.evidence.runners.output import plain
+from onplan.evidence.runners.output import plain, says_no_test_ran
 from onplan.evidence.runners.prepared import Prepared
 from onplan.evidence.runners.runner import Job
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _MESSAGE_CHARACTERS = 2000
 _COVERAGE_FELL_SHORT = (
     r"Required test coverage of \S+ not reached|Coverage failure: total of|coverage threshold for .{0,80} not met"
-    r"|Coverage for .{0,80} does not meet"
+    r"|Coverage for .{0,80} does not meet|coverage does not meet threshold"
 )
 
 
@@ -49,8 +49,8 @@ def prepare(
     job = Job(tree=os.path.realpath(tree), reports=reports, env=env, only=only)
     setups = {runner: runner.set_up(calls, job) for runner, calls in reached.items()}
     prefixes: dict[str, str] = {}
-    for setup in setups.values():  # where two runners share a probe, the longer prefix holds the shorter
-        prefixes |= {name: max(text, prefixes.get(name, ""), key=len) for name, text in setup.prefixes.items()}
+    for setup in setups.values():  # where two runners share a probe, the prefix with more flags serves both
+        prefixes |= {name: max(text, prefixes.get(name, ""), key=_flags) for name, text in setup.prefixes.items()}
     changes = {name: value for setup in setups.values() for name, value in setup.env.items()}
     if prefixes:
         changes |= {name: editing.led_by(prefix, name, env.get(name, "")) for name, prefix in prefixes.items()}
@@ -90,11 +90,13 @@ class _Run(Prepared):
             return None
         is_whole = all(each.is_whole for each in readings.values())
         if status != 0:
-            # The failure is accounted for only if the last steps are ones that we read, and they did run.
+            # A failing test accounts for the failure, as does finding no test, but only if the last steps are ones
+            # that we read, and they did run.
+            is_empty = not items and not is_lint and says_no_test_ran(log)
             last = {runner_of(call) for call in self.calls if call.is_final}
             is_whole = (
                 is_whole
-                and any(item.outcome in ("failed", "unloadable") for item in items)
+                and (any(item.outcome in ("failed", "unloadable") for item in items) if items else is_empty)
                 and all(each in readings and readings[each].runs >= len(self.readers[each]) for each in last)
                 and not re.search(_COVERAGE_FELL_SHORT, log)
             )
@@ -102,10 +104,14 @@ class _Run(Prepared):
         return Results(tool=tool, items=items, is_lint=is_lint, is_whole=is_whole)
 
 
+def _flags(prefix: str) -> int:
+    return prefix.count(" --")
+
+
 def _read_log(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
-            return plain(file.read())
+            return plain(file.read()).replace("\0", "")
     except OSError:
         return ""
 
@@ -121,4 +127,4 @@ def _tidied(items: Iterable[Result], tree: str) -> Iterator[Result]:
             key = f"{key} #{seen[key]}"
         seen[key] = 1
         message = printable(place.sub("", plain(item.message))[:_MESSAGE_CHARACTERS]).strip()
-        yield item.replace(id=key, message=message)
+        yield item.replace(id=key, path=printable(item.path), name=printable(item.name), message=message)

@@ -11,6 +11,7 @@ import os
 import re
 
 from onplan.core.results import Result
+from onplan.evidence.runners.output import says_no_test_ran
 from onplan.evidence.runners.runner import Reading, Runner, Setup, is_prose
 
 TYPE_CHECKING = False
@@ -22,7 +23,12 @@ if TYPE_CHECKING:
     from onplan.evidence.runners.runner import Job
 
 PROBES = os.path.join(os.path.dirname(__file__), "probes")
-NODE_OPTIONS = "--require " + json.dumps(os.path.join(PROBES, "node", "preload.cjs"), ensure_ascii=False)
+NODE_PROBE = os.path.join(PROBES, "node")
+
+
+def preloading(folder: str = NODE_PROBE) -> str:
+    """The part of NODE_OPTIONS that loads the probe."""
+    return "--require " + json.dumps(os.path.join(folder, "preload.cjs"), ensure_ascii=False)
 
 
 class Probed(Runner):
@@ -83,9 +89,14 @@ class NodeRunner(Probed):
         r"|(?s:(?!.*error TS(?!2304|2305|2307|2339|2551|2614|2724)).*error TS)"
     )
 
+    def read(self, calls: Sequence[Call], job: Job, log: str) -> Reading:
+        reading = super().read(calls, job, log)
+        # With no test files, jest and mocha end before they report.
+        return reading if reading.items or not says_no_test_ran(log) else reading.replace(is_whole=True)
+
     def set_up(self, calls: Sequence[Call], job: Job) -> Setup:
         settings = self._selection(calls, job) if not self.is_lint else {}
-        return Setup(prefixes={"NODE_OPTIONS": NODE_OPTIONS}, settings=settings, is_selected=bool(settings))
+        return Setup(prefixes={"NODE_OPTIONS": preloading()}, settings=settings, is_selected=bool(settings))
 
     def _selection(self, calls: Sequence[Call], job: Job) -> dict[str, object]:
         """Whole files are run, so that two tests with one title keep their numbers."""
