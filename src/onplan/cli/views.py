@@ -165,7 +165,7 @@ def verify_command(project: Project, args: Namespace) -> int:
         output.print_json(result)
     elif result.ok:
         opening = "Verified" if not (result.checked or result.unverified) else "Checked"
-        passed = f"{count(result.checks_run, 'check')} found nothing wrong"
+        passed = f"{count(result.checks_run, 'check')} passed"
         lines = [("good", f"{opening} {result.plan}: the ledger is intact, every task is finished, and {passed}.")]
         lines.append(("plain", f"Evidence: {result.summary}."))
         if result.unverified:

@@ -52,10 +52,11 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
             text = f"nothing has changed for task {line(standing.tasks[index].id)}"
             flags[index].append(Finding(kind="no_change", text=text, subject=standing.keys[index]))
         flags[index] += missing
+        run = " ".join((*standing.tasks[index].checks, *standing.tasks[index].not_run))
         notes += [
             Finding(kind="file_untouched", level="note", path=name, text="the task names it, and it has not changed")
             for name in untouched
-            if since_approval is not None and os.path.isfile(os.path.join(_folder(checker), name))
+            if since_approval is not None and name not in run and os.path.isfile(os.path.join(_folder(checker), name))
         ]
     return reading.replace(findings=[*reading.findings, *notes]), flags
 

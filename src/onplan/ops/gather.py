@@ -13,7 +13,7 @@ from onplan.project.protection import require_protected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from onplan.core.checks import Check, Run
     from onplan.core.facts import Stage
@@ -105,18 +105,14 @@ def _outcomes(
             outcomes.append(Outcome(check=check))
             continue
         index = next((at for at in claimed if check.command in standing.tasks[at].checks), claimed[0])
-        is_slow = _is_slow(checker, check)
-        only = _related(checker, check, changed) if is_slow else None
-        if is_slow and not only:
-            continue
-        known = baseline.known_of(checker, check)
-        outcome = checker.outcome(
-            check, known, "done", standing.keys[index], only=only, named=named, is_expected=is_red_step
-        )
-        if outcome:
-            outcomes.append(baseline.look_back(checker, outcome) if is_slow else outcome)
-            if outcome.fails and not check.is_judged_by_difference:
+        is_slow, known = _is_slow(checker, check), baseline.known_of(checker, check)
+        for only in _selections(checker, check, changed, reading) if is_slow else [None]:
+            key = standing.keys[index]
+            if outcome := checker.outcome(check, known, "done", key, only=only, named=named, is_expected=is_red_step):
+                outcomes.append(baseline.look_back(checker, outcome) if is_slow else outcome)
                 break
+        if outcomes and outcomes[-1].fails and not outcomes[-1].check.is_judged_by_difference:
+            break
     return outcomes
 
 
@@ -133,12 +129,17 @@ def _is_slow(checker: Checker, check: Check) -> bool:
     return check.is_judged_by_difference and bool(taken and taken.is_slow)
 
 
-def _related(checker: Checker, check: Check, changed: Sequence[str] | None) -> Selection | None:
-    """The tests that the change touches, and the files of those that are owed."""
+def _selections(
+    checker: Checker, check: Check, changed: Sequence[str] | None, reading: ChangeReading
+) -> Iterator[Selection]:
+    """The tests that the change touches; failing that, those that it wrote. Both with the files of what is owed."""
     from onplan.evidence.runners import Selection
 
     owed = {debt.path for debt in checker.standing.progress.owed if debt.command == check.command and debt.path}
-    return Selection(touched=changed or (), paths=sorted(owed)) if changed or owed else None
+    if changed:
+        yield Selection(touched=changed, paths=sorted(owed))
+    if paths := {*owed, *(test.path for test in reading.tests if test.change != "removed")}:
+        yield Selection(paths=sorted(paths))
 
 
 def by_trial(checker: Checker, gathered: Gathered, first: verdict.Verdict, span: Span) -> Gathered:
