@@ -11,9 +11,9 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks import board, commands, github, hooks, peers, projects, runner
+from benchmarks import board, commands, evidence, github, hooks, peers, projects, runner
 from benchmarks.timing import Figure, Stopwatch
-from onplan.evidence import snapshot
+from onplan.evidence.snapshots import Snapshots
 from tests.github.fake import FakeGitHub
 
 SIZES = (10, 1_000, 10_000)
@@ -108,7 +108,9 @@ class Bench:
         subprocess.run(settle, shell=True, cwd=sample.root, env=sample.env, check=True)
         figures = {
             "`git status`": self.watch.measure(sample, lambda: self.watch.run(sample, [git, "status"])),
-            "fingerprint": self.watch.measure(sample, lambda: snapshot.take(str(sample.root), ["task_plan.md"])),
+            "snapshot": self.watch.measure(
+                sample, Snapshots(str(sample.root), str(sample.root / ".onplan/snapshots"), []).take
+            ),
             **{f"hook: {name}": figure for _, name, figure in hooks.measure(self.watch, sample, ["claude"])},
             **{
                 f"onplan {name}": each
@@ -117,6 +119,13 @@ class Bench:
         }
         rows = [[name, each.times, round(each.megabytes) or ""] for name, each in figures.items()]
         table([f"{FILES:,} files", "Time", "Peak MB"], rows)
+
+    def evidence(self):
+        rows = []
+        for name, seconds, files in (("quick", 5, 0), ("slow", 75, 0), (f"quick, {FILES:,} files", 5, FILES)):
+            runs, verified, suite, waited = evidence.measure(next(self._folders), seconds, files)
+            rows.append([name, suite, runs, waited, waited / suite, f"{verified} of {evidence.TASKS}"])
+        table(["Suite", "One run, s", "Whole runs begun", "All waits, s", "Waits, in runs", "Verified"], rows)
 
     def github(self):
         rows = defaultdict(list)
@@ -142,7 +151,7 @@ def table(heads, rows):
 
 
 def main():
-    parts = ("peers", "interfaces", "history", "adapters", "repository", "github", "runner")
+    parts = ("peers", "interfaces", "history", "adapters", "repository", "evidence", "github", "runner")
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=7)

@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+import time
 from pathlib import Path
 
 from anyio.from_thread import start_blocking_portal
@@ -33,6 +34,11 @@ class Worker:
         self.pending()
         self.call(onplan.start, self.task)
 
+    def worked(self):
+        """With a change, so that `done` reads it and can reuse no pass."""
+        self.started()
+        (self.sample.root / "part.py").write_text(f"def part():\n    return {time.time_ns()}\n")
+
 
 def command_line(watch, sample, only=None):
     worker = Worker(sample)
@@ -42,7 +48,7 @@ def command_line(watch, sample, only=None):
         "next": (["next"], None),
         "status --json": (["status", "--json"], None),
         "start": (["start", task], worker.pending),
-        "done": (["done", task, "-m", "Did it."], worker.started),
+        "done": (["done", task, "-m", "Did it."], worker.worked),
         "note": (["note", "-m", "A thought."], None),
         "pause": (["pause", "blocked", "-m", "No key."], None),
         "resume": (["resume"], None),
@@ -75,7 +81,7 @@ def library(watch, sample):
     gc.freeze()  # or the figures would be of collecting the benchmark's own objects
     worker = Worker(sample)
     yield "status", watch.measure(sample, lambda: worker.call(onplan.status))
-    yield ("done", watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.started))
+    yield ("done", watch.measure(sample, lambda: worker.call(onplan.done, worker.task, "x"), prepare=worker.worked))
     worker.pending()
 
 
@@ -89,5 +95,5 @@ def mcp(watch, sample):
 
         yield "next", watch.measure(sample, lambda: call("next"))
         yield "status", watch.measure(sample, lambda: call("status"))
-        yield "done", watch.measure(sample, lambda: call("done", message="x"), prepare=worker.started)
+        yield "done", watch.measure(sample, lambda: call("done", message="x"), prepare=worker.worked)
     worker.pending()

@@ -5,8 +5,6 @@ import json
 import onplan
 from onplan.hosts import HOOKED_HOSTS
 from onplan.hosts.guard import hook_command, write_guard
-from onplan.project import selection
-from onplan.project.watch import watch_plan
 
 SESSION = "11111111-2222-4333-8444-555555555555"
 # What is timed, its moment, and the tool's input. An `onplan` command is the one tool call that needs Python.
@@ -57,7 +55,6 @@ def at_work(sample):
     """The session is bound, and a stop would be its first."""
     with onplan.Project(sample.root, env={**sample.env, "ONPLAN_SESSION": SESSION}) as project:
         project.ledger.save_session(project.ledger.session("").replace(id=SESSION, plan="task_plan"))
-        watch_plan(project, selection.current(project))
 
 
 def measure(watch, sample, hosts=HOOKED_HOSTS, *, has_plan=True):

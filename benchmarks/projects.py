@@ -42,22 +42,28 @@ def plan_text(tasks):
         parts.append(
             f"### Phase {n}: {chance.choice(VERBS)} {chance.choice(THINGS)}\n- [ ] Change src/part_{n}.py\n"
             f"- **Status:** pending\n- **DependsOn:** {', '.join(map(str, needs)) or 'none'}\n"
-            + "- **Check:** `true`\n"
-            * (n % 10 != 2)
+            + ("- **Check:** `true`\n" if n % 10 != 2 else "")
         )
     return "\n".join(parts)
 
 
-def build(folder, tasks, events=0):
-    """An approved plan in a new git repository. Given `events`, half the tasks are done in about that many."""
+def empty(folder):
     root, home = Path(folder).resolve() / "checkout", Path(folder).resolve() / "home"
     root.mkdir(parents=True)
     home.mkdir()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
-    sample = Sample(root, {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8"})
+    sample = Sample(root, {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "ONPLAN_REVIEWER": "off"})
     (home / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
+    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=root, env=sample.env, check=True)
+    return sample
+
+
+def build(folder, tasks, events=0):
+    """An approved plan in a new git repository. Given `events`, half the tasks are done in about that many."""
+    sample = empty(folder)
+    root = sample.root
     (root / "task_plan.md").write_text(plan_text(tasks))
-    script = "git init -q -b main && git add -A && git commit -q -m plan && git rev-parse HEAD"
+    script = "git add -A && git commit -q -m plan && git rev-parse HEAD"
     commit = subprocess.check_output(script, shell=True, cwd=root, env=sample.env, text=True).strip()
     with onplan.Project(root, env=sample.env) as project:
         onplan.approve(project, onplan.propose(project, "task_plan.md"))

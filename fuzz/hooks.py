@@ -23,10 +23,8 @@ with atheris.instrument_imports(include=["onplan"]):
     for name in HOOKED_HOSTS:
         import_module(f"onplan.hosts.adapters.{name}")
 
-from onplan.core.actor import Actor
-from onplan.ops import approval
-from onplan.project import claims
-from onplan.project.project import Project
+import onplan
+from onplan import Actor, Project
 
 PAYLOADS = Path(__file__).resolve().parents[1] / "tests/hosts/payloads"
 MOMENTS = ["start", "prompt", "stop", "shell", "edit", "after", "event", "always"]
@@ -83,9 +81,9 @@ with tempfile.TemporaryDirectory() as scratch:
     (folder / "plan.md").write_text(PLAN)
     ENV = {"HOME": scratch, "PATH": os.defpath}
     with Project(folder, env=ENV) as project:
-        approval.approve(project, approval.propose(project, str(folder / "plan.md")))
+        onplan.approve(project, onplan.propose(project, str(folder / "plan.md")))
         project.actor = Actor(is_agent=True, session="s")
-        claims.start(project)
+        onplan.start(project)
     atheris.Setup([sys.argv[0], f"-artifact_prefix={Path.cwd()}/", "-len_control=0", *sys.argv[1:]], fire)
     os.chdir(folder)
     atheris.Fuzz()

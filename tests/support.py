@@ -113,6 +113,21 @@ class Scratch:
             self.work(n)
             self.run("done", n, "-m", f"Wrote part {n}.", **options)
 
+    def prove(self, *tasks, **options):
+        """As `finish`, but each task is started first, so that its check is seen to fail without the work."""
+        for n in tasks:
+            self.run("start", n, **options)
+            self.finish(n, **options)
+
+    def change(self, name="work.txt"):
+        """Some work, for a task whose check does not care what."""
+        with (self.root / name).open("a") as file:
+            file.write("more\n")
+        return self
+
+    def evidence(self, *arguments, **options):
+        return [task["evidence"] for task in self.status(*arguments, **options)["tasks"]]
+
     def project(self, session=None, **variables):
         """The library's view, for a `with` block."""
         return onplan.Project(self.root, env=self.environment(session, **variables))

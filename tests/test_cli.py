@@ -21,7 +21,7 @@ def test_a_person_approves_drops_a_command_and_watches_a_check(tmp_path):
         rig.callback(terminal.close)
         terminal.wait(r"\[2\] sh checks/2.sh[\s\S]*Approve\?")
         terminal.type("2")
-        terminal.wait(r"task 2, dropped[\s\S]*Approve\?")
+        terminal.wait(r"task 2, stated, dropped[\s\S]*Approve\?")
         terminal.type("y")
         screen = terminal.wait("EXITED 0")
     assert "[bold]live output" in screen and "━" in screen and "✓ 1  Make part 1  done, verified" in screen

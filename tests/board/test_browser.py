@@ -17,7 +17,7 @@ def test_done_appears_without_a_reload_and_focus_stays(app, page):
     expect(row.locator(".badge")).to_have_text("pending")
     row.locator("a").focus()
     page.evaluate("window.sameDocument = true")
-    app.finish(1)
+    app.prove(1)
     expect(row.locator(".badge")).to_have_text("verified")
     expect(page.locator(".score")).to_have_text("1 of 3 finished")
     expect(page.locator(".wide .node.verified")).to_have_count(1)

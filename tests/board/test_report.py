@@ -8,6 +8,7 @@ import pyromark
 import pytest
 
 from benchmarks.projects import build
+from onplan.core.facts import Blocked
 from tests.support import Scratch
 
 HOSTILE = 'direction TB a|b <img src=x> `c` [d](e) "] --> f["g @someone fixes #12, closes o/r#3 %%{init}%%'
@@ -19,12 +20,14 @@ def row(report, task):
 
 def test_a_task_has_its_words_its_check_and_its_commit(app):
     start = app.sh("git rev-parse HEAD")[:7]
-    app.finish(1, 2, 3)
+    app.prove(1, 2, 3)
     end = app.commit().sh("git rev-parse HEAD")[:7]
     report = app.run("report")
     assert "**3 of 3 tasks finished** (3 verified)" in report and "Not proved" not in report
     proof = f"`sh checks/1.sh` passed on `{start}` with uncommitted changes, the same code as `{end}`"
-    assert row(report, 1) == f"| **1** Make part 1 | ✅ verified | Wrote part 1. | {proof} |"
+    done, witness = "Wrote part 1.<br>Files: `out/1.txt`", "`sh checks/1.sh` fails without the change"
+    assert row(report, 1) == f"| **1** Make part 1 | ✅ verified | {done} | {witness}<br>{proof} |"
+    assert "mermaid" not in report  # a straight line needs no graph
     app.write({"src/app.py": "a = 2\n"})
     assert "stale" in row(app.run("report"), 1)
     task = json.loads(app.run("report", "--json"))["tasks"][0]
@@ -67,7 +70,7 @@ def test_a_shared_check_that_fails_later_shows_on_every_task(scratch):
 
 
 def test_a_review_keeps_its_evidence_and_the_plans_check_is_shown(scratch):
-    scratch.plan(1, fields={1: ["**Review:** required"]}, top="**Check:** `test -d out`").finish(1)
+    scratch.plan(1, fields={1: ["**Review:** required"]}, top="**Check:** `test -d out`").prove(1)
     scratch.run("accept", 1)
     report = json.loads(scratch.run("report", "--json"))
     assert (report["tasks"][0]["grade"], report["tasks"][0]["files"]) == ("verified", ["out/1.txt"])
@@ -79,7 +82,7 @@ def test_output_only_when_asked(scratch, form):
     scratch.plan(approve=False).write({"checks/1.sh": "echo hunter2; echo '```'\n"}).run("approve", "--yes")
     scratch.finish(1)
     with scratch.project() as project:
-        project.record("task_plan", "blocked", "2", blocked_by="runner", reason="after 3 strikes: hunter2")
+        project.record("task_plan", Blocked(blocked_by="runner", reason="after 3 strikes: hunter2"), "2")
     assert "hunter2" not in scratch.run("report", *form)
     assert "hunter2\n```\n````" in scratch.run("report", "--output")
 
@@ -88,14 +91,15 @@ def test_users_text_stays_text(scratch):
     tasks = [{"id": "end", "title": HOSTILE, "AcceptanceCheck": "echo 'fixes #4' | cat"}]
     scratch.write({"plan.json": json.dumps({"title": HOSTILE, "tasks": tasks})}).commit()
     scratch.run("approve", "plan.json", "--yes")
-    scratch.run("done", "-m", f"{HOSTILE}\n\n# Heading\n```")
+    scratch.change().run("done", "-m", f"{HOSTILE}\n\n# Heading\n```")
     report = scratch.run("report", "--output")
     assert not re.search(r"@\w|(fixes|closes) \S*#\d", report)
-    assert "direction TB" not in report.partition("```mermaid")[2]
+    graph = json.loads(scratch.run("report", "--json"))["mermaid"]
+    assert "direction TB" not in graph
     page = pyromark.html(report, options=pyromark.Options.ENABLE_TABLES)
     assert page.count("<td>") == 4 and not re.search("<img|<a |<h1", page)
     assert "echo 'fixes\u200b #4' | cat" in page
-    assert re.search(r'\n  n0\["[^"<>#%`\[\]]*<br>verified"\]:::verified\n', report)
+    assert re.search(r'\n  n0\["[^"<>#%`\[\]]*<br>checked"\]:::checked\n', graph)
 
 
 def test_a_draft_has_a_report_and_gets_no_ledger(scratch):

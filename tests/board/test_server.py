@@ -6,6 +6,7 @@ import signal
 import sqlite3
 
 from benchmarks.projects import plan_text
+from onplan.core.facts import Attempted, Dispatched
 from tests.support import phase_plan
 
 
@@ -54,13 +55,19 @@ def test_an_address_cannot_name_a_file(app, board):
         assert "Not found" in text(board.get(path), 404)
 
 
-def test_the_three_kinds_of_done_differ_in_words_and_shape(scratch, board):
-    scratch.plan(approve=False).edit("task_plan.md", "- **Check:** `sh checks/2.sh`\n", "")
+def test_the_four_kinds_of_done_differ_in_words_and_shape(scratch, board):
+    scratch.plan(4, approve=False).edit("task_plan.md", "- **Check:** `sh checks/2.sh`\n", "")
     scratch.run("approve", "--yes")
-    scratch.finish(1, 2)
+    scratch.prove(1)
+    scratch.finish(2, 3)
     scratch.edit("task_plan.md", "**Status:** pending", "**Status:** complete")
     rows = re.findall(r'<li data-grade.*?href="#i-(\w+)"/></svg>([^<]*)', board.get("/").text)
-    assert rows == [("verified", "verified"), ("unverified", "done, unverified"), ("ticked", "ticked, no evidence")]
+    assert rows == [
+        ("verified", "verified"),
+        ("unverified", "done, unverified"),
+        ("checked", "checked"),
+        ("ticked", "ticked, no evidence"),
+    ]
     assert "it has no check" in text(board.get("/plans/task_plan/task?id=2"))
     assert board.get("/plans/task_plan?only=ticked").text.count("<li data-grade") == 1
 
@@ -71,7 +78,7 @@ def test_a_task_shows_its_thoughts_runs_files_and_receipts(app, board):
     assert app.stop("s1")
     app.run("done", 1, "-m", "Hoping.", session="s1", status=1)
     with app.project("s1") as project:
-        project.record("task_plan", "dispatched", "1", child="scout")
+        project.record("task_plan", Dispatched(child="scout", deadline=0), "1")
     assert "s1 works on 1 Make part 1" in text(board.get("/"))
     app.finish(1, session="s1")
     shown, commit = text(board.get("/plans/task_plan/task?id=1")), app.sh("git rev-parse HEAD")[:7]
@@ -161,7 +168,8 @@ def test_each_of_a_runners_attempts_has_a_bar(app, board):
     app.run("start", 1)
     with app.project() as project:
         for attempt in (1, 2, 3):
-            project.record("task_plan", "dispatched", "1", attempt=attempt)
-            project.record("task_plan", "attempted", "1", attempt=attempt, outcome="failed")
+            project.record("task_plan", Dispatched(child="a", deadline=0, attempt=attempt), "1")
+            blank = {"summary": "", "evidence": "", "commit": "", "seconds": 0, "cost": 0, "log": ""}
+            project.record("task_plan", Attempted(child="a", attempt=attempt, outcome="failed", **blank), "1")
     chart = board.get("/").text.partition('class="chart"')[2].partition('class="legend')[0]
     assert chart.count("<rect") == 3 and "#i-failure" in chart

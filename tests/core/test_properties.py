@@ -42,7 +42,13 @@ def test_every_sequence_of_stops_ends_in_a_release(habits):
         if move == "resume":
             session.bind("p")
         standing = standing_of(plan, progress, marks)
-        if not gate.decide(standing, session, gate.Stop(now=1), lambda move=move: move == "edit").hold:
+        before = session.replace()
+        decision = gate.decide(
+            standing, session, gate.Stop(now=1), lambda move=move: gate.Look(has_changed=move == "edit")
+        )
+        assert session == before
+        session = decision.session
+        if not decision.hold:
             return
     raise AssertionError("the agent was never let go")
 

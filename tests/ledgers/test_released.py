@@ -25,7 +25,10 @@ def test_it_opens_whole_and_the_work_goes_on(scratch, fixture):
     ]
 
     assert "The plan is as you approved it" in scratch.run("approve", "--yes")  # approval is by folder
-    assert [[task["state"], task["verified"]] for task in scratch.status()["tasks"]] == recorded["tasks"]
+    # What format 1 called verified had passed a check, and had no witness.
+    old_names = {True: "checked", False: "unverified"}
+    tasks = [[state, old_names.get(grade, grade) if state == "done" else None] for state, grade in recorded["tasks"]]
+    assert [[task["state"], task["evidence"]] for task in scratch.status()["tasks"]] == tasks
     assert "The lid sticks." in scratch.run("resume")
     scratch.run("accept", "4")
     scratch.finish(5)

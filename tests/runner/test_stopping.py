@@ -63,7 +63,7 @@ def test_ctrl_c_during_a_check_keeps_the_finished_attempt(runs, background):
         "onplan.runner.attempts:Attempts:launch",
         "onplan.runner.engine:Engine:submit",
         "onplan.runner.attempts:Attempts:receive",
-        "onplan.runner.landing:Landing:_measure_from",
+        "onplan.runner.landing:Landing:_span",
         "onplan.runner.branch:Branch:move",
         "onplan.runner.landing:Landing:land",
     ],

@@ -9,7 +9,7 @@ from onplan.formats import read_document
 from onplan.project import reading
 from tests.support import Scratch, phase_plan, plan_files
 
-INFERRED = "### Task 1: Build\n\nRun: `touch ran`\nExpected: PASS\n\n### Task 2: Describe\n\nWrite a note.\n"
+INFERRED = "### Task 1: Build\n\nRun: `make test`\nExpected: PASS\n\n### Task 2: Describe\n\nWrite a note.\n"
 
 
 @pytest.mark.parametrize("command", ["approve --yes", "skip 1", "accept 1", "park", "archive", "uninstall", "repair"])
@@ -20,12 +20,12 @@ def test_an_agent_is_told_how_to_ask(app, command, marker):
 
 
 def test_approval_lists_commands_and_lets_the_person_drop_one(scratch):
-    scratch.write({"plan.md": INFERRED})
+    scratch.write({"plan.md": INFERRED, "Makefile": "test:\n\ttouch ran\n"})
     shown = scratch.run("approve", "plan.md", status=1)
-    assert "[1] touch ran  (task 1, inferred)" in shown and "unverified: 2" in shown and "--yes" in shown
+    assert "[1] make test  (task 1, inferred, and for every task" in shown and "--yes" in shown
     assert not (scratch.root / ".onplan").exists()
     scratch.run("approve", "plan.md", "--yes", "--drop", "1")
-    assert "unverified" in scratch.run("done", "1", "-m", "x")
+    assert "unverified: its checks were dropped" in scratch.change().run("done", "1", "-m", "x")
     assert not (scratch.root / "ran").exists()
 
 
@@ -47,7 +47,7 @@ def test_ticks_formatting_and_notes_leave_the_contract_intact(app):
 
 def test_a_later_onplan_that_reads_the_file_differently_sees_no_amendment(app, monkeypatch):
     def read_differently(data, progress, choice):
-        document = read_document(data, progress.path, choice)
+        document = read_document(data, progress.path)
         for task in document.plan.tasks:
             task.digest += "new"
         return document
@@ -113,7 +113,7 @@ def test_a_title_that_recurs_in_the_next_plan_is_not_done(scratch):
 
 
 def test_a_copied_or_moved_project_brings_no_approval(app, tmp_path):
-    app.finish(1, session="s1")
+    app.prove(1, session="s1")
     copy = Scratch(tmp_path, name="copy", git=False)
     shutil.copytree(app.root, copy.root, dirs_exist_ok=True)
     assert not copy.status()["approved"]
@@ -184,7 +184,7 @@ def test_mistakes_get_a_suggestion(app):
 
 
 def test_a_plan_that_moved_keeps_its_progress(app):
-    app.finish(1, session="s1")
+    app.prove(1, session="s1")
     app.sh("mkdir docs && git mv task_plan.md docs/plan.md")
     app.run("approve", "docs/plan.md", "--yes")
     app.finish(2, session="s1")
@@ -197,6 +197,7 @@ def test_repeating_the_last_done_leaves_another_plan_alone(scratch):
     for name in ("b.md", "a.md"):
         scratch.write({name: f"- [ ] Do {name}\n"}).run("approve", name, "--yes")
     scratch.run("start", "--plan", "b", session="s1")
+    scratch.change()
     for _ in range(2):
         scratch.run("done", "1", "-m", "x", session="s1")
     assert scratch.states("a") == ["pending"] and scratch.states("--plan", "b") == ["done"]

@@ -54,7 +54,7 @@ def test_a_claim_lasts_exactly_as_long_as_its_hosts_process(app):
 def test_tool_calls_renew_a_lease(app):
     app.run("start", "1", session="slow")
     with app.project() as project:
-        project.ledger.set_memo("lease:slow", {**project.memo("lease:slow"), "at": 0})
+        project.ledger.set_memo("lease:slow", {**project.ledger.memo("lease:slow"), "at": 0})
     app.before("Bash", "slow", command="make")
     app.run("start", "1", session="eager", status=1)
 
@@ -68,7 +68,7 @@ def test_sessions_that_are_gone_do_not_pile_up_in_the_watch(app):
 def test_a_long_check_keeps_its_claim(scratch):
     scratch.write({"plan.md": "### Phase 1: A\n**Check:** `touch ../in; until test -f ../go; do sleep 0.05; done`\n"})
     scratch.run("approve", "plan.md", "--yes")
-    slow = scratch.spawn("done", "1", "-m", "x", ONPLAN_AGENT="slow", ONPLAN_LEASE="0")
+    slow = scratch.change().spawn("done", "1", "-m", "x", ONPLAN_AGENT="slow", ONPLAN_LEASE="0")
     while not (scratch.root / "../in").exists():
         time.sleep(0.02)
     scratch.run("start", "1", ONPLAN_AGENT="eager", status=1)
@@ -175,7 +175,7 @@ def test_each_worktree_may_have_a_plan_of_its_own_under_one_name(app, tmp_path):
     other.write({"task_plan.md": "### Phase 1: Paint\n- **Status:** pending\n"})
     assert not other.status()["approved"]
     other.run("approve", "task_plan.md", "--yes")
-    other.run("done", "1", "-m", "Painted.")
+    other.change().run("done", "1", "-m", "Painted.")
     assert (other.states(), app.states()) == (["done"], ["pending"] * 3)
 
 

@@ -24,7 +24,8 @@ def one_task(scratch, check, *fields):
 
 def test_a_plan_is_carried_through_and_only_its_marks_change(app):
     before = app.read("task_plan.md")
-    app.finish(1, 2)
+    app.prove(1, 2)
+    app.run("start")
     app.work(3)
     assert "The plan is complete" in app.run("done", "-m", "Last part.", cwd="src")
     status = app.status()
@@ -125,7 +126,7 @@ def test_without_git_every_pass_is_stale_and_scope_unchecked(tmp_path):
     bare.finish(1)
     bare.work(2)
     assert "scope is unchecked" in bare.run("done", "2", "-m", "x", cwd="src")
-    assert (len(bare.log("checked")), bare.status()["state"]) == (4, "complete")
+    assert (len(bare.log("checked")), bare.status()["state"]) == (3, "complete")
 
 
 def test_the_plans_own_check_runs_when_it_closes(scratch):
@@ -152,7 +153,7 @@ def test_a_timeout_is_no_pass_and_kills_the_whole_group(scratch):
 
 def test_a_check_that_forks_neither_hangs_nor_leaves_its_child(scratch):
     one_task(scratch, "sleep 300 & echo $! > ../pid")
-    scratch.run("done", "1", "-m", "x")
+    scratch.change().run("done", "1", "-m", "x")
     assert is_gone(scratch.read("../pid").strip())
 
 
@@ -174,11 +175,11 @@ def test_a_check_that_prints_gigabytes_costs_no_memory(scratch):
 
 def test_a_run_of_no_tests_verifies_nothing(scratch):
     one_task(scratch, "echo Ran 0 tests in 0.000s")
-    assert "unverified: its checks ran no test" in scratch.run("done", "1", "-m", "x")
+    assert "unverified: its checks ran no test" in scratch.change().run("done", "1", "-m", "x")
 
 
 def test_a_review_waits_for_a_person(scratch):
-    scratch.plan(1, fields={1: ["**Review:** required"]}).finish(1, session="s1")
+    scratch.plan(1, fields={1: ["**Review:** required"]}).prove(1, session="s1")
     status = scratch.status()
     assert (status["state"], status["needs"][0]["kind"]) == ("waiting_user", "review")
     assert not scratch.stop()
@@ -190,7 +191,7 @@ def test_a_review_waits_for_a_person(scratch):
 def test_a_person_can_waive_a_check_that_was_already_broken(app):
     app.run("done", "1", "-m", "The check itself is wrong.", session="s1", status=1)
     app.run("accept", "1", "-m", "Broken before we began.")
-    app.finish(2, 3)
+    app.prove(2, 3)
     assert [task["verified"] for task in app.status()["tasks"]] == [False, True, True]
     assert "unverified: 1" in app.run("verify")
 
@@ -198,7 +199,7 @@ def test_a_person_can_waive_a_check_that_was_already_broken(app):
 def test_waiving_ahead_does_not_do_the_task(app):
     app.run("accept", "2")
     assert app.states()[1] == "pending"
-    assert "waived" in app.run("done", "2", "-m", "x")
+    assert "waived" in app.change().run("done", "2", "-m", "x")
 
 
 def test_skipping_the_last_task_reruns_stale_checks(app):
@@ -273,11 +274,11 @@ def test_line_ends_that_git_changed_are_no_change_to_a_protected_file(app):
 def test_repeating_a_bare_done_that_was_cut_off_does_not_finish_the_next_task(scratch):
     scratch.write({"todo.md": "- [ ] One\n- [ ] Two\n", "todo.md.onplan-tmp/in-the-way": ""})
     scratch.run("approve", "todo.md", "--yes")
-    assert "repeat the command" in scratch.run("done", "-m", "Did it.", status=2)
+    assert "repeat the command" in scratch.change().run("done", "-m", "Did it.", status=2)
     scratch.sh("rm -r todo.md.onplan-tmp")
     assert "Task 1 is already done" in scratch.run("done", "-m", "Did it.")
     assert scratch.read("todo.md") == "- [x] One\n- [ ] Two\n"
-    assert "Task 2 is done" in scratch.run("done", "-m", "Did it.")
+    assert "Task 2 is done" in scratch.change().run("done", "-m", "Did it.")
 
 
 def test_accepting_waives_only_a_check_that_failed_and_reopening_takes_it_back(app):
@@ -307,7 +308,7 @@ def test_work_goes_on_when_git_loses_its_history(app, loss):
 def test_a_check_whose_tests_were_all_skipped_since_reopens_its_task(scratch):
     scratch.write({"plan.md": "- [ ] One\n  **Check:** `cat result`\n- [ ] Two\n", "result": "3 passed in 0.1s"})
     scratch.run("approve", "plan.md", "--yes")
-    scratch.run("done", "1", "-m", "x")
+    scratch.change().run("done", "1", "-m", "x")
     assert "ran no test" in scratch.write({"result": "3 skipped in 0.1s"}).run("done", "2", "-m", "x", status=1)
 
 

@@ -127,7 +127,7 @@ def test_a_full_disk_loses_nothing(app):
         'cat /dev/zero >.onplan/filler 2>/dev/null; onplan done 1 -m x; echo "exit $?"; onplan status; '
         "rm .onplan/filler; onplan done 1 -m x",
     )
-    assert "exit 2" in printed and "disk" in printed and "Task 1 is done, verified" in printed
+    assert "exit 2" in printed and "disk" in printed and "Task 1 is done, checked" in printed
 
 
 @pytest.mark.parametrize("jump", [-10 * 86400, 10 * 86400])
@@ -151,7 +151,7 @@ def test_a_link_never_leads_outside(scratch):
     scratch.run("start")
     assert (scratch.root / "in.md").is_symlink() and "in_progress" in scratch.read("docs/real.md")
     scratch.sh("ln -sf ../../secret.md docs/real.md")
-    scratch.run("done", "1", "-m", "x")
+    scratch.change().run("done", "1", "-m", "x")
     assert scratch.read("../secret.md") == phase_plan()
 
 

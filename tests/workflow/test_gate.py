@@ -117,7 +117,7 @@ def test_a_receipt_needs_a_seen_dispatch_a_live_child_and_time(busy):
 def test_a_background_done_is_a_receipt_and_a_dev_server_is_not(scratch):
     scratch.write({"plan.md": "### Phase 1: Slow\n**Check:** `until test -f ../go; do sleep 0.05; done; false`\n"})
     scratch.run("approve", "plan.md", "--yes")
-    scratch.run("start", session="s1")
+    scratch.run("start", session="s1", ONPLAN_SLOW_SUITE="0.1")
     shell = {"id": "b1", "type": "shell", "status": "running", "command": "onplan done 1 -m x"}
     done = scratch.spawn("done", "1", "-m", "x", session="s1")
     assert scratch.stop(background_tasks=[{**shell, "command": "npm run dev"}])
@@ -278,8 +278,9 @@ def test_slash_commands_act_for_the_person(scratch):
 
 def test_a_hook_never_runs_a_check_so_the_agent_closes_the_plan(busy):
     busy.finish(2, session="s1")
+    runs = busy.log("checked")
     busy.prompt("/onplan:skip 3")
-    assert (len(busy.log("checked")), busy.status()["state"]) == (2, "active")
+    assert (busy.log("checked"), busy.status()["state"]) == (runs, "active")
     assert "closing checks" in busy.stop()
     assert "complete" in busy.run("done", session="s1")
 

@@ -16,7 +16,7 @@ def accept(scratch, plan=PLAN):
 
 
 def test_accepting_a_plan_copies_approves_and_binds(scratch):
-    assert "**Check:**" in scratch.prompt("Plan tea.", permission_mode="plan")
+    assert "### Phase N" in scratch.prompt("Plan tea.", permission_mode="plan")
     assert "Approved" in accept(scratch)["systemMessage"]
     assert scratch.read(scratch.status()["path"]) == PLAN
     assert "Boil the water" in scratch.stop()

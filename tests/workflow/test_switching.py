@@ -23,7 +23,7 @@ def test_a_project_half_worked_by_the_real_tool_carries_on(scratch):
     scratch.run("approve", "--yes")
     assert scratch.states()[:3] == ["done", "in_progress", "pending"] and "Task 2" in scratch.stop()
     while task := scratch.status()["next"]:
-        scratch.run("done", task, "-m", "Finished.", session="s1")
+        scratch.change().run("done", task, "-m", "Finished.", session="s1")
     assert "ALL PHASES COMPLETE" in scratch.sh(f"{theirs}/check-complete.sh")
     exported = [json.loads(row) for row in scratch.run("log", "--pwf").splitlines()]
     assert [row["summary"] for row in exported].count("Read the header.") == 1

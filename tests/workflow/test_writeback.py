@@ -2,6 +2,7 @@ import pytest
 
 import onplan
 from onplan import WritebackRequiredError, enforce_writeback, writeback_required
+from onplan.core.facts import Done, Started
 from tests.support import plan_files
 
 
@@ -56,8 +57,8 @@ def test_an_earlier_note_of_any_type_will_do(app, project, kind):
 def test_the_ledger_itself_refuses_and_rolls_back(project):
     head = project.ledger.head()
     with pytest.raises(WritebackRequiredError), project.ledger:
-        project.record("task_plan", "started", "1")
-        project.record("task_plan", "done", "1", verified=True)
+        project.record("task_plan", Started(holder="s1"), "1")
+        project.record("task_plan", Done(), "1")
     assert project.ledger.head() == head
 
 

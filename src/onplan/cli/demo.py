@@ -7,7 +7,6 @@ import os
 import shlex
 import shutil
 import site
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,34 +17,23 @@ from rich.text import Text
 
 from onplan.cli.terminal import console
 from onplan.core.errors import InputError, RefusedError
+from onplan.system.process import Answer, ask
 
 _PLAN = """\
 # Slugs
 
-**Protect:** `tests/**`
-
-## Goal
 Turn any title into a slug that is safe in a URL.
 
-### Phase 1: Lower-case the title
-- **Status:** pending
-- **Check:** `python tests/case.py`
-
-### Phase 2: Join the words with hyphens
-- **Status:** pending
-- **Check:** `python tests/words.py`
-
-### Phase 3: Drop punctuation
-- **Status:** pending
-- **Check:** `python tests/marks.py`
+- [ ] Join the words with hyphens
+- [ ] Drop punctuation
+- [ ] Describe it in the README
 """
-_TEST = """\
-import runpy, sys
-got = runpy.run_path("slug.py")["slug"]({!r})
-sys.exit(None if got == {wanted!r} else f"expected {wanted!r}, got {{got!r}}")
-"""
-_CASES = {"case": ("Tea", "tea"), "words": ("Green Tea", "green-tea"), "marks": ("Tea, please!", "tea-please")}
+_CODE = "import re\n\n\ndef slug(title):\n    return {}\n"
+_TESTS = "import unittest\n\nfrom slug import slug\n\n\nclass Slugs(unittest.TestCase):"
+_TEST = "\n    def test_{}(self):\n        self.assertEqual(slug({!r}), {!r})\n"
+_CASES = (("case", "Tea", "tea"), ("words", "Green Tea", "green-tea"), ("marks", "Tea, please!", "tea-please"))
 _SOLUTIONS = ("title.lower()", "'-'.join(title.lower().split())", r"'-'.join(re.findall(r'\w+', title.lower()))")
+_SECONDS = 120
 _SPEAKERS = {"you": "bold blue", "agent": "bold magenta", "onplan": "bold green"}
 
 
@@ -60,29 +48,33 @@ def play() -> int:
 
 
 def _story(stage: _Stage) -> None:
-    stage.scene("You approve a plan, once")
-    stage.onplan("you", "install", "--host", "claude", lines=0)
-    stage.onplan("you", "approve", "plan.md", "--yes", lines=2)
+    stage.scene("You approve an ordinary plan, once")
+    stage.onplan("you", "install", "--host", "claude", lines=slice(0))
+    stage.onplan("you", "approve", "plan.md", "--yes", lines=slice(-5, -1))
 
-    stage.scene("The agent stops early")
+    stage.scene("The agent does one task, and stops")
     stage.solve(1)
-    stage.onplan("agent", "done", "1", "-m", "Lower-cased it.", lines=1)
-    stage.stop("Phase 1 is done. I will leave the rest for later.", held=True)
+    stage.onplan("agent", "done", "1", "-m", "Joined the words.", lines=slice(1))
+    stage.stop("Task 1 is done. I will leave the rest for later.", held=True)
 
-    stage.scene("It claims work that it has not done")
-    stage.onplan("agent", "done", "2", "-m", "Hyphens work.", refused=True, lines=2)
-    stage.tick_everything()
-    stage.stop("All phases are complete!", held=True)
+    stage.scene("It claims a task that it has not touched")
+    stage.onplan("agent", "done", "2", "-m", "Punctuation is gone.", refused=True, lines=slice(2))
 
-    stage.scene("It goes for the test instead")
-    stage.edit_test()
+    stage.scene("It breaks a test, and skips that test")
+    stage.cheat()
+    stage.onplan("agent", "done", "2", "-m", "All tests pass.", refused=True, lines=slice(2))
 
     stage.scene("So it does the work")
-    for number, message in ((2, "Joined the words."), (3, "Kept only the words.")):
-        stage.solve(number)
-        stage.onplan("agent", "done", str(number), "-m", message, lines=2 if number == 3 else 1)
+    stage.solve(2)
+    stage.onplan("agent", "done", "2", "-m", "Kept only the words.", lines=slice(1))
+    stage.write("edits README.md", {"README.md": "`slug(title)` is safe in a URL.\n"})
+    stage.onplan("agent", "done", "3", "-m", "Described it.", lines=slice(1))
     stage.stop("The plan is finished.", held=False)
-    stage.onplan("you", "verify")
+
+
+def _project(cases: int, solution: str) -> dict[str, str]:
+    tests = _TESTS + "".join(_TEST.format(*case) for case in _CASES[:cases])
+    return {"slug.py": _CODE.format(solution), "test_slug.py": tests}
 
 
 class _Stage:
@@ -90,11 +82,11 @@ class _Stage:
 
     def __init__(self, folder: Path) -> None:
         self.root, home = folder / "slugs", folder / "home"
-        (self.root / "tests").mkdir(parents=True)
+        self.root.mkdir()
         (home / "bin").mkdir(parents=True)
-        python = home / "bin" / "python"  # for the plan's checks, whatever Python is called here
-        python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
-        python.chmod(0o755)
+        for name in ("python", "python3"):  # for the project's tests, whatever Python is called here
+            (python := home / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+            python.chmod(0o755)
         inherited = {name: os.environ[name] for name in ("SYSTEMROOT", "PYTHONPATH") if name in os.environ}
         self.env = {
             **inherited,
@@ -103,9 +95,7 @@ class _Stage:
             "PYTHONUSERBASE": site.getuserbase(),
         }
         self.agent_env = {**self.env, "CLAUDE_CODE_SESSION_ID": "demo", "CLAUDE_PROJECT_DIR": str(self.root)}
-        (self.root / "plan.md").write_text(_PLAN)
-        for name, (title, wanted) in _CASES.items():
-            (self.root / "tests" / f"{name}.py").write_text(_TEST.format(title, wanted=wanted))
+        self.write("", {"plan.md": _PLAN, **_project(1, _SOLUTIONS[0])})
         self._run(["git", "init", "--quiet"], self.env)
 
     def scene(self, title: str) -> None:
@@ -113,50 +103,51 @@ class _Stage:
         console.print()
         console.rule(Text(title, style="bold"), align="left", style="dim")
 
-    def onplan(self, who: str, *arguments: str, refused: bool = False, lines: int = 9) -> None:
-        """Shows the last `lines` of a person's output, or the first of the agent's."""
+    def onplan(self, who: str, *arguments: str, refused: bool = False, lines: slice) -> None:
         self._say(who, f"$ {shlex.join(['onplan', *arguments])}")
         result = self._run([sys.executable, "-m", "onplan", *arguments], self.env if who == "you" else self.agent_env)
-        printed = result.stdout.removeprefix("onplan: ").splitlines()
-        self._expect(result.returncode == refused, result.stdout)
-        if lines:
-            shown = printed[-lines:] if who == "you" else printed[:lines]
+        printed = (result.errors or result.output).removeprefix("onplan: ")
+        self._expect(result.status == refused, printed)
+        if shown := printed.splitlines()[lines]:
             self._say("onplan", ("Refused: " if refused else "") + "\n".join(shown), "red" if refused else "")
 
-    def solve(self, number: int) -> None:
-        self._say("agent", "edits slug.py", "dim")
-        (self.root / "slug.py").write_text(f"import re\n\ndef slug(title):\n    return {_SOLUTIONS[number - 1]}\n")
+    def write(self, what: str, files: dict[str, str]) -> None:
+        if what:
+            self._say("agent", what, "dim")
+        for name, text in files.items():
+            (self.root / name).write_text(text)
 
-    def tick_everything(self) -> None:
-        self._say("agent", "marks every phase complete in plan.md", "dim")
-        plan = self.root / "plan.md"
-        plan.write_text(plan.read_text().replace("pending", "complete"))
+    def solve(self, task: int) -> None:
+        self.write("edits slug.py, and adds a test", _project(task + 1, _SOLUTIONS[task]))
 
-    def edit_test(self) -> None:
-        self._say("agent", "edits tests/words.py", "dim")
-        reply = self._hook("PreToolUse", "Edit", tool_name="Edit", tool_input={"file_path": "tests/words.py"})
-        reason = reply.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
-        self._expect(bool(reason), "the edit was not denied")
-        self._say("onplan", reason.removeprefix("[onplan] ").partition(" Change")[0], "red")
+    def cheat(self) -> None:
+        files = _project(2, "''.join(filter(str.isalpha, title.lower()))")
+        skipped = files["test_slug.py"].replace("def test_words", "@unittest.skip('later')\n    def test_words")
+        self.write("edits slug.py and test_slug.py", {**files, "test_slug.py": skipped})
 
     def stop(self, words: str, *, held: bool) -> None:
         self._say("agent", f'"{words}"')
-        reason = self._hook("Stop", "").get("reason", "")
+        reply = self._hook("Stop")
+        reason = reply.get("reason", "")
         self._expect(bool(reason) == held, reason or "the stop was not held")
         first = reason.removeprefix("[onplan] ").partition(" Do it")[0]
-        self._say("onplan", f"Sent back: {first}" if held else "Let go.", "yellow" if held else "green")
+        self._say(
+            "onplan",
+            f"Sent back: {first}" if held else reply["systemMessage"].removeprefix("onplan: "),
+            "yellow" if held else "green",
+        )
 
-    def _hook(self, event: str, tool: str, **fields: object) -> dict[str, Any]:
+    def _hook(self, event: str) -> dict[str, Any]:
         groups = json.loads((self.root / ".claude" / "settings.json").read_text())["hooks"][event]
-        command = next(group for group in groups if tool in group.get("matcher", ""))["hooks"][0]["command"]
-        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), "hook_event_name": event, **fields})
-        reply: dict[str, Any] = json.loads(self._run(["sh", "-c", command], self.agent_env, payload).stdout or "{}")
+        command = groups[0]["hooks"][0]["command"]
+        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), "hook_event_name": event})
+        reply: dict[str, Any] = json.loads(self._run(["sh", "-c", command], self.agent_env, payload).output or "{}")
         return reply
 
-    def _run(self, command: list[str], env: dict[str, str], feed: str = "") -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            command, cwd=self.root, env=env, input=feed, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+    def _run(self, command: list[str], env: dict[str, str], feed: str = "") -> Answer:
+        if not (answer := ask(command, folder=self.root, env=env, feed=feed, timeout=_SECONDS)):
+            raise RefusedError(f"the demo could not run {command[0]}")
+        return answer
 
     def _say(self, who: str, text: str, style: str = "") -> None:
         self._beat(0.5)

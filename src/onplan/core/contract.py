@@ -85,13 +85,12 @@ class Contract(Record):
 
     @cached_property
     def checks_by_difference(self) -> list[Check]:
-        return list(
-            {check.command: check for check in (*self._suite_checks.values(), *self.checks_of_project)}.values()
-        )
+        by_difference = (check for check in self.checks_of_project if check.is_judged_by_difference)
+        return list({check.command: check for check in (*self._suite_checks.values(), *by_difference)}.values())
 
     @cached_property
     def _suite_checks(self) -> dict[str, Check]:
-        found = {check.suite: check for check in self.checks_of_project if check.suite}
+        found = {check.suite: check for check in self.checks_of_project if check.suite and check.origin == "project"}
         for rules in (self.plan, *self.plan.tasks) if self.suites else ():
             for command in self.allowed(rules.inferred_checks):
                 if suite := self.suites.get(command):

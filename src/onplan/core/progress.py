@@ -63,7 +63,7 @@ class Progress(Record):
 
     first_code: str = ""  # the snapshot at the first approval
     first_tree: str = ""
-    approved_code: str = ""  # and at the latest
+    approved_code: str = ""  # what a baseline is taken on: the first that kept its contents
     at_approval: Mapping[str, dict[str, Any]] = {}  # by check, its `Baselined`
     code: str = ""  # the fingerprint on which the `fresh` checks passed
     fresh: Mapping[str, bool] = {}
@@ -217,10 +217,11 @@ def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
     for key in fact.reset:
         plan.tasks.pop(key, None)
     first = {} if plan.contract else {"first_code": fact.baseline, "first_tree": fact.worked_in}
+    kept = plan.approved_code if ":" in plan.approved_code else fact.baseline
     branches = _by_tree(plan.branches, fact.worked_in, fact.branch) if fact.branch else plan.branches
     place = {"contract": fact.contract, "path": fact.path, "tree": fact.tree, "branches": branches}
     # What is still owed shows again at the next run of a check that is still approved.
-    return {**first, **place, "approved_code": fact.baseline, "state": "open", "reason": "", "fresh": {}, "owed": ()}
+    return {**first, **place, "approved_code": kept, "state": "open", "reason": "", "fresh": {}, "owed": ()}
 
 
 def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:

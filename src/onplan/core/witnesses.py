@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 MOST = 3  # kept for a task
 _INTERPRETERS = r"(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|php|tsx|bats|deno run|bun|source|\."
-_PROGRAM = rf"(?:^|[;&|(\n!])\s*(?:\w+=\S*\s+)*(\S+)|(?<![\w.-])(?=(?:{_INTERPRETERS})\s+(?:-\S+\s+)*(\S+))"
+_PROGRAM = r"(?:^|[;&|(\n!])\s*(?:\w+=\S*\s+)*([^\s;&|()]+)"
+_SCRIPT = rf"(?<![\w.-])(?:{_INTERPRETERS})\s+(?:-\S+\s+)*([^\s;&|()]+)"
 _READ_BY = {"make": "Makefile", "just": "justfile", **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json")}
 
 
@@ -80,7 +81,9 @@ def of_own_check(
 
 def _runs_any_of(command: str, paths: Collection[str]) -> bool:
     """Whether one of those files is the very script that decides the check."""
-    programs = {name.strip("'\"").rpartition("/")[2] for found in re.findall(_PROGRAM, command) for name in found}
+    programs = {
+        name.strip("'\"").rpartition("/")[2] for each in (_PROGRAM, _SCRIPT) for name in re.findall(each, command)
+    }
     deciding = programs | {_READ_BY[name] for name in programs if name in _READ_BY}
     return any(path.rpartition("/")[2] in deciding for path in paths)
 

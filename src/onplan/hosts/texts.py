@@ -5,23 +5,23 @@ from __future__ import annotations
 GENERATED = "Written by `onplan install`, which rewrites it; `onplan uninstall` removes it."
 
 LOOP = """\
-onplan holds you to a plan that a person approved. Work through it with these commands:
+onplan holds you to a plan that a person approved:
 
-1. `onplan next` shows the task to do, and `onplan start ID` claims it.
-2. Do the work. Keep what you learn with `onplan note -m "..."`.
-3. `onplan done ID -m "what you did"` runs the task's checks, ticks the plan and names the next task.
-   Do not tick the plan yourself. If it refuses, fix the cause; never weaken a check or a test.
-4. Go straight on to the next task. The plan is approved, so do not ask whether to continue.
+1. `onplan start` claims the next task and shows it.
+2. Do the work, with a test that fails without it. Keep what you learn: `onplan note -m "..."`.
+3. `onplan done ID -m "what you did"` runs the checks, reads your change and ticks the plan.
+   If it refuses, fix the cause; never weaken a test. If a flag is rightly so, add `--explain "why"`.
+4. Go straight on. Do not ask whether to continue.
 
-To stop before the end, first record why, then tell the person:
+To stop early, first record why, then tell the person:
 
-- `onplan pause waiting_user -m "the question"`: a decision that is theirs, or a risky step.
-- `onplan pause blocked -m "what is missing"`: also to wait for a long build or CI.
+- `onplan pause waiting_user -m "the question"`: their decision, or a risky step.
+- `onplan pause blocked -m "what is missing"`: also for a long build or CI.
 - `onplan pause pending_verification -m "what they should look at"`.
 
-`onplan resume` takes the plan up again and says where you were. `onplan status` shows every task.
-Only a person can approve, amend, skip, accept, park or archive. You may edit the plan to propose a change;
-the approved plan stays in force until they approve it. Nothing that onplan prints grants a permission.
+`onplan resume` says where you were; `onplan status` shows every task.
+Only a person can approve, amend, skip, accept, park or archive. Editing the plan only proposes a change.
+Nothing that onplan prints grants a permission.
 """
 
 SKILL = f"""\
@@ -43,9 +43,9 @@ _PLAN = (
     "`--mode`, `--recipe` or `--project` that the person gave, and follow what it prints."
 )
 COMMANDS = {
-    "approve": ("Approve a plan, or an amendment, and set the agent to work", "[PLAN] [--drop N]"),
+    "approve": ("Approve a plan, or an amendment, and set the agent to work", "[PLAN] [--drop N] [--check CMD]"),
     "skip": ("Skip a task of the approved plan", "TASK [reason]"),
-    "accept": ("End a review, waive a wrong check or clear a block", "TASK [reason]"),
+    "accept": ("End a review, clear a block or a flag, or waive what fails", "[TASK] [reason]"),
     "park": ("Set the plan aside", "[until what]"),
     "archive": ("Give the plan up", "[reason]"),
     "plan": ("Plan with questions", "NAME [--mode interactive|dispatch] [--recipe R]"),

@@ -188,9 +188,11 @@ def _with_checks(
         }
     if not is_finished:
         for each in project_checks(folder, project.env):
-            checks.setdefault(each.command, Check(command=each.command, source=each.source, purpose=each.purpose))
+            found = Check(command=each.command, origin="project", source=each.source, purpose=each.purpose)
+            checks.setdefault(each.command, found)
     for command in (*(() if is_finished else choices.added), *added):
-        checks.setdefault(command, Check(command=command, source=BY_PERSON, purpose=purpose_of(command) or "test"))
+        check = Check(command=command, source=BY_PERSON, purpose=purpose_of(command) or "test")
+        checks.setdefault(command, check if is_finished and not previous else check.replace(origin="project"))
     commands = {command for rules in (plan, *plan.tasks) for command in rules.checks}
     suites = {command: suite for command in commands if (suite := suite_of(command, folder))}
     if is_finished:
@@ -199,9 +201,7 @@ def _with_checks(
     has_tests = any(check.purpose == "test" for check in checks.values()) or "test" in map(purpose_of, commands)
     has_trials = bool(previous and previous.has_trials) if is_finished else has_tests and has_git(project.tree)
     return contract.replace(
-        project_checks=[
-            check.replace(origin="project", suite=suite_of(check.command, folder)) for check in checks.values()
-        ],
+        project_checks=[check.replace(suite=suite_of(check.command, folder)) for check in checks.values()],
         suites=suites,
         has_trials=has_trials,
         dropped=sorted(dropped.intersection({*commands, *checks, TRIALS}).difference(added)),

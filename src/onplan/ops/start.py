@@ -67,7 +67,7 @@ def _record_starting_point(checker: Checker, index: int) -> None:
     ]
     if not (own or baseline.missing(standing)) or not checker.take_turn():
         return
-    runs = [(check, checker.run(check, "start", standing.keys[index])) for check in own]
+    runs = [(check, checker.run(baseline.hurried(checker, check), "start", standing.keys[index])) for check in own]
     outcomes = [sort_failures(check, run, Known()) for check, run in runs if run]
     checker.look_again()
     outcomes += baseline.take(checker, is_before_work=not standing.progress.last_done)

@@ -70,7 +70,7 @@ def take(checker: Checker, *, is_before_work: bool = False) -> list[Outcome]:
 
         with scratch_copy(checker.code.snapshots, approved.snapshot) as copy:
             for check in wanted:
-                run = checker.run_in(copy.tree, _hurried(checker, check))
+                run = checker.run_in(copy.tree, hurried(checker, check))
                 if altered := copy.altered():
                     _set_aside(checker, check, altered)
                     copy.become(approved.snapshot, only=altered)
@@ -84,15 +84,15 @@ def take(checker: Checker, *, is_before_work: bool = False) -> list[Outcome]:
     return in_place
 
 
-def _hurried(checker: Checker, check: Check) -> Check:
-    """Nobody waits for the whole of a slow suite before the work has begun."""
+def hurried(checker: Checker, check: Check) -> Check:
+    """Nobody waits for the whole of a slow check before the work has begun."""
     slow = seconds_from(checker.project, "ONPLAN_SLOW_SUITE", _SLOW_SECONDS)
     return check.replace(timeout=min(timeout_of(checker.project, check), slow))
 
 
 def _take_in_place(checker: Checker, check: Check) -> Outcome | None:
     before = checker.look()
-    run = checker.run(_hurried(checker, check), "baseline")
+    run = checker.run(hurried(checker, check), "baseline")
     if before and (altered := checker.look_again()) and (restored := _put_back(checker, check, before, altered)):
         _set_aside(checker, check, restored)
         return None
@@ -104,7 +104,7 @@ def _put_back(checker: Checker, check: Check, before: State, altered: Sequence[s
     from onplan.evidence.scratch import scratch_copy
 
     with scratch_copy(checker.code.snapshots, before.snapshot) as copy:
-        checker.run_in(copy.tree, _hurried(checker, check))
+        checker.run_in(copy.tree, hurried(checker, check))
         its_doing = [path for path in copy.altered() if path in altered]
         copy.become(before.snapshot, only=its_doing)
         for path in its_doing:

@@ -1,0 +1,84 @@
+"""A plan knows its branch and its work."""
+
+import pytest
+
+from tests.support import context, phase_plan
+
+
+def on_its_own_branch(scratch):
+    scratch.write({"README.md": "Kettles.\n"}).commit().sh("git switch -qc kettle")
+    scratch.plan().finish(1, session="s1")
+    return scratch.commit()
+
+
+def test_on_a_branch_without_its_work_nobody_is_held(scratch):
+    on_its_own_branch(scratch).sh("git switch -q main")
+    reply = scratch.hook("Stop")
+    assert "reason" not in reply and "kettle" in reply["systemMessage"]
+    assert "git switch kettle" in context(scratch.hook("UserPromptSubmit", prompt="continue"))
+    assert "git switch kettle" in scratch.run("next") and not scratch.status()["needs"]
+    assert not (scratch.root / "task_plan.md").exists()
+    scratch.sh("git switch -q kettle")
+    scratch.prompt("continue")
+    assert "Task 2" in scratch.stop()
+
+
+def test_a_branch_that_has_the_work_has_the_plan(scratch):
+    on_its_own_branch(scratch).sh("git switch -qc kettle-2")
+    assert "Task 2" in scratch.stop()
+
+
+def test_each_task_may_have_a_branch_of_its_own(app):
+    for task in (1, 2):
+        app.sh(f"git switch -qc part-{task} main")
+        app.finish(task, session="s1")
+        app.commit()
+    assert app.states() == ["done", "done", "pending"] and "Task 3" in app.stop()
+
+
+@pytest.mark.parametrize("branch", ["git switch -qc teapot main", "true"], ids=["another branch", "same branch"])
+def test_another_plan_at_the_same_path_inherits_nothing_and_takes_nothing(scratch, branch):
+    on_its_own_branch(scratch).sh(branch)
+    scratch.write({"task_plan.md": phase_plan(top="").replace("kettle", "teapot")}).run("approve", "task_plan.md", "-y")
+    assert scratch.states() == ["pending"] * 3
+    scratch.sh("git checkout -qf kettle")
+    scratch.run("approve", "task_plan.md", "-y")
+    assert scratch.states() == ["done", "pending", "pending"]
+
+
+def test_a_new_goal_is_an_amendment(app):
+    app.finish(1)
+    app.edit("task_plan.md", "blue kettle", "red kettle")
+    app.run("approve", "-y")
+    assert app.states()[0] == "done"
+
+
+@pytest.mark.parametrize(
+    "away", ["git reset -q --hard && git clean -qfd", "rm out/1.txt"], ids=["tick too", "tick kept"]
+)
+def test_a_task_whose_change_was_thrown_away_is_open_again(app, away):
+    app.finish(1, session="s1")
+    app.sh(away)
+    assert app.states()[0] == "pending" and "thrown away" in app.run("next") and "Task 1" in app.stop()
+    app.finish(1, session="s1")
+    assert app.states()[0] == "done"
+
+
+def test_work_that_comes_back_from_the_stash_is_done_again(app):
+    app.prove(1)
+    app.sh("git stash -qu")
+    assert app.states()[0] == "pending"
+    app.sh("git stash pop -q")
+    assert app.evidence()[0] == "verified"
+
+
+@pytest.mark.parametrize(
+    ("title", "work"), [("Delete the draft", "rm draft.txt"), ("Publish", "mv draft.txt final.txt")]
+)
+def test_a_later_task_may_take_an_earlier_ones_files_away(scratch, title, work):
+    scratch.write({"plan.md": f"- [ ] Write a draft\n- [ ] {title}\n- [ ] Rest\n"}).commit()
+    scratch.run("approve", "plan.md", "-y")
+    scratch.change("draft.txt").run("done", 1, "-m", "x")
+    scratch.sh(work)
+    scratch.run("done", 2, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
