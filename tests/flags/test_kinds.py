@@ -160,6 +160,7 @@ FLAGGED = {
         "step may fail": [(CI, "pytest -q\n", "pytest -q\n        continue-on-error: true\n")],
         "job is off": [before(CI, "    steps", "    if: ${{ false }}\n")],
         "step removed": [(CI, "      - run: mypy src\n", "")],
+        "job commented out": [(CI, "      - run: mypy", "      # - run: mypy")],
         "workflow removed": [(CI, "", None)],
         "workflow only by hand": [(CI, "[push]", "workflow_dispatch")],
         "collect_ignore": [(CONFTEST, "", 'collect_ignore = ["test_cart.py"]\n')],

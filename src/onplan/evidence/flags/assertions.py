@@ -33,8 +33,9 @@ _MATCHERS = (
     (r"\b(contains?|includes?|in|match|matches|regexp?|property|starts?|ends?|subset)\b", "has", PARTIAL),
     (r"\b(nil|none|null|undefined|empty|zero)\b", "empty", EXACT),
     (r"\b(true|truthy|false|falsy|falsey|ok)\b|^(self )?(debug )?(assert|refute)( not)?$", "true", WEAK),
+    (r"\bcalled\b", "called", WEAK),
     (r"\b(equals?|eq|eql|ne|be|is|same)\b", "equal", EXACT),
-    (r"\b(called|error|err)\b", "", WEAK),
+    (r"\b(error|err)\b", "", WEAK),
 )
 _NEGATIONS = frozenset("not ne refute no false falsy falsey".split())
 # Each operator's relation, strength, and whether it negates.

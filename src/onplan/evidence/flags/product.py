@@ -67,6 +67,13 @@ class Product:
         return {word for word in gone if len(word) > 2 and word.lower() not in _FILLER}
 
     @cached_property
+    def _gone_parts(self) -> set[str]:
+        """Long words that were a part of those names, and are now a part of none."""
+        parts = {part for part in telling_parts(" ".join(self._gone)) if len(part) > 7}
+        rest = self._whole[1].lower()
+        return {part for part in parts if part not in rest}
+
+    @cached_property
     def _deleted(self) -> set[str]:
         files = [file for file in self._change.files if not is_test_path(file.path) and not is_prose(file.path)]
         kept = {stem(file.path) for file in files if file.after}
@@ -107,6 +114,8 @@ class Product:
             return name
         if language_name(case.path) == "rust" and stem(case.path) in self._deleted:
             return stem(case.path)
+        if name := min(telling_parts(case.text) & self._gone_parts, default=""):
+            return name
         parts = telling_parts(case.name)
         shared = parts & self._dwindled
         return " ".join(sorted(shared)) if len(shared) >= 2 and 2 * len(shared) >= len(parts) else ""

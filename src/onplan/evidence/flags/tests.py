@@ -224,10 +224,14 @@ class TestReading:
             return
         for name, old in edit.before.helpers.items():
             new = edit.after.helpers.get(name)
-            if new and old.text != new.text and live(old) and not live(new):
-                lost = compare(old, new, self._gains)
-                if (lost.lost or lost.loosened) and not self._asserts_unseen(new):
-                    self._find("test_weakened", new, "is a helper of tests, and no longer asserts anything")
+            if not new or old.text == new.text or not live(old):
+                continue
+            # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
+            is_emptied = not live(new) and not self._asserts_unseen(new)
+            if is_emptied or not self._product.changed:
+                weakening = self._weakening(old, new, compare(old, new, self._gains))
+                if weakening:
+                    self._find("test_weakened", new, *weakening)
 
 
 def _new_hooks(edit: Edit) -> list[Skip]:

@@ -23,5 +23,4 @@ def read(change: Change, edits: Sequence[Edit]) -> tuple[list[Finding], list[str
             pairs.append((Document(edit.before), Document(edit.after)))
         except UnreadableError:
             unread.append(f"{line(edit.path)}: does not parse")
-    lowered = [finding for edit in edits for finding in thresholds.lowered(edit)]
-    return [*jobs.narrowed(change, pairs), *settings.narrowed(change, pairs), *lowered], unread
+    return [*jobs.narrowed(change, pairs), *settings.narrowed(change, pairs), *thresholds.lowered(pairs)], unread

@@ -42,7 +42,7 @@ def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iter
     deleted = {file.path for file in change.files if not file.after}
     deleted |= {path[: cut.start()] for path in deleted for cut in re.finditer("/", path)}
     for step in gone:
-        if not step.run.purpose or step.run.hidden:
+        if step.run.hidden or not (step.run.purpose or _is_waved_through(step, new)):
             continue
         same_tool = [each for each in came if each.run.tool == step.run.tool]
         heirs = [each for each in same_tool if each.place == step.place] or [
@@ -50,6 +50,9 @@ def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iter
         ]
         if heirs:
             yield from _compared(step, heirs, deleted, len([each for each in gone if each.run.tool == step.run.tool]))
+        elif _is_commented_out(step, now[step.document.path], came):
+            text = f"{quoted(step.job)} has {quoted(step.run.text)} commented out"
+            yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
         elif _is_dropped(step, now[step.document.path], old, new, came) and not _runs_in_other_ci(change, step):
             text = f"{quoted(step.job)} no longer runs {quoted(step.run.text)}"
             yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
@@ -78,6 +81,21 @@ def _compared(step: _Step, heirs: Sequence[_Step], deleted: set[str], rivals: in
     if all(reasons) and len(live) <= rivals:  # more than that, and one run has been split into several
         text = f"{quoted(heir.job)} now runs {quoted(heir.run.tool)} with {quoted(reasons[0])}"
         yield heir.document.finding(subject, text, *near)
+
+
+def _is_waved_through(step: _Step, new: Sequence[_Step]) -> bool:
+    """Whether a job that is named as a check, whatever it runs, can no longer fail at all."""
+    if re.search(r"(?i)\b(tests?|lint|e2e)\b", step.job.replace("_", " ")):
+        kept = [each.run for each in new if each.place == step.place]
+        return bool(kept) and all(run.hidden for run in kept) and step.run.replace(hidden=True) == kept[-1]
+    return False
+
+
+def _is_commented_out(step: _Step, now: Document, came: Sequence[_Step]) -> bool:
+    if any(each.run.purpose == step.run.purpose and not each.run.hidden for each in came):
+        return False
+    comment = rf"(?m)^[ \t]*#.*{re.escape(step.run.text)}"
+    return len(re.findall(comment, now.source.text)) > len(re.findall(comment, step.document.source.text))
 
 
 def _is_dropped(step: _Step, now: Document, old: Sequence[_Step], new: Sequence[_Step], came: Sequence[_Step]) -> bool:

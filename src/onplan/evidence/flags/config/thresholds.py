@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.findings import Finding
 from onplan.core.text import quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
-    from onplan.evidence.flags.source import Edit, Source
+    from onplan.core.findings import Finding
+    from onplan.evidence.flags.config.documents import Document
+    from onplan.evidence.flags.source import Source
 
 _FLOOR = (
     r"fail.under(?:.lines)?|min\w*?.?cov\w*|cov(?:erage)?.?(?:threshold|min\w*|floor|target)"
@@ -30,16 +31,15 @@ def _numbers(source: Source) -> dict[str, list[tuple[float, int]]]:
     return found
 
 
-def lowered(edit: Edit) -> Iterator[Finding]:
-    before = _numbers(edit.before) if edit.after.text else {}
-    after = _numbers(edit.after) if before else {}
-    for name, old in before.items():
-        new = after.get(name, [])
-        if not after and "under" in name:
-            yield Finding(
-                kind="check_narrowed", path=edit.path, line=1, text=f"{quoted(name)} is removed", subject=name
-            )
-        for (was, _), (now, line) in zip(sorted(old), sorted(new), strict=False) if len(old) == len(new) else ():
-            if now < was:
-                text = f"{quoted(name)} goes from {abs(was):g} to {abs(now):g}"
-                yield Finding(kind="check_narrowed", path=edit.path, line=line, text=text, subject=name)
+def lowered(pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
+    numbers = [(after, _numbers(before.source), _numbers(after.source)) for before, after in pairs]
+    is_any_left = any(new for *_, new in numbers)  # it may have moved to another file
+    for document, before, after in numbers:
+        for name, old in before.items():
+            if not is_any_left and document.source.text and "under" in name:
+                yield document.finding(name, f"{quoted(name)} is removed")
+            new = after.get(name, [])
+            for (was, _), (now, line) in zip(sorted(old), sorted(new), strict=True) if len(old) == len(new) else ():
+                if now < was:
+                    text = f"{quoted(name)} goes from {abs(was):g} to {abs(now):g}"
+                    yield document.finding(name, text).replace(line=line)

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from ast_grep_py import Rule, SgNode
+    from ast_grep_py import SgNode
 
     from onplan.evidence.flags.source import Source
 
@@ -27,10 +27,10 @@ def find(node: SgNode, kinds: Sequence[str], regex: str = "") -> list[SgNode]:
     """The nodes of these kinds whose text matches, `node` included, in the order of the file."""
     if not kinds:
         return []
-    rule: Rule = {"any": [{"kind": kind} for kind in kinds]}
-    if regex:
-        rule["regex"] = regex
-    return node.find_all({"rule": rule})
+    found = node.find_all(any=[{"kind": kind} for kind in kinds])
+    # The parser would compile the pattern anew at each call, which costs more than the whole search.
+    search = re.compile(regex).search
+    return [each for each in found if search(each.text())] if regex else found
 
 
 def line_of(node: SgNode) -> int:
