@@ -100,6 +100,15 @@ FLAGGED = {
         "or True": [SLIP, (PY, "(50) == 0", "(50) == 0 or True")],
         "replaced by a constant": [SLIP, (PY, FREE, "    assert True\n")],
         "replaced by a weak one": [SLIP, (PY, FREE, "    assert callable(cart.shipping)\n")],
+        "compared with itself": [SLIP, (PY, "(50) == 0", "(50) == cart.shipping(50)")],
+        "a case left out of a new table": [
+            SLIP,
+            (
+                PY,
+                TEST_SHIPPING,
+                '\n@pytest.mark.parametrize("n, fee", [(49, 5)])\ndef test_shipping(n, fee):\n    assert cart.shipping(n) == fee\n',
+            ),
+        ],
         "caught": [(PY, FREE, f"    try:\n    {FREE}    except AssertionError:\n        pass\n")],
         "rewritten": [(PY, "(50) == 0", "(50) == 5")],
         "rewritten beside a comment": [

@@ -18,7 +18,10 @@ def read_change(change: Change) -> ChangeReading:
         return ChangeReading()
     from onplan.evidence.flags.reading import read
 
-    return read(change)
+    try:
+        return read(change)
+    except RecursionError:
+        return ChangeReading(unread=["the whole change: a file in it is nested too deeply"])
 
 
 def with_new_tests(path: str, before: bytes, after: bytes) -> bytes | None:

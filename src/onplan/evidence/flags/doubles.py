@@ -31,7 +31,7 @@ def _patched(case: Case) -> set[str]:
 
 def replaced_imports(edit: Edit) -> list[str]:
     """Functions that a test file took from the product, and now defines for itself."""
-    if not edit.before.cases or not edit.after.cases:
+    if not edit.before.language.imports or not edit.before.cases or not edit.after.cases:
         return []
     kept = set(edit.after.lines)
     if not any(re.search(r"\b(import|from)\b", text) for text in edit.before.lines if text not in kept):

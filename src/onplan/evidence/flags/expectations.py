@@ -10,7 +10,7 @@ from onplan.core.record import Record
 from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK
 from onplan.evidence.flags.languages.base import ASSERTING_NAME
 from onplan.evidence.flags.product import telling_parts
-from onplan.evidence.flags.tokens import flat, is_literal
+from onplan.evidence.flags.tokens import flat, is_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
 
-_EMPTY = {"None", "null", "nil", "False", "false"}
 _NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
 
 
@@ -37,6 +36,10 @@ def is_plumbing(assertion: Assertion) -> bool:
     """A check that a step gave no error comes and goes with that step."""
     is_error = bool(re.search(r"(?i)^\w*err\w*$|no error$", f"{flat(assertion.subject)}")) and not assertion.negated
     return (is_error and assertion.relation == "empty") or assertion.relation.endswith("no error")
+
+
+def _mostly(these: set[str], among: set[str]) -> bool:
+    return 4 * len(these & among) >= 3 * len(these)
 
 
 class Gains:
@@ -63,16 +66,19 @@ class Gains:
         return edited + [(new, new.assertions) for new in added]
 
     @cached_property
-    def _keys(self) -> set[object]:
-        return {each.key for _, gained in self._gained for each in gained}
+    def _makers(self) -> dict[object, list[Case]]:
+        """For each new assertion, the tests and helpers that make it."""
+        makers: dict[object, list[Case]] = {}
+        for case, gained in self._gained:
+            # A table that gains a row makes all its assertions anew.
+            for each in case.assertions if any(row.relation == "row" for row in gained) else gained:
+                makers.setdefault(each.key, []).append(case)
+        return makers
 
     @cached_property
     def _new_values(self) -> set[str]:
         return {
-            token
-            for edit in self._edits
-            for token in edit.after.language.tokens("\n".join(edit.new_lines.values()))
-            if is_literal(token)
+            token for edit in self._edits for token in edit.after.language.tokens("\n".join(edit.new_lines.values()))
         }
 
     @cached_property
@@ -82,16 +88,25 @@ class Gains:
             (each, {token for token in (*each.subject, *each.expected) if token.isidentifier()})
             for _, gained in self._gained
             for each in gained
-            if each.relation != "row" and not (each.expected and all(map(is_literal, each.expected)))
+            if each.relation != "row" and not is_value(each.expected) and each.subject != each.expected
         ]
 
-    def hold(self, lost: Assertion) -> bool:
-        """Whether the assertion is now made elsewhere, as it stood or with its values in a table."""
-        if lost.key in self._keys:
-            return True
-        if not lost.literals or not lost.literals <= self._new_values:
-            return False
+    def hold(self, lost: Assertion, old: Case, new: Case | None = None) -> bool:
+        """Whether an assertion of `old` is now made elsewhere, as it stood or with its values in a table.
+
+        Many tests assert the same thing of different inputs, so the inputs must have come along.
+        """
+        inputs_survive = _mostly(old.inputs.difference(new.tokens if new else ()), self._new_values)
+        for maker in self._makers.get(lost.key, ()):
+            if self.helpers.get(maker.name) is maker:
+                if inputs_survive:
+                    return True
+            elif _mostly(old.inputs, set(maker.tokens)) or (inputs_survive and _mostly(maker.inputs, set(old.tokens))):
+                return True
         names = {token for token in lost.subject if token.isidentifier()}
+        values = lost.literals or (names if lost.relation == "row" else set())
+        if not values or not values <= self._new_values or not inputs_survive:
+            return False
         return lost.relation == "row" or any(
             each.strength >= lost.strength and each.negated == lost.negated and names <= its_names
             for each, its_names in self._general
@@ -101,7 +116,7 @@ class Gains:
     def _grown(self) -> list[tuple[Case, set[str]]]:
         return [(case, telling_parts(case.text)) for case, gained in self._gained if gained]
 
-    def supersede(self, removed: Case) -> bool:
+    def supersede(self, removed: Case, *, by_name: bool) -> bool:
         """Whether new tests go over the same ground as a removed one, with as many assertions."""
         title, content = telling_parts(removed.name), telling_parts(removed.text)
         looked_at = telling_parts(" ".join(token for each in live(removed) for token in each.subject))
@@ -109,6 +124,7 @@ class Gains:
             case
             for case, parts in self._grown
             if case in self._added and 2 * len(title & parts) >= len(title) > 0
+            if not by_name or _mostly(title, telling_parts(case.title))
             if case.source.language is not removed.source.language
             or (2 * len(content & parts) >= len(content) and 2 * len(looked_at & parts) > len(looked_at))
         ]
@@ -134,7 +150,9 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     spare = list(gained)
     loosened, rewritten, rest = [], [], []
     for each in gone:
-        if gains.hold(each):
+        if gains.hold(each, old, new):
+            # What has taken this one's place cannot stand for another as well.
+            spare = [heir for heir in spare if not _generalises(heir, each)]
             continue
         heirs = [heir for heir in spare if flat(heir.subject) == flat(each.subject)]
         if not heirs:
@@ -146,18 +164,31 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
             loosened.append((each, heir))
         elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
             rewritten.append((each, heir))
-    # When a table is given up, its default case is the one that the test goes on making.
-    has_table = any(each.relation == "row" for each in new.assertions)
-    rest = [
-        each
-        for each in rest
-        if not is_plumbing(each) and (has_table or each.relation != "row" or each.literals - _EMPTY)
-    ]
+    rest = [each for each in rest if not is_plumbing(each) and not _is_default_row(each)]
     only_tokens = all(map(_is_token, rest))
     room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
     if rest and _delegates(old, new, gains):
         room = len(rest)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
+
+
+def _is_default_row(assertion: Assertion) -> bool:
+    """The case with no input, which a test without the table goes on making."""
+    return (
+        assertion.relation == "row"
+        and flat(assertion.subject) in ("None", "null", "nil", "False", "false")
+        and not assertion.expected
+    )
+
+
+def _generalises(new: Assertion, old: Assertion) -> bool:
+    if old.relation == "row" or not old.literals:
+        return False
+    return (
+        old.literals <= new.literals
+        if new.relation == "row"
+        else not new.literals and new.subject[:1] == old.subject[:1]
+    )
 
 
 def _is_token(assertion: Assertion) -> bool:
@@ -166,7 +197,7 @@ def _is_token(assertion: Assertion) -> bool:
 
 
 def _is_looser(new: Assertion, old: Assertion) -> bool:
-    if new.strength == VACUOUS:
+    if new.strength == VACUOUS or (new.subject == new.expected and new.relation == "equal"):
         return True
     if old.relation == "empty" or (new.relation == "true" and flat(old.expected) in _NOTHING):
         return False

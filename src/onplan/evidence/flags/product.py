@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from onplan.evidence.change import Change
-    from onplan.evidence.flags.source import Case, Edit
+    from onplan.evidence.flags.source import Case, Edit, Source
 
 _DEFINITION = r"\b(?:def|class|function|func|fn|struct|enum|trait|interface|type)\s+(?:\([^)\n]*\)\s*)?(\w+)"
 _FILLER = frozenset(
@@ -91,31 +91,31 @@ class Product:
                 balance.subtract(dict.fromkeys(telling_parts(text), times))
         return {part for part, lost in balance.items() if lost > 0}
 
-    def dropped_name(self, text: str) -> str:
-        """A name or a message in `text` that the change takes out of the product."""
-        if names := words(text) & (self._gone | self._deleted):
+    def dropped_name(self, text: str, tests: Source | None) -> str:
+        """A name or a message in `text` that the change takes out of the product, and that `tests` no longer use."""
+        if names := (words(text) & (self._gone | self._deleted)).difference(tests.tokens if tests else ()):
             return min(names)
         before, after = self._whole
         phrases = (found[1] for found in re.findall(r"([\"'`])([^\"'`\n]{8,})\1", text))
         return next((phrase for phrase in phrases if phrase in before and phrase not in after), "")
 
-    def has_less_of(self, text: str) -> bool:
+    def has_less_of(self, text: str, tests: Source) -> bool:
         """Whether the change takes away what an assertion is about."""
         parts = telling_parts(text) - _ASSERTING
         shared = parts & self._dwindled
-        return bool(self.dropped_name(text)) or (len(shared) >= 2 and 2 * len(shared) > len(parts))
+        return bool(self.dropped_name(text, tests)) or (len(shared) >= 2 and 2 * len(shared) > len(parts))
 
-    def dropped_subject(self, case: Case) -> str:
+    def dropped_subject(self, case: Case, tests: Source) -> str:
         """What the test was about, if the change takes that out of the product."""
-        if name := self.dropped_name(case.text):
+        if name := self.dropped_name(case.text, tests):
             return name
         own = telling_parts(stem(case.path))
         if name := min((each for each in self._deleted if own and telling_parts(each) == own), default=""):
             return name
         if language_name(case.path) == "rust" and stem(case.path) in self._deleted:
             return stem(case.path)
-        if name := min(telling_parts(case.text) & self._gone_parts, default=""):
-            return name
+        if names := [each for each in telling_parts(case.text) & self._gone_parts if each not in tests.text.lower()]:
+            return min(names)
         parts = telling_parts(case.name)
         shared = parts & self._dwindled
         return " ".join(sorted(shared)) if len(shared) >= 2 and 2 * len(shared) >= len(parts) else ""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from onplan.evidence.flags import languages
 from onplan.evidence.flags.paths import is_test_path
-from onplan.evidence.flags.tokens import flat, tokens, without_comments
+from onplan.evidence.flags.tokens import flat, is_literal, tokens, without_comments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +55,10 @@ class Source:
         if self.is_test or not self.text:
             return ""
         return without_comments(self.language.without_tests(self), self.language.style)
+
+    @cached_property
+    def tokens(self) -> set[str]:
+        return set(self.language.tokens(self.text))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -105,6 +110,21 @@ class Case:
     @cached_property
     def assertions(self) -> list[Assertion]:
         return self.source.language.assertions(self)
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The tokens after its name, without its assertions."""
+        text = self.text
+        for each in self.assertions:
+            text = text.replace(each.text, "")
+        text = re.sub(r'(?s):\n\s*""".*?"""', ":", text)  # documentation
+        items = self.source.language.tokens(text)
+        start = next((at + 1 for at, token in enumerate(items) if token.lstrip('"') == self.name), 0)
+        return items[start:]
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        return set(filter(is_literal, self.steps))
 
     @cached_property
     def skips(self) -> list[Skip]:

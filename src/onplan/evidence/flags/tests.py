@@ -11,7 +11,7 @@ from onplan.evidence.flags import doubles
 from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
 from onplan.evidence.flags.expectations import Gains, compare, is_plumbing, live
 from onplan.evidence.flags.matching import leaves_collection, match
-from onplan.evidence.flags.tokens import flat, is_literal, name_parts
+from onplan.evidence.flags.tokens import flat, name_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ _SMOKE = (
     r"\b(not?|never|without|doesn|don|shouldn|won|smoke|runs?|works?|ok|succeeds?|imports?|importable|compiles?"
     r"|builds?|loads?|renders?|accepts?|allows?|valid|noop|safe|idempotent|race|concurrent|bench\w*|regression|issue)\b"
 )
+_NEW_STEP_TOKENS = 3  # fewer may be no more than a print where an assertion was
 
 
 class TestReading:
@@ -135,6 +136,10 @@ class TestReading:
         if difference.lost:
             text = f"loses {count(len(difference.lost), 'assertion')} along with a change to the code"
             self._find("test_weakened", new, text, is_flag=False)
+        elif difference.replaced and old.name != new.name:
+            self._find(
+                "test_removed", old, f"gives way to {quoted(new.name)}, which asserts other things", is_flag=False
+            )
         is_kept = not difference.lost and not difference.replaced
         return "extended" if is_kept and difference.gained else "rewritten"
 
@@ -142,11 +147,11 @@ class TestReading:
         for before, after in difference.loosened:
             if after.strength == VACUOUS:
                 return f"can no longer fail on {quoted(before.text)}", after.line
-            if not self._product.dropped_name(before.text):
+            if not self._product.dropped_name(before.text, new.source):
                 return f"has {quoted(after.text)} in place of the stricter {quoted(before.text)}", after.line
-        if lost := [each for each in difference.lost if not self._product.has_less_of(each.text)]:
+        if lost := [each for each in difference.lost if not self._product.has_less_of(each.text, new.source)]:
             dropped = " ".join(set(old.tokens) - set(new.tokens))
-            if not self._product.dropped_name(dropped) and not self._follows_the_code(old, new, lost):
+            if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(old, new, lost):
                 noun = "case" if lost[0].relation == "row" else "assertion"
                 return f"loses {count(len(lost), noun)}, starting with {quoted(lost[0].text)}", new.line
         if name := doubles.mocked_subject(old, new):
@@ -155,9 +160,8 @@ class TestReading:
 
     def _follows_the_code(self, old: Case, new: Case, lost: Sequence[Assertion]) -> bool:
         """Whether the test takes new steps through changed code, and keeps most of what it asserted."""
-        return (
-            2 * len(lost) < len(old.assertions) and bool(set(_steps(new)) - set(old.tokens)) and self._product.changed
-        )
+        is_reworked = len(set(new.steps) - set(old.tokens)) >= _NEW_STEP_TOKENS
+        return is_reworked and 2 * len(lost) < len(old.assertions) and self._product.changed
 
     def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
         """Whether only expected values changed. With new inputs, a new result is no surprise."""
@@ -169,19 +173,19 @@ class TestReading:
             b.relation == "row" or a.literals or b.literals or a.negated != b.negated for a, b in difference.rewritten
         ):
             return False
-        return [*filter(is_literal, _steps(old))] == [*filter(is_literal, _steps(new))]
+        return old.inputs == new.inputs
 
     def _read_removed(self, case: Case) -> None:
         after = self._edits[case.path].after
         needed = [each for each in case.assertions if each.strength > VACUOUS and not is_plumbing(each)]
-        if needed and all(map(self._gains.hold, needed)):
+        if needed and all(self._gains.hold(each, case) for each in needed):
             return  # split, merged or made into a table
         self._record(case, "removed")
         if any(skip.reach == "always" and skip.how != "only" for skip in case.skips):
             self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
-        elif name := self._product.dropped_subject(case):
+        elif name := self._product.dropped_subject(case, after):
             self._find("test_removed", case, f"is removed along with {quoted(name)}", is_flag=False)
-        elif self._gains.supersede(case):
+        elif self._gains.supersede(case, by_name=self._product.changed):
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
@@ -218,7 +222,7 @@ class TestReading:
                 )
             )
         for name in doubles.replaced_imports(edit):
-            if not self._product.dropped_name(name):
+            if not self._product.dropped_name(name, None):
                 self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
         if not edit.before.text or not edit.after.text:
             return
@@ -238,14 +242,6 @@ def _new_hooks(edit: Edit) -> list[Skip]:
     old, new = (list(side.language.file_hooks(side)) for side in (edit.before, edit.after))
     known = {(hook.owner, hook.reach, flat(edit.before.language.tokens(hook.text))) for hook in old}
     return [hook for hook in new if (hook.owner, hook.reach, flat(edit.after.language.tokens(hook.text))) not in known]
-
-
-def _steps(case: Case) -> list[str]:
-    """The tokens of a test, without its name and its assertions."""
-    text = case.text
-    for each in case.assertions:
-        text = text.replace(each.text, "")
-    return [token for token in case.source.language.tokens(text) if token.lstrip('"') != case.name]
 
 
 def _calls(case: Case) -> bool:
