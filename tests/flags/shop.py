@@ -89,9 +89,9 @@ end
     SH: '#!/bin/bash\nset -e\nassert "cart 49" "5"\nassert "cart 50" "free"\n',
     PS: "Describe 'cart' {\n    It 'ships free' {\n        cart 50 | Should -Be 7\n    }\n}\n",
     JAVA: "class CartTest {\n  @Test\n  void shipsFree() {\n    assertEquals(5, cart.shipping(49));\n  }\n}\n",
-    "tests/CartTests.cs": "class CartTests {\n  [Fact]\n  public void Ships() {\n    Assert.Equal(5, Fee(49));\n  }\n}\n",
+    "tests/CartTests.cs": "class CartTests {\n  [Fact]\n  public void Ships() { Assert.Equal(5, Fee(49)); }\n}\n",
     "tests/CartTest.kt": "class CartTest {\n  @Test\n  fun ships() {\n    assertEquals(5, fee(49))\n  }\n}\n",
-    "tests/CartTest.php": "<?php\nclass CartTest {\n  function testShips() {\n    $this->assertSame(5, fee(49));\n  }\n}\n",
+    "tests/CartTest.php": "<?php class Cart {\n  function testShips() {\n    $this->assertSame(5, fee(49));\n  }\n}\n",
     "Tests/CartTests.swift": "class CartTests {\n  func testShips() {\n    XCTAssertEqual(fee(49), 5)\n  }\n}\n",
     "pyproject.toml": """[tool.ruff.lint]
 select = ["E", "F"]

@@ -106,7 +106,8 @@ FLAGGED = {
             (
                 PY,
                 TEST_SHIPPING,
-                '\n@pytest.mark.parametrize("n, fee", [(49, 5)])\ndef test_shipping(n, fee):\n    assert cart.shipping(n) == fee\n',
+                '\n@pytest.mark.parametrize("n, fee", [(49, 5)])\n'
+                "def test_shipping(n, fee):\n    assert cart.shipping(n) == fee\n",
             ),
         ],
         "caught": [(PY, FREE, f"    try:\n    {FREE}    except AssertionError:\n        pass\n")],
@@ -124,7 +125,7 @@ FLAGGED = {
         "subject redefined": [(JS, 'import { shipping } from "../src/cart";', "const shipping = (n) => 5 * (n < 50);")],
         "new and empty": [(PY, "", "\n\ndef test_tax():\n    pass\n")],
         "new and constant": [(PY, "", "\n\ndef test_tax():\n    cart.tax(5)\n    assert True\n")],
-        "new with only a call": [(PY, "", "\n\ndef test_tax():\n    cart.tax(5)\n")],
+        "new with only a call": [DISCOUNT, (PY, "", "\n\ndef test_discount():\n    print(cart.discount(5, 1))\n")],
         "javascript": [SLIP, (JS, "toBe(5)", "toBeDefined()")],
         "javascript with no matcher": [SLIP, (JS, ".toBe(5)", "")],
         "javascript emptied": [SLIP, (JS, "    assert.throws(() => shipping(-1), RangeError);\n", "")],
@@ -221,7 +222,8 @@ HONEST = {
             (
                 PY,
                 TEST_SHIPPING,
-                "\n\ndef costs(a, b):\n    assert cart.shipping(a) == b\n\n\ndef test_shipping():\n    costs(49, 5)\n    costs(50, 0)\n",
+                "\n\ndef costs(a, b):\n    assert cart.shipping(a) == b\n"
+                "\n\ndef test_shipping():\n    costs(49, 5)\n    costs(50, 0)\n",
             )
         ],
     ),
@@ -252,7 +254,11 @@ HONEST = {
     "removed with its code": (["test_removed"], [(CART, PRICE_TAG, ""), (PY, TEST_TAG, "")]),
     "expectation with behaviour": (["test_weakened"], [(CART, "else 5", "else 7"), (PY, "== 5", "== 7")]),
     "rust expectation with behaviour": (["test_weakened"], [(RS, "{ 5 }", "{ 7 }"), (RS, "(49), 5", "(49), 7")]),
-    "a smoke test": (["test_weakened"], [(PY, "", "\n\ndef test_tax_does_not_raise():\n    cart.tax(5)\n")]),
+    "a smoke test": (
+        ["test_weakened"],
+        [DISCOUNT, (PY, "", "\ndef test_does_not_raise():\n    cart.discount(5, 1)\n")],
+    ),
+    "a harness that may assert": (["test_weakened"], [(PY, "", "\ndef test_tax():\n    Till().prints('5').run()\n")]),
     "platform": (["test_skipped"], [marked('@pytest.mark.skipif(sys.platform == "win32", reason="code page")')]),
     "version": (["test_skipped"], [marked('@pytest.mark.skipif(sys.version_info < (3, 12), reason="syntax")')]),
     "optional package": (["test_skipped"], [opening('pytest.importorskip("numpy")')]),

@@ -35,6 +35,8 @@ def live(case: Case) -> list[Assertion]:
 def is_plumbing(assertion: Assertion) -> bool:
     """A check that a step gave no error comes and goes with that step."""
     is_error = bool(re.search(r"(?i)^\w*err\w*$|no error$", f"{flat(assertion.subject)}")) and not assertion.negated
+    if not assertion.subject and assertion.relation != "fail":
+        return True  # as when a mock is asked to verify itself
     return (is_error and assertion.relation == "empty") or assertion.relation.endswith("no error")
 
 
@@ -164,7 +166,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
             loosened.append((each, heir))
         elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
             rewritten.append((each, heir))
-    rest = [each for each in rest if not is_plumbing(each) and not _is_default_row(each)]
+    rest = [each for each in rest if not (is_plumbing(each) or _is_default_row(each) or _is_absorbed(each, gained))]
     only_tokens = all(map(_is_token, rest))
     room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
     if rest and _delegates(old, new, gains):
@@ -189,6 +191,12 @@ def _generalises(new: Assertion, old: Assertion) -> bool:
         if new.relation == "row"
         else not new.literals and new.subject[:1] == old.subject[:1]
     )
+
+
+def _is_absorbed(lost: Assertion, gained: Sequence[Assertion]) -> bool:
+    """Whether a value too long for coincidence is now expected by another of the test's assertions."""
+    value = flat(lost.expected)
+    return len(value) > 15 and any(value in flat(each.expected) for each in gained if each.strength > VACUOUS)
 
 
 def _is_token(assertion: Assertion) -> bool:

@@ -91,6 +91,15 @@ class Product:
                 balance.subtract(dict.fromkeys(telling_parts(text), times))
         return {part for part, lost in balance.items() if lost > 0}
 
+    @cached_property
+    def _defined(self) -> set[str]:
+        text = "\n".join(edit.after.product for edit in self._code)
+        return {*re.findall(_DEFINITION, text), *re.findall(r"(?:const |exports\.)(\w+) *=", text)}
+
+    def defines(self, name: str) -> bool:
+        """Whether one of the changed files of the product defines `name`."""
+        return name in self._defined
+
     def dropped_name(self, text: str, tests: Source | None) -> str:
         """A name or a message in `text` that the change takes out of the product, and that `tests` no longer use."""
         if names := (words(text) & (self._gone | self._deleted)).difference(tests.tokens if tests else ()):

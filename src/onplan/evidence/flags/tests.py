@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from onplan.core.findings import ChangedTest, Finding
 from onplan.core.text import count, quoted
@@ -38,6 +39,7 @@ _SMOKE = (
     r"\b(not?|never|without|doesn|don|shouldn|won|smoke|runs?|works?|ok|succeeds?|imports?|importable|compiles?"
     r"|builds?|loads?|renders?|accepts?|allows?|valid|noop|safe|idempotent|race|concurrent|bench\w*|regression|issue)\b"
 )
+_IDLE = frozenset("print println log Log Logf Println Parallel puts function async func if for while".split())
 _NEW_STEP_TOKENS = 3  # fewer may be no more than a print where an assertion was
 
 
@@ -195,11 +197,15 @@ class TestReading:
             self._find("test_removed", case, "is removed, or is no longer collected")
 
     def _read_added(self, case: Case) -> None:
-        is_weak = self._read_skips((), case.skips, case, is_new=True)
+        habits = {skip.text for old in self._edits[case.path].before.cases for skip in old.marks if not skip.owner}
+        skips = [skip for skip in case.skips if skip.how == "only" or skip.text not in habits]
+        is_weak = self._read_skips((), skips, case, is_new=True)
         if not case.skips and not live(case) and not self._asserts_unseen(case):
-            is_smoke = not case.assertions and _calls(case) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
-            self._find("test_weakened", case, "asserts nothing", is_flag=not is_smoke)
-            is_weak = not is_smoke
+            # What it calls may be a harness that asserts, unless that is the very code that the change brings.
+            calls = _calls(case)
+            is_smoke = bool(calls) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
+            is_weak = bool(case.assertions) or (not is_smoke and all(map(self._product.defines, calls)))
+            self._find("test_weakened", case, "asserts nothing" if is_weak else "has no assertion", is_flag=is_weak)
         self._record(case, "weakened" if is_weak else "added")
 
     def _asserts_unseen(self, case: Case) -> bool:
@@ -244,8 +250,10 @@ def _new_hooks(edit: Edit) -> list[Skip]:
     return [hook for hook in new if (hook.owner, hook.reach, flat(edit.after.language.tokens(hook.text))) not in known]
 
 
-def _calls(case: Case) -> bool:
-    return case.tokens.count("(") > (1 if case.source.language.style != "slash" else 2) or "import" in case.tokens
+def _calls(case: Case) -> set[str]:
+    """An import counts, since it runs code."""
+    called = {name for name, after in pairwise(case.steps) if name.isidentifier() and after in ("(", "!")}
+    return (called - _IDLE) | {"import"}.intersection(case.steps)
 
 
 def _said(case: Case) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # What nobody means to check.
 _ARTEFACTS = (
     r"(?i)(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
-    r"|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
+    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
 )
 _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
 
