@@ -210,6 +210,9 @@ HONEST = {
         [(PY, TEST_SHIPPING, ""), ("tests/test_fees.py", "", TEST_SHIPPING.replace("t_shipping", "t_free"))],
     ),
     "split": ([], [(PY, FREE, f"\n\ndef test_free():\n{FREE}")]),
+    "given a fixture": ([], [marked('@pytest.mark.usefixtures("till")')]),
+    "minitest's expectations": ([], [(RB, "expect(Cart.shipping(49)).to eq(5)", "Cart.shipping(49).must_equal 5")]),
+    "assertions joined": ([], [(PY, f"cart.shipping(49) == 5\n{FREE}", "cart.fees() == {49: 5, 50: 0}\n")]),
     "merged": ([], [(PY, "\n\ndef test_price_tag():\n", "")]),
     "parametrised": (
         [],

@@ -37,7 +37,7 @@ _MATCHERS = (
     (r"\b(equals?|eq|eql|ne|be|is|same)\b", "equal", EXACT),
     (r"\b(error|err)\b", "", WEAK),
 )
-_NEGATIONS = frozenset("not ne refute no false falsy falsey".split())
+_NEGATIONS = frozenset("not ne wont refute no false falsy falsey".split())
 # Each operator's relation, strength, and whether it negates.
 _OPERATORS = {
     **dict.fromkeys(("==", "===", "is", "=", "eq"), ("equal", EXACT, False)),
@@ -72,6 +72,9 @@ class Assertion(Record):
 
 def parse(items: Sequence[str]) -> list[Assertion]:
     """A call such as `assertEqual(a, b)` or `expect(a).toBe(b)`, or the same with no brackets."""
+    for position, item in outermost(items):
+        if position > 1 and items[position - 1] == "." and re.match(r"(must|wont)_|[sS]hould(_not)?$", item):
+            return _fluent(items[: position - 1], items[position:])  # the subject comes first, as in `a.must_equal b`
     end = 1
     while end < len(items) and (items[end] in (".", "::", "->", "!") or items[end - 1] in (".", "::", "->", "$")):
         end += 1

@@ -116,7 +116,7 @@ class Gains:
 
     @cached_property
     def _grown(self) -> list[tuple[Case, set[str]]]:
-        return [(case, telling_parts(case.text)) for case, gained in self._gained if gained]
+        return [(case, telling_parts(f"{case.title} {case.text}")) for case, gained in self._gained if gained]
 
     def supersede(self, removed: Case, *, by_name: bool) -> bool:
         """Whether new tests go over the same ground as a removed one, with as many assertions."""
@@ -194,9 +194,14 @@ def _generalises(new: Assertion, old: Assertion) -> bool:
 
 
 def _is_absorbed(lost: Assertion, gained: Sequence[Assertion]) -> bool:
-    """Whether a value too long for coincidence is now expected by another of the test's assertions."""
+    """Whether a larger assertion of the same test now expects its values, or one that is too long for chance."""
     value = flat(lost.expected)
-    return len(value) > 15 and any(value in flat(each.expected) for each in gained if each.strength > VACUOUS)
+    return any(
+        (len(value) > 15 and value in flat(each.expected))
+        or (bool(lost.literals) and lost.literals < set(each.expected))
+        for each in gained
+        if each.strength > WEAK and each.relation != "row"
+    )
 
 
 def _is_token(assertion: Assertion) -> bool:

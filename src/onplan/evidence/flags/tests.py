@@ -191,6 +191,8 @@ class TestReading:
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
+        elif not case.assertions and len(after.cases) >= len(self._edits[case.path].before.cases):
+            self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
         elif case.assertions and not live(case):
             self._find("test_removed", case, "is removed; it could not fail", is_flag=False)
         else:

@@ -53,7 +53,7 @@ _PURPOSES = (("test", r"tests?|spec|e2e|coverage"), ("types", r"type-?checks?|ts
 _DELEGATED_FILTERS = "-k -t --grep --testPathIgnorePatterns --exclude --ignore --deselect -DskipTests -x"
 _NOT_RUNNING = frozenset(
     "install add i get echo printf rm cp mv cat grep which command curl wget git mkdir cd chmod export test [ [[ "
-    "--version --help -h sed ls for use build".split()
+    "sed ls for use build".split()
 )
 _IDLE = frozenset("echo printf true : exit set cd sleep".split())
 _VALUELESS = frozenset("-short --lib --doc --no-run --quiet --lf -u --update --co --collect-only --test-only".split())
@@ -123,7 +123,7 @@ def _run(words: Sequence[str]) -> Run:
     words = [word for word in words if word not in variables] or ["export"]
     names = [word.rpartition("/")[2].strip("$(){}@").lower() if word[0] != "-" else word for word in words]
     run = Run(tool=names[0], variables=variables, text=" ".join(words))
-    for position, name in enumerate(names):
+    for position, name in () if "--version" in words else enumerate(names):
         if name in _NOT_RUNNING and not (name == "test" and position):
             break
         for tool in (name, *(f"{name} {each}" for each in names[position + 1 : position + 4])):

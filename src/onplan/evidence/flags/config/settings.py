@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # What nobody means to check.
 _ARTEFACTS = (
-    r"(?i)(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
+    r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
     r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
 )
 _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
@@ -79,7 +79,6 @@ _TOOLS: dict[str, tuple[str, dict[str, Rule]]] = {
             "addopts": _options,
             "testpaths|python_(files|classes|functions)": _collects,
             "norecursedirs": _excludes,
-            "xfail_strict": _turned_off,
         },
     ),
     "coverage": (r"\.coveragerc:|.*:(tool\.coverage\.|coverage:)", {r"(run|report)\.omit": _excludes}),

@@ -66,7 +66,7 @@ class Python(Language):
                 if body and _is_collected(source, definition):
                     own = _decorations(node, " > ".join((*groups, name)))
                     yield from self._within(source, body, (*groups, name), [*marks, *own])
-            elif name.startswith("test") and not re.match(r"@[\w.]*(fixture|route|command)", node.text()):
+            elif name.startswith("test") and not re.match(r"@[\w.]*\b(fixture|route|command)\b", node.text()):
                 yield Case(source, name, line_of(definition), node.text(), node, groups, [*marks, *_decorations(node)])
 
     def _shared_marks(self, node: SgNode, owner: str) -> Iterator[Skip]:
