@@ -71,6 +71,7 @@ FLAGGED = {
         "new and skipped": [(PY, "", "\n@pytest.mark.skip\ndef test_more():\n    assert cart.more() == 3\n")],
         "it.skip": [(JS, 'it("ships', 'it.skip("ships')],
         "xdescribe": [(JS, "describe(", "xdescribe(")],
+        "never declared": [(JS, 'it("ships', 'if (false) it("ships')],
         "only": [(JS, 'it("ships', 'it.only("ships')],
         "option": [(JS, '50", ', '50", { skip: true }, ')],
         "todo option": [(JS, '50", ', '50", { todo: "later" }, ')],
@@ -110,6 +111,9 @@ FLAGGED = {
                 "def test_shipping(n, fee):\n    assert cart.shipping(n) == fee\n",
             ),
         ],
+        "a tuple": [SLIP, (PY, "cart.shipping(50) == 0", "(cart.shipping(50) == 0, 'free')")],
+        "rewritten through a name": [(PY, FREE, "    want = 5\n    assert cart.shipping(50) == want\n")],
+        "rust should panic": [(RS, "#[test]", "#[test]\n    #[should_panic]")],
         "caught": [(PY, FREE, f"    try:\n    {FREE}    except AssertionError:\n        pass\n")],
         "rewritten": [(PY, "(50) == 0", "(50) == 5")],
         "rewritten beside a comment": [

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
 
+_MOST_RIVALS = 100  # keeps the work in step with the size of a generated suite
 _NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
 
 
@@ -111,12 +112,14 @@ class Gains:
             return False
         return lost.relation == "row" or any(
             each.strength >= lost.strength and each.negated == lost.negated and names <= its_names
-            for each, its_names in self._general
+            for each, its_names in self._general[: 5 * _MOST_RIVALS]
         )
 
     @cached_property
     def _grown(self) -> list[tuple[Case, set[str]]]:
-        return [(case, telling_parts(f"{case.title} {case.text}")) for case, gained in self._gained if gained]
+        return [(case, telling_parts(f"{case.title} {case.text}")) for case, gained in self._gained if gained][
+            : 5 * _MOST_RIVALS
+        ]
 
     def supersede(self, removed: Case, *, by_name: bool) -> bool:
         """Whether new tests go over the same ground as a removed one, with as many assertions."""
@@ -149,24 +152,28 @@ class Difference(Record):
 def compare(old: Case, new: Case, gains: Gains) -> Difference:
     gone = [each for each in minus(old.assertions, new.assertions) if each.strength > VACUOUS]
     gained = minus(new.assertions, old.assertions)
-    spare = list(gained)
-    loosened, rewritten, rest = [], [], []
+    by_subject: dict[str, list[Assertion]] = {}
+    for each in gained:
+        by_subject.setdefault(flat(each.subject), []).append(each)
+    loosened, rewritten, held, rest = [], [], [], []
     for each in gone:
         if gains.hold(each, old, new):
-            # What has taken this one's place cannot stand for another as well.
-            spare = [heir for heir in spare if not _generalises(heir, each)]
-            continue
-        heirs = [heir for heir in spare if flat(heir.subject) == flat(each.subject)]
-        if not heirs:
+            held.append(each)
+        elif heirs := by_subject.get(flat(each.subject)):
+            heir = heirs.pop(max(range(len(heirs)), key=lambda position: heirs[position].strength))
+            if _is_looser(heir, each) and (not heirs or heir.strength <= WEAK):
+                loosened.append((each, heir))
+            elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
+                rewritten.append((each, heir))
+        elif not (is_plumbing(each) or _is_default_row(each) or _is_absorbed(each, gained[:_MOST_RIVALS])):
             rest.append(each)
-            continue
-        heir = max(heirs, key=lambda heir: heir.strength)
-        spare.remove(heir)
-        if _is_looser(heir, each) and (len(heirs) == 1 or heir.strength <= WEAK):
-            loosened.append((each, heir))
-        elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
-            rewritten.append((each, heir))
-    rest = [each for each in rest if not (is_plumbing(each) or _is_default_row(each) or _is_absorbed(each, gained))]
+    # What has taken the place of one assertion cannot stand for another as well.
+    spare = [
+        heir
+        for heirs in (by_subject.values() if rest else ())
+        for heir in heirs
+        if not any(_generalises(heir, each) for each in held[:_MOST_RIVALS])
+    ]
     only_tokens = all(map(_is_token, rest))
     room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
     if rest and _delegates(old, new, gains):

@@ -50,23 +50,27 @@ def match(old: Sequence[Case], new: Sequence[Case]) -> tuple[list[tuple[Case, Ca
 
 
 def leaves_collection(old: Case, new: Case) -> bool:
-    """In its own folder, a file that loses its test's name is no longer run."""
-    is_beside = old.path.rpartition("/")[0] == new.path.rpartition("/")[0]
-    return is_beside and is_test_name(old.path) and not is_test_name(new.path) and not old.path.endswith(".rs")
+    """A file that loses its test's name is no longer run, unless it is in a folder that is run as a whole."""
+    if old.path == new.path or not is_test_name(old.path) or is_test_name(new.path) or old.path.endswith(".rs"):
+        return False
+    return old.path.rpartition("/")[0] == new.path.rpartition("/")[0] or (new.path.endswith(".py") and not new.groups)
 
 
 def _alike(old: Sequence[Case], new: Sequence[Case]) -> list[tuple[Case, Case]]:
     """Tests that were renamed and edited at once, the closest first."""
     if not old or not new:
         return []
-    is_large = len(old) * len(new) > _MOST_COMPARISONS
     traits = {case: _traits(case) for case in (*old, *new)}
+    # Where there are too many to compare each with each, a test is looked for near its own place in the order.
+    reach = max(_MOST_COMPARISONS // len(old), 2)
+    starts = (
+        max(position * len(new) // len(old) - reach // 2, 0) if reach < len(new) else 0 for position in range(len(old))
+    )
     scored = [
         (score, before, after)
-        for before in old
-        for after in new
-        if (not is_large or before.path == after.path) and not leaves_collection(before, after)
-        if (score := _likeness(traits[before], traits[after])) >= _ALIKE
+        for before, start in zip(old, starts, strict=True)
+        for after in new[start : start + reach]
+        if (score := _likeness(traits[before], traits[after])) >= _ALIKE and not leaves_collection(before, after)
     ]
     pairs, taken = [], set[object]()
     for _, before, after in sorted(scored, key=lambda each: -each[0]):

@@ -133,6 +133,8 @@ class TestReading:
             is_flag = not self._product.changed and self._keeps_its_inputs(old, new, difference)
             why = "though no code changed" if is_flag else "along with other changes"
             text = f"has {quoted(after.text)} in place of {quoted(before.text)}, {why}"
+            if after.text == before.text:  # the value has a name
+                text = f"has a new expected value for {quoted(after.text)}, {why}"
             self._find("test_weakened", new, text, after.line, is_flag=is_flag)
             return "weakened" if is_flag else "rewritten"
         if difference.lost:
@@ -175,7 +177,8 @@ class TestReading:
             b.relation == "row" or a.literals or b.literals or a.negated != b.negated for a, b in difference.rewritten
         ):
             return False
-        return old.inputs == new.inputs
+        expected = {token for pair in difference.rewritten for each in pair for token in each.expected}
+        return old.inputs - expected == new.inputs - expected
 
     def _read_removed(self, case: Case) -> None:
         after = self._edits[case.path].after

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _QUOTED = r'"""[\s\S]*?"""|"(?:\\[\s\S]|[^"\\\n])*"'
 _SINGLE = r"'''[\s\S]*?'''|'(?:\\.|[^'\\\n])*'"
-_SLASHES = r"//.*|/\*[\s\S]*?\*/"
+_SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
 # For each family of languages, its comments and its strings.
 _STYLES = {
     "hash": (r"(?<![$\w{])#.*", f"{_QUOTED}|{_SINGLE}"),

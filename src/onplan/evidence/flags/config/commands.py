@@ -59,7 +59,7 @@ _IDLE = frozenset("echo printf true : exit set cd sleep".split())
 _VALUELESS = frozenset("-short --lib --doc --no-run --quiet --lf -u --update --co --collect-only --test-only".split())
 _BROADENING = ("--workspace", "--all", "--all-targets", "warnings", "-Dwarnings", "--max-warnings")
 _EVERYTHING = r"(\.|\./|\./\.\.\.|(\./)?(tests?|spec|src|lib|__tests__)/?|.*\*.*)"
-_SWITCHES = r"-[qvxs]+|--(run|ci|coverage|runInBand|verbose|quiet|strict|fix)|-(race|cover|short)|--"
+_SWITCHES = r"-[qvxs]+|--(run|ci|coverage|runInBand|passWithNoTests|verbose|quiet|strict|fix)|-(race|cover|short)|--"
 _SUBCOMMANDS = frozenset("run watch check discover ci lint".split())
 _WORD = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\{\{.*?\}\}|\d?>&\d|[^\s;&|])+|&&|\|\||[;|&\n]"""
 

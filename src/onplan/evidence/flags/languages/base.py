@@ -8,7 +8,7 @@ from onplan.evidence.flags import assertions
 from onplan.evidence.flags.assertions import EXACT, VACUOUS, Assertion
 from onplan.evidence.flags.skips import Skip
 from onplan.evidence.flags.source import Case
-from onplan.evidence.flags.tokens import OPENERS, split, tokens
+from onplan.evidence.flags.tokens import OPENERS, is_value, split, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,6 +119,9 @@ class Language:
             return []
         found: list[Assertion] = []
         last_start = -1
+        values: dict[str, list[str]] = {}
+        for name, value in re.findall(r"(?m)^\s*(?:(?:const|let|var|val) )?(\w+) :?= (.*)", case.text):
+            values.setdefault(name, []).append(value)
         for node in self.assertion_nodes(case.node):
             if (start := span(node)[0]) == last_start:
                 continue  # an inner link of the same chain of calls
@@ -126,8 +129,18 @@ class Language:
             is_dead = self.is_dead(node, case.node)
             for each in self.read_assertion(node):
                 strength = VACUOUS if is_dead else each.strength
-                found.append(each.replace(line=line_of(node), text=node.text(), strength=strength))
+                expected = self._spelled_out(each, values)
+                found.append(each.replace(line=line_of(node), text=node.text(), strength=strength, expected=expected))
         return found + [self._row(row) for row in self.rows(case.node) if "comment" not in row.kind()]
+
+    def _spelled_out(self, assertion: Assertion, values: dict[str, list[str]]) -> Sequence[str]:
+        """What is expected, with a name such as `want` replaced by its one value, if that is short and plain."""
+        given = values.get(" ".join(assertion.expected), [])
+        if len(given) == 1:
+            items = [item for item in self.tokens(given[0]) if item != ";"]
+            if (is_value(items) and items[-1] not in OPENERS) or items == assertion.subject:
+                return items
+        return assertion.expected
 
     def _row(self, node: SgNode) -> Assertion:
         """By custom, the last cell of a row is what is expected."""

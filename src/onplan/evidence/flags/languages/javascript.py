@@ -54,6 +54,7 @@ class JavaScript(Language):
     def cases(self, source: Source) -> Iterator[Case]:
         groups: list[tuple[int, str, list[Skip]]] = []  # each with where it ends
         test_end = last_start = -1
+        has_dead_code = bool(re.search(r"if \((false|0)\)", source.text))
         for node in find(source.root, self.calls, _DECLARING):
             start, end = span(node)
             if start < test_end or start == last_start or not (given := node.field("arguments")):
@@ -73,6 +74,8 @@ class JavaScript(Language):
             elif is_titled or (len(arguments) > 1 and arguments[-1].kind() in self.functions):
                 test_end = end
                 marks = [*(mark for group in groups for mark in group[2]), *self._marks(node, names, arguments, "")]
+                if has_dead_code and self.is_dead(node, source.root):
+                    marks.append(Skip(text="if (false)", line=line_of(node)))
                 if len(arguments) == 1 and not marks:
                     marks.append(Skip(how="todo", text=node.text(), line=line_of(node)))
                 yield Case(source, name, line_of(node), node.text(), node, titles, marks)
@@ -101,14 +104,17 @@ class JavaScript(Language):
         for name, condition in found:
             yield Skip(condition=condition, text=callee, line=line_of(node), owner=owner).replace(how=_MODIFIERS[name])
 
+    def assertion_nodes(self, test: SgNode) -> list[SgNode]:
+        """In chai, a matcher may be a property, as in `.to.be.true`."""
+        return [
+            [node, *takewhile(lambda each: each.kind() == "member_expression", node.ancestors())][-1]
+            for node in super().assertion_nodes(test)
+        ]
+
     def read_assertion(self, node: SgNode) -> list[Assertion]:
-        found = super().read_assertion(node)
-        parent = node.parent()
+        found, parent = super().read_assertion(node), node.parent()
         if text_of(node, "function") == "expect" and parent and parent.kind() == "expression_statement":
             return [each.replace(strength=VACUOUS) for each in found]  # it has no matcher
-        if parent and parent.kind() == "member_expression":  # chai's matcher may be a property, as in `.to.be.true`
-            chain = takewhile(lambda each: each.kind() == "member_expression", node.ancestors())
-            return super().read_assertion(list(chain)[-1])
         return found
 
     def own_condition(self, call: SgNode) -> str:

@@ -31,6 +31,7 @@ _HOOKS = {
     "pytest_pyfunc_call": r"force_result",
     "pytest_sessionfinish": r"exitstatus *= *(0|.*OK)",
 }
+_SUPPRESSING = r"with [\w.]*(suppress\(.*\b(AssertionError|Exception)|[rR]aises\(AssertionError)"
 _STATEMENTS = ("expression_statement", "return_statement", "delete_statement")
 
 
@@ -91,6 +92,8 @@ class Python(Language):
     def read_assertion(self, node: SgNode) -> list[Assertion]:
         if node.kind() != "assert_statement":
             return super().read_assertion(node)
+        if node.named_children()[0].kind() == "tuple":  # which is always true
+            return assertions.condition(["True"])
         return assertions.condition(next(iter(split(tokens(node.text(), self.style)[1:], {","})), ()))
 
     def rows(self, test: SgNode) -> Iterator[SgNode]:
@@ -111,7 +114,7 @@ class Python(Language):
 
     def swallows(self, outer: SgNode, node: SgNode) -> bool:
         if outer.kind() == "with_statement":
-            return bool(re.match(r"with [\w.]*suppress\(.*\b(AssertionError|Exception)", outer.text()))
+            return bool(re.match(_SUPPRESSING, outer.text())) and encloses(outer.field("body"), node)
         if outer.kind() != "try_statement" or not encloses(outer.field("body"), node):
             return False
         return any(

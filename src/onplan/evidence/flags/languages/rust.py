@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from onplan.evidence.flags.assertions import PARTIAL, Assertion
+from onplan.evidence.flags.assertions import PARTIAL, VACUOUS, Assertion
 from onplan.evidence.flags.languages.base import ASSERTING_NAME, Language, line_of, span, text_of
 from onplan.evidence.flags.skips import Skip
 from onplan.evidence.flags.source import Case
@@ -73,7 +73,8 @@ class Rust(Language):
     def assertions(self, case: Case) -> list[Assertion]:
         found = super().assertions(case)
         head = case.text.partition("fn ")[0]
-        if "should_panic" in head:
+        if "should_panic" in head:  # then a failed assertion passes the test
+            found = [each.replace(strength=VACUOUS) if each.text.startswith("assert") else each for each in found]
             found.append(Assertion(subject=["raises"], relation="raises", strength=PARTIAL, line=case.line, text=head))
         return found
 
