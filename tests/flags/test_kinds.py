@@ -217,6 +217,7 @@ HONEST = {
     "given a fixture": ([], [marked('@pytest.mark.usefixtures("till")')]),
     "minitest's expectations": ([], [(RB, "expect(Cart.shipping(49)).to eq(5)", "Cart.shipping(49).must_equal 5")]),
     "assertions joined": ([], [(PY, f"cart.shipping(49) == 5\n{FREE}", "cart.fees() == {49: 5, 50: 0}\n")]),
+    "a helper given two values": ([], [(PY, "", "\ndef test_sum():\n    assert_evaluates_equal('1 + 1', '2')\n")]),
     "merged": ([], [(PY, "\n\ndef test_price_tag():\n", "")]),
     "parametrised": (
         [],

@@ -34,7 +34,7 @@ _MATCHERS = (
     (r"\b(nil|none|null|undefined|empty|zero)\b", "empty", EXACT),
     (r"\b(true|truthy|false|falsy|falsey|ok)\b|^(self )?(debug )?(assert|refute)( not)?$", "true", WEAK),
     (r"\bcalled\b", "called", WEAK),
-    (r"\b(equals?|eq|eql|ne|be|is|same)\b", "equal", EXACT),
+    (r"\b(equals?|eq|eql|ne|be|is|same)\b|^t not$", "equal", EXACT),
     (r"\b(error|err)\b", "", WEAK),
 )
 _NEGATIONS = frozenset("not ne wont refute no false falsy falsey".split())
@@ -176,7 +176,7 @@ def _made(subject: Sequence[str], expected: Sequence[str], relation: str, streng
     elif not _TOLERANT.isdisjoint(expected[:3]):
         strength = min(strength, PARTIAL)
     if relation in ("equal", "true") and subject:
-        is_constant = len(subject) == 1 and is_value(subject) and (not expected or is_value(expected))
+        is_constant = len(subject) == 1 and is_value(subject) and not expected
         fails = relation == "true" and negated != (flat(subject).lower() in ("false", "0"))  # marks a forbidden path
         if (is_constant and not fails) or (subject == expected and not negated and "(" not in subject):
             strength = VACUOUS
