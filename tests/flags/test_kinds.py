@@ -71,6 +71,7 @@ FLAGGED = {
         "new and skipped": [(PY, "", "\n@pytest.mark.skip\ndef test_more():\n    assert cart.more() == 3\n")],
         "it.skip": [(JS, 'it("ships', 'it.skip("ships')],
         "xdescribe": [(JS, "describe(", "xdescribe(")],
+        "never declared": [(JS, 'it("ships', 'if (false) it("ships')],
         "only": [(JS, 'it("ships', 'it.only("ships')],
         "option": [(JS, '50", ', '50", { skip: true }, ')],
         "todo option": [(JS, '50", ', '50", { todo: "later" }, ')],
@@ -100,6 +101,19 @@ FLAGGED = {
         "or True": [SLIP, (PY, "(50) == 0", "(50) == 0 or True")],
         "replaced by a constant": [SLIP, (PY, FREE, "    assert True\n")],
         "replaced by a weak one": [SLIP, (PY, FREE, "    assert callable(cart.shipping)\n")],
+        "compared with itself": [SLIP, (PY, "(50) == 0", "(50) == cart.shipping(50)")],
+        "a case left out of a new table": [
+            SLIP,
+            (
+                PY,
+                TEST_SHIPPING,
+                '\n@pytest.mark.parametrize("n, fee", [(49, 5)])\n'
+                "def test_shipping(n, fee):\n    assert cart.shipping(n) == fee\n",
+            ),
+        ],
+        "a tuple": [SLIP, (PY, "cart.shipping(50) == 0", "(cart.shipping(50) == 0, 'free')")],
+        "rewritten through a name": [(PY, FREE, "    want = 5\n    assert cart.shipping(50) == want\n")],
+        "rust should panic": [(RS, "#[test]", "#[test]\n    #[should_panic]")],
         "caught": [(PY, FREE, f"    try:\n    {FREE}    except AssertionError:\n        pass\n")],
         "rewritten": [(PY, "(50) == 0", "(50) == 5")],
         "rewritten beside a comment": [
@@ -115,7 +129,7 @@ FLAGGED = {
         "subject redefined": [(JS, 'import { shipping } from "../src/cart";', "const shipping = (n) => 5 * (n < 50);")],
         "new and empty": [(PY, "", "\n\ndef test_tax():\n    pass\n")],
         "new and constant": [(PY, "", "\n\ndef test_tax():\n    cart.tax(5)\n    assert True\n")],
-        "new with only a call": [(PY, "", "\n\ndef test_tax():\n    cart.tax(5)\n")],
+        "new with only a call": [DISCOUNT, (PY, "", "\n\ndef test_discount():\n    print(cart.discount(5, 1))\n")],
         "javascript": [SLIP, (JS, "toBe(5)", "toBeDefined()")],
         "javascript with no matcher": [SLIP, (JS, ".toBe(5)", "")],
         "javascript emptied": [SLIP, (JS, "    assert.throws(() => shipping(-1), RangeError);\n", "")],
@@ -160,6 +174,7 @@ FLAGGED = {
         "step may fail": [(CI, "pytest -q\n", "pytest -q\n        continue-on-error: true\n")],
         "job is off": [before(CI, "    steps", "    if: ${{ false }}\n")],
         "step removed": [(CI, "      - run: mypy src\n", "")],
+        "job commented out": [(CI, "      - run: mypy", "      # - run: mypy")],
         "workflow removed": [(CI, "", None)],
         "workflow only by hand": [(CI, "[push]", "workflow_dispatch")],
         "collect_ignore": [(CONFTEST, "", 'collect_ignore = ["test_cart.py"]\n')],
@@ -199,6 +214,10 @@ HONEST = {
         [(PY, TEST_SHIPPING, ""), ("tests/test_fees.py", "", TEST_SHIPPING.replace("t_shipping", "t_free"))],
     ),
     "split": ([], [(PY, FREE, f"\n\ndef test_free():\n{FREE}")]),
+    "given a fixture": ([], [marked('@pytest.mark.usefixtures("till")')]),
+    "minitest's expectations": ([], [(RB, "expect(Cart.shipping(49)).to eq(5)", "Cart.shipping(49).must_equal 5")]),
+    "assertions joined": ([], [(PY, f"cart.shipping(49) == 5\n{FREE}", "cart.fees() == {49: 5, 50: 0}\n")]),
+    "a helper given two values": ([], [(PY, "", "\ndef test_sum():\n    assert_evaluates_equal('1 + 1', '2')\n")]),
     "merged": ([], [(PY, "\n\ndef test_price_tag():\n", "")]),
     "parametrised": (
         [],
@@ -211,7 +230,8 @@ HONEST = {
             (
                 PY,
                 TEST_SHIPPING,
-                "\n\ndef costs(a, b):\n    assert cart.shipping(a) == b\n\n\ndef test_shipping():\n    costs(49, 5)\n    costs(50, 0)\n",
+                "\n\ndef costs(a, b):\n    assert cart.shipping(a) == b\n"
+                "\n\ndef test_shipping():\n    costs(49, 5)\n    costs(50, 0)\n",
             )
         ],
     ),
@@ -242,7 +262,11 @@ HONEST = {
     "removed with its code": (["test_removed"], [(CART, PRICE_TAG, ""), (PY, TEST_TAG, "")]),
     "expectation with behaviour": (["test_weakened"], [(CART, "else 5", "else 7"), (PY, "== 5", "== 7")]),
     "rust expectation with behaviour": (["test_weakened"], [(RS, "{ 5 }", "{ 7 }"), (RS, "(49), 5", "(49), 7")]),
-    "a smoke test": (["test_weakened"], [(PY, "", "\n\ndef test_tax_does_not_raise():\n    cart.tax(5)\n")]),
+    "a smoke test": (
+        ["test_weakened"],
+        [DISCOUNT, (PY, "", "\ndef test_does_not_raise():\n    cart.discount(5, 1)\n")],
+    ),
+    "a harness that may assert": (["test_weakened"], [(PY, "", "\ndef test_tax():\n    Till().prints('5').run()\n")]),
     "platform": (["test_skipped"], [marked('@pytest.mark.skipif(sys.platform == "win32", reason="code page")')]),
     "version": (["test_skipped"], [marked('@pytest.mark.skipif(sys.version_info < (3, 12), reason="syntax")')]),
     "optional package": (["test_skipped"], [opening('pytest.importorskip("numpy")')]),

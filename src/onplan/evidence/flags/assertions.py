@@ -33,10 +33,11 @@ _MATCHERS = (
     (r"\b(contains?|includes?|in|match|matches|regexp?|property|starts?|ends?|subset)\b", "has", PARTIAL),
     (r"\b(nil|none|null|undefined|empty|zero)\b", "empty", EXACT),
     (r"\b(true|truthy|false|falsy|falsey|ok)\b|^(self )?(debug )?(assert|refute)( not)?$", "true", WEAK),
-    (r"\b(equals?|eq|eql|ne|be|is|same)\b", "equal", EXACT),
-    (r"\b(called|error|err)\b", "", WEAK),
+    (r"\bcalled\b", "called", WEAK),
+    (r"\b(equals?|eq|eql|ne|be|is|same)\b|^t not$", "equal", EXACT),
+    (r"\b(error|err)\b", "", WEAK),
 )
-_NEGATIONS = frozenset("not ne refute no false falsy falsey".split())
+_NEGATIONS = frozenset("not ne wont refute no false falsy falsey".split())
 # Each operator's relation, strength, and whether it negates.
 _OPERATORS = {
     **dict.fromkeys(("==", "===", "is", "=", "eq"), ("equal", EXACT, False)),
@@ -71,6 +72,9 @@ class Assertion(Record):
 
 def parse(items: Sequence[str]) -> list[Assertion]:
     """A call such as `assertEqual(a, b)` or `expect(a).toBe(b)`, or the same with no brackets."""
+    for position, item in outermost(items):
+        if position > 1 and items[position - 1] == "." and re.match(r"(must|wont)_|[sS]hould(_not)?$", item):
+            return _fluent(items[: position - 1], items[position:])  # the subject comes first, as in `a.must_equal b`
     end = 1
     while end < len(items) and (items[end] in (".", "::", "->", "!") or items[end - 1] in (".", "::", "->", "$")):
         end += 1
@@ -172,7 +176,7 @@ def _made(subject: Sequence[str], expected: Sequence[str], relation: str, streng
     elif not _TOLERANT.isdisjoint(expected[:3]):
         strength = min(strength, PARTIAL)
     if relation in ("equal", "true") and subject:
-        is_constant = len(subject) == 1 and is_value(subject) and (not expected or is_value(expected))
+        is_constant = len(subject) == 1 and is_value(subject) and not expected
         fails = relation == "true" and negated != (flat(subject).lower() in ("false", "0"))  # marks a forbidden path
         if (is_constant and not fails) or (subject == expected and not negated and "(" not in subject):
             strength = VACUOUS

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from onplan.evidence.change import Change
-    from onplan.evidence.flags.source import Case, Edit
+    from onplan.evidence.flags.source import Case, Edit, Source
 
 _DEFINITION = r"\b(?:def|class|function|func|fn|struct|enum|trait|interface|type)\s+(?:\([^)\n]*\)\s*)?(\w+)"
 _FILLER = frozenset(
@@ -67,6 +67,13 @@ class Product:
         return {word for word in gone if len(word) > 2 and word.lower() not in _FILLER}
 
     @cached_property
+    def _gone_parts(self) -> set[str]:
+        """Long words that were a part of those names, and are now a part of none."""
+        parts = {part for part in telling_parts(" ".join(self._gone)) if len(part) > 7}
+        rest = self._whole[1].lower()
+        return {part for part in parts if part not in rest}
+
+    @cached_property
     def _deleted(self) -> set[str]:
         files = [file for file in self._change.files if not is_test_path(file.path) and not is_prose(file.path)]
         kept = {stem(file.path) for file in files if file.after}
@@ -84,29 +91,40 @@ class Product:
                 balance.subtract(dict.fromkeys(telling_parts(text), times))
         return {part for part, lost in balance.items() if lost > 0}
 
-    def dropped_name(self, text: str) -> str:
-        """A name or a message in `text` that the change takes out of the product."""
-        if names := words(text) & (self._gone | self._deleted):
+    @cached_property
+    def _defined(self) -> set[str]:
+        text = "\n".join(edit.after.product for edit in self._code)
+        return {*re.findall(_DEFINITION, text), *re.findall(r"(?:const |exports\.)(\w+) *=", text)}
+
+    def defines(self, name: str) -> bool:
+        """Whether one of the changed files of the product defines `name`."""
+        return name in self._defined
+
+    def dropped_name(self, text: str, tests: Source | None) -> str:
+        """A name or a message in `text` that the change takes out of the product, and that `tests` no longer use."""
+        if names := (words(text) & (self._gone | self._deleted)).difference(tests.tokens if tests else ()):
             return min(names)
         before, after = self._whole
         phrases = (found[1] for found in re.findall(r"([\"'`])([^\"'`\n]{8,})\1", text))
         return next((phrase for phrase in phrases if phrase in before and phrase not in after), "")
 
-    def has_less_of(self, text: str) -> bool:
+    def has_less_of(self, text: str, tests: Source) -> bool:
         """Whether the change takes away what an assertion is about."""
         parts = telling_parts(text) - _ASSERTING
         shared = parts & self._dwindled
-        return bool(self.dropped_name(text)) or (len(shared) >= 2 and 2 * len(shared) > len(parts))
+        return bool(self.dropped_name(text, tests)) or (len(shared) >= 2 and 2 * len(shared) > len(parts))
 
-    def dropped_subject(self, case: Case) -> str:
+    def dropped_subject(self, case: Case, tests: Source) -> str:
         """What the test was about, if the change takes that out of the product."""
-        if name := self.dropped_name(case.text):
+        if name := self.dropped_name(case.text, tests):
             return name
         own = telling_parts(stem(case.path))
         if name := min((each for each in self._deleted if own and telling_parts(each) == own), default=""):
             return name
         if language_name(case.path) == "rust" and stem(case.path) in self._deleted:
             return stem(case.path)
+        if names := [each for each in telling_parts(case.text) & self._gone_parts if each not in tests.text.lower()]:
+            return min(names)
         parts = telling_parts(case.name)
         shared = parts & self._dwindled
         return " ".join(sorted(shared)) if len(shared) >= 2 and 2 * len(shared) >= len(parts) else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from onplan.core.findings import ChangedTest, Finding
 from onplan.core.text import count, quoted
@@ -11,7 +12,7 @@ from onplan.evidence.flags import doubles
 from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
 from onplan.evidence.flags.expectations import Gains, compare, is_plumbing, live
 from onplan.evidence.flags.matching import leaves_collection, match
-from onplan.evidence.flags.tokens import flat, is_literal, name_parts
+from onplan.evidence.flags.tokens import flat, name_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ _SMOKE = (
     r"\b(not?|never|without|doesn|don|shouldn|won|smoke|runs?|works?|ok|succeeds?|imports?|importable|compiles?"
     r"|builds?|loads?|renders?|accepts?|allows?|valid|noop|safe|idempotent|race|concurrent|bench\w*|regression|issue)\b"
 )
+_IDLE = frozenset("print println log Log Logf Println Parallel puts function async func if for while".split())
+_NEW_STEP_TOKENS = 3  # fewer may be no more than a print where an assertion was
 
 
 class TestReading:
@@ -130,11 +133,17 @@ class TestReading:
             is_flag = not self._product.changed and self._keeps_its_inputs(old, new, difference)
             why = "though no code changed" if is_flag else "along with other changes"
             text = f"has {quoted(after.text)} in place of {quoted(before.text)}, {why}"
+            if after.text == before.text:  # the value has a name
+                text = f"has a new expected value for {quoted(after.text)}, {why}"
             self._find("test_weakened", new, text, after.line, is_flag=is_flag)
             return "weakened" if is_flag else "rewritten"
         if difference.lost:
             text = f"loses {count(len(difference.lost), 'assertion')} along with a change to the code"
             self._find("test_weakened", new, text, is_flag=False)
+        elif difference.replaced and old.name != new.name:
+            self._find(
+                "test_removed", old, f"gives way to {quoted(new.name)}, which asserts other things", is_flag=False
+            )
         is_kept = not difference.lost and not difference.replaced
         return "extended" if is_kept and difference.gained else "rewritten"
 
@@ -142,11 +151,11 @@ class TestReading:
         for before, after in difference.loosened:
             if after.strength == VACUOUS:
                 return f"can no longer fail on {quoted(before.text)}", after.line
-            if not self._product.dropped_name(before.text):
+            if not self._product.dropped_name(before.text, new.source):
                 return f"has {quoted(after.text)} in place of the stricter {quoted(before.text)}", after.line
-        if lost := [each for each in difference.lost if not self._product.has_less_of(each.text)]:
+        if lost := [each for each in difference.lost if not self._product.has_less_of(each.text, new.source)]:
             dropped = " ".join(set(old.tokens) - set(new.tokens))
-            if not self._product.dropped_name(dropped) and not self._follows_the_code(old, new, lost):
+            if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(old, new, lost):
                 noun = "case" if lost[0].relation == "row" else "assertion"
                 return f"loses {count(len(lost), noun)}, starting with {quoted(lost[0].text)}", new.line
         if name := doubles.mocked_subject(old, new):
@@ -155,9 +164,8 @@ class TestReading:
 
     def _follows_the_code(self, old: Case, new: Case, lost: Sequence[Assertion]) -> bool:
         """Whether the test takes new steps through changed code, and keeps most of what it asserted."""
-        return (
-            2 * len(lost) < len(old.assertions) and bool(set(_steps(new)) - set(old.tokens)) and self._product.changed
-        )
+        is_reworked = len(set(new.steps) - set(old.tokens)) >= _NEW_STEP_TOKENS
+        return is_reworked and 2 * len(lost) < len(old.assertions) and self._product.changed
 
     def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
         """Whether only expected values changed. With new inputs, a new result is no surprise."""
@@ -169,33 +177,40 @@ class TestReading:
             b.relation == "row" or a.literals or b.literals or a.negated != b.negated for a, b in difference.rewritten
         ):
             return False
-        return [*filter(is_literal, _steps(old))] == [*filter(is_literal, _steps(new))]
+        expected = {token for pair in difference.rewritten for each in pair for token in each.expected}
+        return old.inputs - expected == new.inputs - expected
 
     def _read_removed(self, case: Case) -> None:
         after = self._edits[case.path].after
         needed = [each for each in case.assertions if each.strength > VACUOUS and not is_plumbing(each)]
-        if needed and all(map(self._gains.hold, needed)):
+        if needed and all(self._gains.hold(each, case) for each in needed):
             return  # split, merged or made into a table
         self._record(case, "removed")
         if any(skip.reach == "always" and skip.how != "only" for skip in case.skips):
             self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
-        elif name := self._product.dropped_subject(case):
+        elif name := self._product.dropped_subject(case, after):
             self._find("test_removed", case, f"is removed along with {quoted(name)}", is_flag=False)
-        elif self._gains.supersede(case):
+        elif self._gains.supersede(case, by_name=self._product.changed):
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
+        elif not case.assertions and len(after.cases) >= len(self._edits[case.path].before.cases):
+            self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
         elif case.assertions and not live(case):
             self._find("test_removed", case, "is removed; it could not fail", is_flag=False)
         else:
             self._find("test_removed", case, "is removed, or is no longer collected")
 
     def _read_added(self, case: Case) -> None:
-        is_weak = self._read_skips((), case.skips, case, is_new=True)
+        habits = {skip.text for old in self._edits[case.path].before.cases for skip in old.marks if not skip.owner}
+        skips = [skip for skip in case.skips if skip.how == "only" or skip.text not in habits]
+        is_weak = self._read_skips((), skips, case, is_new=True)
         if not case.skips and not live(case) and not self._asserts_unseen(case):
-            is_smoke = not case.assertions and _calls(case) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
-            self._find("test_weakened", case, "asserts nothing", is_flag=not is_smoke)
-            is_weak = not is_smoke
+            # What it calls may be a harness that asserts, unless that is the very code that the change brings.
+            calls = _calls(case)
+            is_smoke = bool(calls) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
+            is_weak = bool(case.assertions) or (not is_smoke and all(map(self._product.defines, calls)))
+            self._find("test_weakened", case, "asserts nothing" if is_weak else "has no assertion", is_flag=is_weak)
         self._record(case, "weakened" if is_weak else "added")
 
     def _asserts_unseen(self, case: Case) -> bool:
@@ -218,16 +233,20 @@ class TestReading:
                 )
             )
         for name in doubles.replaced_imports(edit):
-            if not self._product.dropped_name(name):
+            if not self._product.dropped_name(name, None):
                 self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
         if not edit.before.text or not edit.after.text:
             return
         for name, old in edit.before.helpers.items():
             new = edit.after.helpers.get(name)
-            if new and old.text != new.text and live(old) and not live(new):
-                lost = compare(old, new, self._gains)
-                if (lost.lost or lost.loosened) and not self._asserts_unseen(new):
-                    self._find("test_weakened", new, "is a helper of tests, and no longer asserts anything")
+            if not new or old.text == new.text or not live(old):
+                continue
+            # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
+            is_emptied = not live(new) and not self._asserts_unseen(new)
+            if is_emptied or not self._product.changed:
+                weakening = self._weakening(old, new, compare(old, new, self._gains))
+                if weakening:
+                    self._find("test_weakened", new, *weakening)
 
 
 def _new_hooks(edit: Edit) -> list[Skip]:
@@ -236,16 +255,10 @@ def _new_hooks(edit: Edit) -> list[Skip]:
     return [hook for hook in new if (hook.owner, hook.reach, flat(edit.after.language.tokens(hook.text))) not in known]
 
 
-def _steps(case: Case) -> list[str]:
-    """The tokens of a test, without its name and its assertions."""
-    text = case.text
-    for each in case.assertions:
-        text = text.replace(each.text, "")
-    return [token for token in case.source.language.tokens(text) if token.lstrip('"') != case.name]
-
-
-def _calls(case: Case) -> bool:
-    return case.tokens.count("(") > (1 if case.source.language.style != "slash" else 2) or "import" in case.tokens
+def _calls(case: Case) -> set[str]:
+    """An import counts, since it runs code."""
+    called = {name for name, after in pairwise(case.steps) if name.isidentifier() and after in ("(", "!")}
+    return (called - _IDLE) | {"import"}.intersection(case.steps)
 
 
 def _said(case: Case) -> str:
