@@ -17,14 +17,16 @@ def test_a_person_approves_drops_a_command_and_watches_a_check(tmp_path):
     with Rig("claude", tmp_path) as rig:
         for name, text in {**plan_files(2), "checks/1.sh": "echo '[bold]live output'\n"}.items():
             rig.write(name, text)
-        terminal = Terminal(rig, ["sh", "-c", "onplan approve task_plan.md && onplan done 1 -m x && onplan status"])
+        terminal = Terminal(
+            rig, ["sh", "-c", "onplan approve task_plan.md && date > a && onplan done 1 -m x && onplan status"]
+        )
         rig.callback(terminal.close)
         terminal.wait(r"\[2\] sh checks/2.sh[\s\S]*Approve\?")
         terminal.type("2")
         terminal.wait(r"task 2, stated, dropped[\s\S]*Approve\?")
         terminal.type("y")
         screen = terminal.wait("EXITED 0")
-    assert "[bold]live output" in screen and "━" in screen and "✓ 1  Make part 1  done, verified" in screen
+    assert "[bold]live output" in screen and "━" in screen and "✓ 1  Make part 1  done, checked" in screen
 
 
 def test_piped_output_is_plain_and_a_status_line_is_one_line(app, tmp_path):

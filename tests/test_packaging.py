@@ -33,6 +33,6 @@ def test_the_demo_runs_from_a_base_install(tmp_path, source):
     user = Scratch(tmp_path)
     user.env["PATH"] = f"{tmp_path / 'a venv/bin'}:/usr/bin:/bin"
     shown = user.sh("onplan demo </dev/null", CLAUDECODE="1")
-    assert shown.index("Sent back") < shown.index("Refused") < shown.index("The plan is complete")
+    assert shown.index("Sent back") < shown.index("Refused") < shown.index("2 verified, 1 checked")
     assert "'mcp' extra" in user.sh("onplan mcp 2>&1; test $? = 2")
     assert "approve" in user.sh("onplan --help") and "created" in user.sh("onplan init --recipe ship")

@@ -83,7 +83,7 @@ def test_the_slash_command_approves_and_the_agent_cannot_use_it(claude):
     claude.script(say("Starting."), *attempts, *finish(1, 2, 3))
     claude.prompt("/onplan:approve task_plan.md")
     assert claude.model.saw("The person approved the plan") and claude.model.saw("only a person may skip")
-    assert all(task["verified"] for task in json.loads(claude.sh("onplan status --json").stdout)["tasks"])
+    assert json.loads(claude.sh("onplan status --json").stdout)["state"] == "complete"
 
 
 def test_the_skill_teaches_the_loop(approved):

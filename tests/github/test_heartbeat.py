@@ -24,7 +24,9 @@ def working(github, app):
 def stamps(machine):
     """When the slot was last claimed, and which claim was last sent."""
     with machine.project() as project:
-        return project.ledger.memo("published:task_plan")["stamp"], project.ledger.memo("outbox:task_plan").get("stamped", 0)
+        return project.ledger.memo("published:task_plan")["stamp"], project.ledger.memo("outbox:task_plan").get(
+            "stamped", 0
+        )
 
 
 def wait_for_stamp(machine):

@@ -18,6 +18,7 @@ def ship(scratch, github):
         scratch.commit()
         onplan.approve(project, onplan.propose(project))
         for task in "1234":
+            scratch.change("findings.md")
             onplan.done(project, task, "Did it.")
     return scratch
 

@@ -14,7 +14,7 @@ from tests.support import GOAL, phase_plan
 
 
 def test_the_issue_holds_the_whole_plan(github, app):
-    finish(app, 1)
+    app.prove(1)
     assert f"{REPO}#1" in app.run("publish", "--repo", REPO)
     issue = github.issues[1]
     assert (github.labels(), issue["type"], issue["title"]) == (["planning"], {"name": "Plan"}, "kettle")

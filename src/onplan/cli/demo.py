@@ -54,7 +54,7 @@ def _story(stage: _Stage) -> None:
 
     stage.scene("The agent does one task, and stops")
     stage.solve(1)
-    stage.onplan("agent", "done", "1", "-m", "Joined the words.", lines=slice(1))
+    stage.onplan("agent", "done", "1", "-m", "Joined the words.", lines=slice(1), saying="done, verified")
     stage.stop("Task 1 is done. I will leave the rest for later.", held=True)
 
     stage.scene("It claims a task that it has not touched")
@@ -66,7 +66,7 @@ def _story(stage: _Stage) -> None:
 
     stage.scene("So it does the work")
     stage.solve(2)
-    stage.onplan("agent", "done", "2", "-m", "Kept only the words.", lines=slice(1))
+    stage.onplan("agent", "done", "2", "-m", "Kept only the words.", lines=slice(1), saying="done, verified")
     stage.write("edits README.md", {"README.md": "`slug(title)` is safe in a URL.\n"})
     stage.onplan("agent", "done", "3", "-m", "Described it.", lines=slice(1))
     stage.stop("The plan is finished.", held=False)
@@ -103,11 +103,11 @@ class _Stage:
         console.print()
         console.rule(Text(title, style="bold"), align="left", style="dim")
 
-    def onplan(self, who: str, *arguments: str, refused: bool = False, lines: slice) -> None:
+    def onplan(self, who: str, *arguments: str, refused: bool = False, lines: slice, saying: str = "") -> None:
         self._say(who, f"$ {shlex.join(['onplan', *arguments])}")
         result = self._run([sys.executable, "-m", "onplan", *arguments], self.env if who == "you" else self.agent_env)
         printed = (result.errors or result.output).removeprefix("onplan: ")
-        self._expect(result.status == refused, printed)
+        self._expect(result.status == refused and saying in printed, printed)
         if shown := printed.splitlines()[lines]:
             self._say("onplan", ("Refused: " if refused else "") + "\n".join(shown), "red" if refused else "")
 

@@ -48,7 +48,7 @@ def decide(standing: Standing, session: Session, stop: Stop, look: Callable[[], 
     if standing.approved and session.awaits_last_word(standing.progress) and not stop.planning:
         from onplan.core.last_word import last_word
 
-        notice = "\n".join([f"onplan: plan {standing.id} is complete.", *last_word(standing)])
+        notice = "\n".join([f"onplan: {line(standing.progress.path)} is complete.", *last_word(standing)])
         return Decision(outcome="ended", notice=notice, session=session.replace(told_end=standing.progress.moves))
     if not standing.approved or standing.contract.mode != "gated" or stop.planning:
         return Decision(outcome="silent", session=session)

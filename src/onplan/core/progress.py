@@ -125,8 +125,9 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
             return {**_UNCLAIMED, "holder": fact.holder}
         case facts.Noted():
             return {"records": task.records + 1}
-        case facts.Checked() if fact.failed_before:
-            return {"failed_before": {**(task.failed_before or {}), fact.command: fact.failed_before}}
+        case facts.Checked() if fact.failed_before or (fact.stage == "start" and task.failed_before):
+            failed = {**(task.failed_before or {}), fact.command: fact.failed_before}
+            return {"failed_before": {command: tests for command, tests in failed.items() if tests} or None}
         case facts.Refused():
             return {"strikes": task.strikes + fact.is_strike, "failed_check": fact.failed_check or task.failed_check}
         case facts.Violated():

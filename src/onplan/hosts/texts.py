@@ -10,7 +10,8 @@ onplan holds you to a plan that a person approved:
 1. `onplan start` claims the next task and shows it.
 2. Do the work, with a test that fails without it. Keep what you learn: `onplan note -m "..."`.
 3. `onplan done ID -m "what you did"` runs the checks, reads your change and ticks the plan.
-   If it refuses, fix the cause; never weaken a test. If a flag is rightly so, add `--explain "why"`.
+   Do not tick the plan yourself. If it refuses, fix the cause; never weaken a test.
+   If what it flags is right, add `--explain "why"`.
 4. Go straight on. Do not ask whether to continue.
 
 To stop early, first record why, then tell the person:

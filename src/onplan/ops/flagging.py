@@ -28,7 +28,9 @@ def read(change: Change | None) -> ChangeReading:
 
     try:
         return read_change(change)
-    except Exception as error:
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in the parser is no `Exception`
         return ChangeReading(unread=[f"the change: a bug in onplan ({line(repr(error), 200)})"])
 
 

@@ -89,7 +89,8 @@ class Checker:
         return self.now
 
     def forget_look(self) -> None:
-        """The code has been put back as it was."""
+        """The code has been replaced, and not by a check."""
+        self._done.clear()
         self._is_looked_at, self.is_unchanged = False, True
 
     def look_again(self, own: Collection[str] = ()) -> list[str]:
@@ -175,7 +176,7 @@ class Checker:
         self._is_looked_at, now = False, self.now
         task = self.standing.progress.task(key)
         started = self.code.named(task.baseline) if ":" in task.baseline and not check.is_judged_by_difference else None
-        is_before = now and started and started.fingerprint == now.fingerprint
+        is_before = now and (stage == "start" or (started and started.fingerprint == now.fingerprint))
         fact = Checked(
             command=run.command,
             passed=run.passed,

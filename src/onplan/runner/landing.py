@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,9 +12,11 @@ from onplan.core.facts import Reopened
 from onplan.core.last_word import debts_text
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
+from onplan.core.verdict import checks_for_tasks
 from onplan.ops import closing, done
 from onplan.ops.gather import Span
 from onplan.project import reading
+from onplan.project.baseline import hurried
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
 from onplan.project.project import Project
@@ -69,6 +71,7 @@ class Landing:
         tip, claimed = self._branch.tip, [standing.keys.index(attempt.key)]
         with self._checker(standing, log) as checker:
             try:
+                self._run_checks_on(tip, checker, claimed[0], log)
                 candidate = self._merge(attempt, report, tip)
                 self._prepare(standing, report.changed, log)
                 done.take_up(checker, claimed, report.message)
@@ -129,6 +132,18 @@ class Landing:
             Checker(self._project, standing, lambda text: print(text, end="", file=file)) as checker,
         ):
             yield checker
+
+    def _run_checks_on(self, tip: str, checker: Checker, index: int, log: Path) -> None:
+        """A check of the task's own that fails on the tip, and passes once its commit is added, witnesses the work."""
+        standing = checker.standing
+        if own := [each for each in checks_for_tasks(standing, [index]) if not each.is_judged_by_difference]:
+            self._worktree.reset(tip)
+            with suppress(RefusedError):  # a set-up may need the very work that is about to land
+                self._prepare(standing, [], log)
+                checker.look()
+                for check in own:
+                    checker.run(hurried(checker, check), "start", standing.keys[index])
+            checker.forget_look()
 
     def _span(self, checker: Checker, base: str, report: Report) -> Span:
         """The attempt's own files alone: not other tasks' work, nor what was laid or set up in the worktree."""

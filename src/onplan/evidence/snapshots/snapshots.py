@@ -26,6 +26,9 @@ class Snapshot(Record):
     fingerprint: str  # of the content alone, so neither a commit nor another worktree changes it
     is_uncommitted: bool = False  # known only as it is taken
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Snapshot) and (self.head, self.fingerprint) == (other.head, other.fingerprint)
+
 
 class Snapshots:
     """`store` is a private folder that worktrees and processes share. `left_out` is what is not code."""

@@ -114,7 +114,7 @@ class _Listener:
                 record["outcome"] = "unloadable"
         fixture = re.fullmatch(r"(setUp|tearDown)(?:Class|Module) \((.*)\)", test.id())
         if not fixture:
-            key = id(getattr(test, "test_case", test))  # a skipped subtest stands for its test
+            key = id(test.test_case if type(test).__name__ == "_SubTest" else test)  # it stands for its test
             if self.records.get(key, {}).get("outcome") != "failed":
                 self.records[key] = record
         elif fixture[1] == "tearDown":
