@@ -1,4 +1,4 @@
-"""What evidence costs a plan of ten tasks, each of which adds a module and its test: in runs of the suite, and in time."""
+"""What evidence costs a plan of ten tasks that each add a module and its test, in runs of the suite and in time."""
 
 import subprocess
 import time

@@ -31,8 +31,11 @@ def test_a_branch_that_has_the_work_has_the_plan(scratch):
 def test_each_task_may_have_a_branch_of_its_own(app):
     for task in (1, 2):
         app.sh(f"git switch -qc part-{task} main")
-        app.finish(task, session="s1")
+        if task == 2:
+            assert "lives on the branch part-1" in app.run("done", task, "-m", "x", session="s1", status=1)
+        app.prove(task, session="s1")
         app.commit()
+    assert "work of task 1 is on part-1" in app.run("verify", status=1) and app.evidence()[0] == "verified"
     assert app.states() == ["done", "done", "pending"] and "Task 3" in app.stop()
 
 
@@ -73,7 +76,12 @@ def test_work_that_comes_back_from_the_stash_is_done_again(app):
 
 
 @pytest.mark.parametrize(
-    ("title", "work"), [("Delete the draft", "rm draft.txt"), ("Publish", "mv draft.txt final.txt")]
+    ("title", "work"),
+    [
+        ("Delete the draft", "rm draft.txt"),
+        ("Publish", "mv draft.txt final.txt"),
+        ("Rename it", "rm draft.txt; date > b"),
+    ],
 )
 def test_a_later_task_may_take_an_earlier_ones_files_away(scratch, title, work):
     scratch.write({"plan.md": f"- [ ] Write a draft\n- [ ] {title}\n- [ ] Rest\n"}).commit()
@@ -82,3 +90,24 @@ def test_a_later_task_may_take_an_earlier_ones_files_away(scratch, title, work):
     scratch.sh(work)
     scratch.run("done", 2, "-m", "x")
     assert scratch.states() == ["done", "done", "pending"]
+
+
+def test_a_new_file_does_not_make_up_for_work_that_was_thrown_away(app):
+    app.finish(1)
+    app.sh("rm out/1.txt")
+    app.finish(2)
+    assert app.states() == ["pending", "done", "pending"]
+
+
+def test_a_task_whose_change_was_rightly_undone_can_be_finished_again(scratch):
+    scratch.write({"plan.md": "- [ ] Add a debug print\n- [ ] Rest\n"}).commit().run("approve", "plan.md", "-y")
+    scratch.change().run("done", 1, "-m", "x")
+    scratch.sh("rm work.txt")
+    scratch.run("done", 1, "-m", "x", "--explain", "It has served.")
+    assert scratch.states() == ["done", "pending"]
+
+
+def test_a_session_may_take_up_the_plan_of_the_branch_that_it_is_on(scratch):
+    on_its_own_branch(scratch).sh("git switch -qc teapot main")
+    scratch.write({"task_plan.md": "# Teapot\n\n- [ ] Glaze it\n"}).run("approve", "task_plan.md", "-y")
+    assert "complete" in scratch.change().run("done", 1, "-m", "x", session="s1")

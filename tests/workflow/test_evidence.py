@@ -197,7 +197,7 @@ def test_a_flaky_test_neither_refuses_nor_witnesses(scratch):
     flaky += "    assert not os.path.exists(path) or os.unlink(path)\n"
     shop(scratch, {"tests/test_net.py": flaky}).run("start")
     said = scratch.write({"../home/down": ""}).change().run("done", 1, "-m", "x")
-    assert "Flaky" in said and "done, checked" in said and whole_runs(scratch) == 2
+    assert "Flaky" in said and "done, checked" in said and whole_runs(scratch) == 3
 
 
 def test_a_missing_runner_is_set_aside(scratch):

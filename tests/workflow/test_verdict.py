@@ -132,9 +132,9 @@ def test_a_pass_is_reused_while_the_code_is_unchanged(scratch):
     ripen(scratch)
     scratch.run("start", 2)
     assert "complete" in scratch.run("done", 2, "-m", "x", "--explain", "Task 1 did it.")
-    assert runs(scratch) == 2  # at the first start, and at the first done
+    assert runs(scratch) == 3  # twice at the first start, since one failure may be chance, and at the first done
     scratch.run("verify")
-    assert runs(scratch) == 3
+    assert runs(scratch) == 4
 
 
 def test_one_flake_at_closing_reopens_nothing(scratch):
@@ -160,6 +160,21 @@ def test_a_person_waives_what_the_plan_owes(scratch):
     approved(scratch, plan("", top="**Check:** `sh suite.sh`")).change().run("done", 1, "-m", "x", status=1)
     assert "complete" in scratch.run("accept", "-m", "The suite is wrong.")
     assert scratch.evidence() == ["unverified"] and "The suite is wrong." in scratch.run("report")
+    assert "A person waived `sh suite.sh`" in scratch.run("verify", status=1)
+
+
+def test_waiving_a_shared_check_leaves_those_that_have_it_unverified(scratch):
+    ripen(approved(scratch, plan(CHECK, CHECK, "- **Check:** `test -f work.txt`")))
+    scratch.change().run("done", 2, "-m", "x")
+    scratch.change().write({"fruit.txt": "rotten\n"}).run("done", 3, "-m", "x", status=1)
+    scratch.run("accept")
+    assert scratch.evidence() == ["unverified", "unverified", "checked"]
+
+
+def test_one_chance_failure_at_the_start_is_no_witness(scratch):
+    approved(scratch, plan("- **Check:** `test -f ../warm || ! touch ../warm`"), {}).run("start")
+    scratch.change().run("done", 1, "-m", "x")
+    assert scratch.evidence() == ["checked"]
 
 
 def test_a_red_step_is_not_run_again_but_a_search_is(scratch):

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any, NoReturn
 
+    from onplan.project.project import Project
+
 # Each module has `NAME_command(project, args) -> int | None` and `NAME_arguments(parser)`.
 COMMANDS = {
     "install": ("setup", "Add onplan's hooks to your agent hosts"),
@@ -136,8 +138,22 @@ def _dispatch(arguments: Sequence[str]) -> int:
     with WiredProject.around(getattr(args, "plan", None)) as project:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
-        status: int | None = args.handler(project, args)
+        try:
+            status: int | None = args.handler(project, args)
+        finally:
+            if project.has_upgraded_ledger:
+                _repoint_hooks(project)
     return status or 0
+
+
+def _repoint_hooks(project: Project) -> None:
+    """The guard may name an older onplan that is still installed, and that can no longer open this ledger."""
+    from onplan.hosts.guard import write_guard
+
+    try:
+        write_guard(project.env)
+    except (OnplanError, OSError):
+        print("onplan: the ledger was upgraded. To upgrade the hooks, a person runs: onplan install", file=sys.stderr)
 
 
 def _fail(message: str, status: int) -> int:

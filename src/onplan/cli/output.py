@@ -83,7 +83,7 @@ def _idle(result: Outcome) -> str:
     if result.done == result.total:
         owed = f" The plan owes {result.owed}." if result.owed else ""
         return f"Every task is finished.{owed} `onplan done` runs the closing checks."
-    return "The tasks that are ready are claimed by, or reserved for, other agents."
+    return "The tasks that are ready are claimed by, or reserved for, an agent."
 
 
 def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:

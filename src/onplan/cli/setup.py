@@ -53,7 +53,8 @@ def install_command(project: Project, args: Namespace) -> None:
     lines += [("good", each) for each in changed]
     for host in map(load_host, names):
         lines.append(("heading", _headline(host.title, host.tier, host.limit)))
-        lines += [("warning", f"  Note: {host.advice}.")] * bool(host.advice)
+        if host.advice:
+            lines.append(("warning", f"  Note: {host.advice}."))
     output.print_lines(project, [*lines, ("plain", "Next: onplan approve PLAN. `onplan doctor` checks the set-up.")])
 
 
@@ -84,12 +85,12 @@ def doctor_command(project: Project, args: Namespace) -> int:
 
 
 def _headline(title: str, tier: str, limit: str) -> str:
-    return f"{title}: {tier}{f' ({limit})' * bool(limit)}"
+    return f"{title}: {tier}{f' ({limit})' if limit else ''}"
 
 
 def _describe(host: HostHealth) -> Iterator[tuple[str, str]]:
     if not host.installed:
-        remedy = f", though in use; run `onplan install --host {host.host}`" * host.in_use
+        remedy = f", though in use; run `onplan install --host {host.host}`" if host.in_use else ""
         yield "warning" if host.in_use else "quiet", f"{host.title}: not installed{remedy}"
     else:
         yield "heading", _headline(host.title, host.tier, host.limit)

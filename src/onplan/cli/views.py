@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 
 from onplan.cli import output
-from onplan.core.text import count, line, quoted, some, word
+from onplan.core.last_word import said_of
+from onplan.core.text import count, line, some, word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
         for flag in task.flags:
             where = f" at {line(flag.path)}:{flag.line}" if flag.line else ""
             yield "warning", f"Flag on task {line(task.id)} ({flag.kind}{where}): {line(flag.text, 400)}"
-            yield "quiet", f"  The agent says: {quoted(flag.explanation, 400)}"
+            yield "quiet", f"  {said_of(flag.explanation)}"
     if status.owed:
         yield "warning", f"Owed before the plan can complete: {some([each.test or each.check for each in status.owed])}"
         yield "quiet", "  A person waives that with: onplan accept"
@@ -165,7 +166,7 @@ def verify_command(project: Project, args: Namespace) -> int:
         output.print_json(result)
     elif result.ok:
         opening = "Verified" if not (result.checked or result.unverified) else "Checked"
-        passed = f"{count(result.checks_run, 'check')} passed"
+        passed = f"{count(result.checks_passed, 'check')} passed"
         lines = [("good", f"{opening} {result.plan}: the ledger is intact, every task is finished, and {passed}.")]
         lines.append(("plain", f"Evidence: {result.summary}."))
         if result.unverified:

@@ -182,6 +182,7 @@ class Reopened(Fact, kind="reopened"):
     reason: str = ""
     waived: Sequence[str] | None = None  # the waivers that stay; None for all
     failed_check: str = ""  # the check that failed at closing, if that is why
+    is_work_gone: bool = False
 
 
 # Evidence
@@ -204,14 +205,16 @@ class Checked(Fact, kind="checked"):
     has_only_old_failures: bool = False
     log: str = ""
     # On the code that the task started from: the ids of the tests that failed, or "" for the check as a whole.
-    failed_before: Sequence[str] = ()
+    failed_before: Sequence[str] | None = None
 
 
 class Baselined(Fact, kind="baselined"):
     """What a check that is judged by difference said of the approved code."""
 
     command: str
-    old: str = ""  # the stored ids of the failures that are excused
+    old: str = (
+        ""  # stored: the id of each failure that is excused, with the kind of error that it must still be, if any
+    )
     is_slow: bool = False  # it was cut short, so its tests are tried on the approved code only when they fail
     is_set_aside: bool = False
     remark: str = ""  # for the person

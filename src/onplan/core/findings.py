@@ -20,6 +20,7 @@ class Finding(Record):
     text: str
     subject: str = ""  # the test, function or setting; with `kind` and `path`, it outlasts a shift of lines
     explanation: str = ""  # the agent's
+    since: str = ""  # the snapshot from which reading the change raises it; empty if a run did
 
     @property
     def identity(self) -> tuple[str, str, str]:

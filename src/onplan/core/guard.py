@@ -101,11 +101,11 @@ def _swept(arguments: Sequence[str]) -> list[str]:
     if verb == "stash" and operands <= {"push", "save", "."}:
         everything = "a" in flags or "--all" in rest
         untracked = everything or "u" in flags or "--include-untracked" in rest
-        return ["modified"] + ["untracked"] * untracked + ["ignored"] * everything
+        return ["modified", *(["untracked"] if untracked else []), *(["ignored"] if everything else [])]
     if verb == "clean" and operands <= {".", ":/"} and "n" not in flags and "--dry-run" not in rest:
-        return ["ignored"] if "X" in flags else ["untracked"] + ["ignored"] * ("x" in flags)
+        return ["ignored"] if "X" in flags else ["untracked", "ignored"] if "x" in flags else ["untracked"]
     discards = (verb == "reset" and "--hard" in rest) or (verb in ("checkout", "restore") and "." in operands)
-    return ["modified"] * discards
+    return ["modified"] if discards else []
 
 
 def _after_git_options(arguments: Sequence[str]) -> Sequence[str]:

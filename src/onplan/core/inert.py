@@ -34,7 +34,7 @@ def code(text: str, most_bytes: int = 200, *, in_table: bool = False) -> str:
     """One line as a code span."""
     flat = _closing_nothing(line(text, most_bytes)) or " "
     ticks = _fence(flat, 1)
-    padding = " " * ("`" in flat)
+    padding = " " if "`" in flat else ""
     span = f"{ticks}{padding}{flat}{padding}{ticks}"
     return span.replace("|", "\\|") if in_table else span
 

@@ -22,9 +22,7 @@ def last_word(standing: Standing) -> list[str]:
         lines.append(totals_text(totals))
     flagged = [(task.id, flag) for at, task in enumerate(standing.tasks) for flag in standing.flags(at)]
     for name, flag in flagged[:_FLAGS_TOLD]:
-        lines.append(
-            f"Task {line(name)} is flagged: {flag_text(flag)}. The agent says: {quoted(flag.explanation, 400)}"
-        )
+        lines.append(f"Task {line(name)} is flagged: {flag_text(flag)}. {said_of(flag.explanation)}")
     if flagged:
         more = f"`onplan report` has {len(flagged) - _FLAGS_TOLD} more. " if len(flagged) > _FLAGS_TOLD else ""
         lines.append(f"{more}If you agree: onplan accept {word(flagged[0][0])}")
@@ -54,6 +52,30 @@ def limits_of(standing: Standing) -> Iterator[str]:
     for command in progress.at_approval:
         if (baseline := progress.baseline_of(command)) and baseline.remark:
             yield f"`{line(command, 100)}`: {baseline.remark}."
+    if progress.flaky:
+        yield f"Flaky, since they failed once and then passed: {some(progress.flaky)}."
+    stored = [(task, progress.tasks.get(key, {})) for key, task in zip(standing.keys, standing.tasks, strict=True)]
+    debts = [*progress.waived_debts, *(each for _, data in stored for each in data.get("waived_debts", ()))]
+    waived = [test or f"`{command}`" for command, test in debts]
+    waived += [f"the checks of task {task.id}" for task, data in stored if "checks" in data.get("waived", ())]
+    if waived:
+        yield f"A person waived {some(waived)}."
+    yield from absences(standing)
+
+
+def absences(standing: Standing) -> Iterator[str]:
+    places: dict[str, list[str]] = {}
+    for key, task in (
+        zip(standing.keys, standing.tasks, strict=True) if standing.elsewhere and not standing.away else ()
+    ):
+        if key in standing.elsewhere:
+            places.setdefault(standing.elsewhere[key], []).append(task.id)
+    for place, names in places.items():
+        yield f"The work of task {some(names)} is on {line(place)}, not here, so the checks here say nothing of it."
+
+
+def said_of(explanation: str) -> str:
+    return f"The agent says: {quoted(explanation, 400)}" if explanation else "Nobody has explained it."
 
 
 def flag_text(flag: Finding) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FINISHED: tuple[TaskState, ...] = ("done", "skipped")
 _TREES_REMEMBERED = 8
+_FLAKES_REMEMBERED = 20
 
 
 class TaskProgress(Record):
@@ -30,7 +31,7 @@ class TaskProgress(Record):
     holder: str = ""  # the session or named agent that claims it
     part: str = ""  # the sub-agent, within that session
     tree: str = ""  # the linked worktree it was started in
-    baseline: str = ""  # the snapshot that it started from
+    start_code: str = ""  # the snapshot that it started from
     failed_before: Mapping[str, Sequence[str]] | None = None  # what each of its checks failed on that snapshot
     strikes: int = 0
     violations: int = 0
@@ -49,7 +50,7 @@ class TaskProgress(Record):
 class Progress(Record):
     id: str
     tasks: dict[str, dict[str, Any]]
-    baselines: dict[str, str]  # by work tree, the snapshot at the latest `done`
+    done_code: dict[str, str]  # by work tree, the snapshot at the latest `done`
     branches: Mapping[str, str] = {}  # by work tree, where the plan was last worked on
     path: str = ""
     tree: str = ""  # the linked worktree that holds the plan file
@@ -70,6 +71,8 @@ class Progress(Record):
     old: Mapping[str, int] = {}
     unstarted: Mapping[str, str] = {}
     owed: Sequence[Debt] = ()
+    waived_debts: Sequence[Sequence[str]] = ()  # those that no one task left
+    flaky: Sequence[str] = ()
     totals: Totals | None = None
 
     setup: Mapping[str, str] | None = None  # the project, mode and recipe given to `init`
@@ -100,7 +103,7 @@ class Progress(Record):
 
 
 def new_progress(plan_id: str) -> Progress:
-    return Progress(id=plan_id, tasks={}, baselines={})
+    return Progress(id=plan_id, tasks={}, done_code={})
 
 
 def require_record(task: TaskProgress, task_id: str) -> None:
@@ -111,23 +114,25 @@ def require_record(task: TaskProgress, task_id: str) -> None:
 
 _UNCLAIMED = {"holder": "", "part": ""}
 _CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0, "failed_check": ""}
-_AT_REST = {**_UNCLAIMED, **_CLEARED, "baseline": "", "tree": "", "failed_before": None}
+_AT_REST = {**_UNCLAIMED, **_CLEARED, "start_code": "", "tree": "", "failed_before": None}
 
 
 def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, Any]:
     match fact:
         case facts.Started():
-            claim = {"holder": fact.holder, "part": fact.part, "tree": fact.tree, "baseline": fact.baseline}
+            claim = {"holder": fact.holder, "part": fact.part, "tree": fact.tree, "start_code": fact.baseline}
             reason = "" if task.blocked_by else task.reason  # why it was reopened still matters
-            failed = task.failed_before if fact.baseline == task.baseline else None
+            failed = task.failed_before if fact.baseline == task.start_code else None
             return {**claim, "state": "in_progress", "blocked_by": "", "reason": reason, "failed_before": failed}
         case facts.HandedOver():
             return {**_UNCLAIMED, "holder": fact.holder}
         case facts.Noted():
             return {"records": task.records + 1}
-        case facts.Checked() if fact.failed_before or (fact.stage == "start" and task.failed_before):
+        case facts.Checked() if fact.failed_before is not None:
             failed = {**(task.failed_before or {}), fact.command: fact.failed_before}
             return {"failed_before": {command: tests for command, tests in failed.items() if tests} or None}
+        case facts.Checked() if not fact.passed and "stage" not in vars(fact):  # a refusal in ledger format 1
+            return {"strikes": task.strikes + 1, "failed_check": fact.command}
         case facts.Refused():
             return {"strikes": task.strikes + fact.is_strike, "failed_check": fact.failed_check or task.failed_check}
         case facts.Violated():
@@ -146,7 +151,15 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
             return {**_AT_REST, "state": "skipped", "reason": fact.reason}
         case facts.Reopened():
             waivers = {} if fact.waived is None else {"waived": fact.waived, "waived_debts": ()}
-            return {**_AT_REST, **waivers, "state": "pending", "reason": fact.reason, "failed_check": fact.failed_check}
+            work = {"work": None, "proof": task.proof.replace(witnesses=())} if fact.is_work_gone else {}
+            return {
+                **_AT_REST,
+                **waivers,
+                **work,
+                "state": "pending",
+                "reason": fact.reason,
+                "failed_check": fact.failed_check,
+            }
     return {}
 
 
@@ -170,9 +183,9 @@ def _accept(task: TaskProgress, fact: facts.Accepted) -> dict[str, Any]:
         "violations": 0,
     }
     if fact.flags:
-        changes["proof"] = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *task.proof.flags], before="")
+        changes["proof"] = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *task.proof.flags])
     if task.state == "blocked":
-        changes |= {**_CLEARED, "state": "in_progress" if task.baseline else "pending"}
+        changes |= {**_CLEARED, "state": "in_progress" if task.start_code else "pending"}
     return changes
 
 
@@ -192,10 +205,12 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             return _assess(plan, fact)
         case facts.Finished():
             _use_up_witnesses(plan, fact)
-            baselines = _by_tree(plan.baselines, fact.tree, fact.baseline) if fact.baseline else plan.baselines
-            return {"last_done": key, "baselines": baselines}
+            done_code = _by_tree(plan.done_code, fact.tree, fact.baseline) if fact.baseline else plan.done_code
+            return {"last_done": key, "done_code": done_code}
         case facts.Accepted():
-            return {"owed": [debt for debt in plan.owed if debt.identity not in fact.debts]}
+            waived = set(map(tuple, fact.debts))
+            owed = [debt for debt in plan.owed if debt.identity not in waived]
+            return {"owed": owed, "waived_debts": plan.waived_debts if key else [*plan.waived_debts, *fact.debts]}
         case facts.Reopened() if plan.state == "complete":
             return {"state": "open"}
         case facts.Completed():
@@ -233,6 +248,7 @@ def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
         "fresh": {**standing, **fact.fresh} if fact.fingerprint else {},
         "old": {command: number for command, number in {**plan.old, **fact.old}.items() if number},
         "unstarted": {command: why for command, why in {**plan.unstarted, **fact.unstarted}.items() if why},
+        "flaky": list(dict.fromkeys([*plan.flaky, *fact.flaky]))[-_FLAKES_REMEMBERED:],
         "owed": plan.owed if fact.owed is None else fact.owed,
     }
 

@@ -20,7 +20,7 @@ class Witness(Record):
     test: str = ""  # its id; empty for the check as a whole
     name: str = ""
     shown_by: Literal["run", "trial"] = "run"
-    state: Literal["passes", "fails", "gone"] = "passes"  # when its check last ran
+    state: Literal["passes", "fails", "gone", "rewritten"] = "passes"  # when its check last ran; rewritten is for good
 
 
 class Proof(Record):
@@ -28,9 +28,8 @@ class Proof(Record):
     empty: Sequence[str] = ()  # the task's checks that ran no test even then
     failing: str = ""  # a check of the task that has failed since
     witnesses: Sequence[Witness] = ()
-    flags: Sequence[Finding] = ()  # explained, and neither mended nor accepted
+    flags: Sequence[Finding] = ()  # neither mended nor accepted
     accepted: Sequence[Finding] = ()
-    before: str = ""  # with flags, the snapshot that they were read from
 
     NESTED = {"witnesses": Witness, "flags": Finding, "accepted": Finding}
 
@@ -43,11 +42,13 @@ class Debt(Record):
     path: str = ""
     name: str = ""
     task: str = ""  # the key of the task that left it, if one did
+    tree: str = ""  # the linked worktree in which it was seen
+    is_red_step: bool = False  # a task wrote the test, and it has never passed
     may_witness: Sequence[str] = ()  # the names of the tests whose passing would show that a task mended it
 
     @property
-    def identity(self) -> list[str]:
-        return [self.command, self.test]
+    def identity(self) -> tuple[str, str]:
+        return self.command, self.test
 
 
 class Work(Record):

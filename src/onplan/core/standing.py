@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 
 from onplan.core.errors import InputError
-from onplan.core.grading import doubt_about, evidence_of
 from onplan.core.progress import FINISHED, Progress, TaskProgress
 from onplan.core.text import line
+from onplan.core.verdict.grading import doubt_about, evidence_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
+    from collections.abc import Callable, Collection, Mapping, Sequence
     from typing import Literal
 
     from onplan.core.actor import Actor
@@ -44,13 +44,14 @@ class Standing:
         warnings: Sequence[str] = (),
         is_live: Callable[[str], bool] = lambda holder: True,
         away: str = "",  # the branch that the plan lives on, if this one lacks its work
+        elsewhere: Mapping[str, str] | None = None,  # by key, where the work of a finished task is, if not here
         thrown_away: Collection[str] = (),  # the keys of finished tasks whose whole change is gone
     ) -> None:
         self.contract, self.progress, self.marks = contract, progress, marks
         self.approved, self.amendment, self.warnings = approved, amendment, warnings
         self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
         self.is_draft, self._is_live = not (progress.contract or lost), is_live
-        self.away, self.thrown_away = away, thrown_away
+        self.away, self.elsewhere, self.thrown_away = away, elsewhere or {}, thrown_away
         self.states: list[TaskState] = list(marks) if self.is_draft else self._task_states()
 
     def _task_states(self) -> list[TaskState]:
@@ -134,7 +135,7 @@ class Standing:
         if witness := next((each for each in task.proof.witnesses if each.state == "passes"), None):
             return f"`{line(witness.name or witness.command, 80)}` fails without its change and passes with it"
         if task.proof.witnesses:
-            return "the test that showed it done no longer runs"
+            return "the test that showed it done has since been changed, skipped or removed"
         if task.proof.ran:
             return "its checks pass, but nothing shows that they depend on this work"
         if not task.records:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from onplan.core import witnesses
 from onplan.core.proof import Witness
+from onplan.core.verdict import witnesses
 from onplan.evidence.flags import is_test_path, with_new_tests
 from onplan.evidence.runners import Selection
 from onplan.evidence.scratch import scratch_copy
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from onplan.evidence.snapshots import Snapshot, Snapshots
 
 _MOST_TRIED = 30
+_MOST_KEPT = 10
 
 
 def try_out(
@@ -34,13 +35,22 @@ def try_out(
     tried = sorted(candidates, key=lambda each: not each.may_lack_a_name)[:_MOST_TRIED]
     with scratch_copy(snapshots, after) as copy:
         copy.become(before, only=product)
+        if not set(product).isdisjoint(copy.missing):  # a file that was not kept could fake a failure
+            return []
         holding_tests = [path for path in product if any(witnesses.lies_in(path, each.result.path) for each in tried)]
         old, new = change.before.read(holding_tests), change.after.read(holding_tests)
         for path, content in new.items():
             if (mixed := with_new_tests(path, old.get(path, b""), content)) is not None:
                 copy.write(path, mixed)
         without = run_in(copy.tree, Selection(tests=[each.result for each in tried]))
-        failing = witnesses.failing_without(without, tried)[: witnesses.MOST] if without else []
+        failing = witnesses.failing_without(without, tried)[:_MOST_KEPT] if without else []
+        if (
+            without
+            and failing
+            and any(each.outcome == "failed" and not each.lacked_a_name for each in without.failures)
+        ):
+            again = run_in(copy.tree, Selection(tests=[each.result for each in failing]))  # one failure may be chance
+            failing = witnesses.failing_without(again, failing) if again else []
         if not failing:
             return []
         copy.become(after, only=product)

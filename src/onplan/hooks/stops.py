@@ -102,7 +102,7 @@ def _look_at_code(project: Project, standing: Standing, session: Session) -> gat
     if now and session.held_code:
         return gate.Look(has_changed=now.fingerprint != session.held_code, fingerprint=now.fingerprint)
     index = standing.next(session.actor)
-    own = "" if index is None else standing.task_progress(index).baseline
+    own = "" if index is None else standing.task_progress(index).start_code
     paths = code.changed_paths(code.named(own) or code.at_previous_done(), now)
     if paths is None:
         paths = listed_files(project.tree, project.planning_files())

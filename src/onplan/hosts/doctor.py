@@ -96,7 +96,7 @@ def _examine_files(places: Places, host: Host, health: HostHealth) -> None:
             # An old skill or command does not switch enforcement off.
             stale = [path for path in setup.additions(places, host, files) if path.suffix not in (".md", ".toml")]
             if stale:
-                command = f"onplan install --host {health.host}{' --user' * (scope == 'user')}"
+                command = f"onplan install --host {health.host}{' --user' if scope == 'user' else ''}"
                 health.problems.append(
                     f"{some([*map(places.shown, stale)])} is changed or out of date; run `{command}`"
                 )

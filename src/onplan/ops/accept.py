@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from onplan.core.errors import RefusedError
-from onplan.core.facts import Accepted, Done, Noted, Rechecked
-from onplan.core.grading import evidence_of
+from onplan.core.facts import Accepted, Done, Noted
 from onplan.core.last_word import debts_text, flag_text
 from onplan.core.progress import FINISHED
 from onplan.core.text import count, word
-from onplan.ops import flagging
+from onplan.core.verdict.grading import evidence_of
+from onplan.ops import flagging, gather
 from onplan.ops.closing import close_if_finished
 from onplan.ops.done import record_finish
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, claims, reading, selection
+from onplan.project import binding, claims, selection
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from onplan.core.findings import Finding
-    from onplan.core.proof import Debt
-    from onplan.core.standing import Standing
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -54,14 +49,10 @@ def accept(
 
 
 def _accept_all(checker: Checker, reason: str) -> str:
-    standing = checker.standing
-    _raise_flags_of_the_whole(checker)
-    concerned = [
-        index for index in range(len(standing.keys)) if checker.standing.flags(index) or _debts(standing, index)
-    ]
-    if not concerned:
+    said = [_clear(checker, index, reason) for index in range(len(checker.standing.keys))]
+    if not (told := "\n".join(filter(None, [*said, _waive_the_plans(checker, reason)]))):
         raise RefusedError("no flag stands and nothing is owed; to accept a task, name it: onplan accept TASK")
-    return "\n".join(_clear(checker, index, reason) for index in concerned)
+    return told
 
 
 def _accept(checker: Checker, index: int, reason: str) -> str:
@@ -69,9 +60,7 @@ def _accept(checker: Checker, index: int, reason: str) -> str:
     task, state = standing.task_progress(index), standing.states[index]
     key, name = standing.keys[index], word(standing.tasks[index].id)
     if state in FINISHED:
-        if not standing.flags(index) and not _debts(standing, index, or_shared=True):
-            _raise_flags_of_the_whole(checker)
-        return _clear(checker, index, reason, or_shared=True) or f"Task {name} is already {state}."
+        return _clear(checker, index, reason) or _waive_the_plans(checker, reason) or f"Task {name} is already {state}."
     has_failed = bool(task.strikes or task.failed_check)
     if state == "blocked" or (task.violations and not has_failed):
         waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
@@ -96,13 +85,13 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
         task.failed_check in standing.contract.plan.checks and task.failed_check not in standing.tasks[index].checks
     )
     waives = ["plan_checks"] if is_plans else ["checks"] if has_failed else []
-    seen = [] if is_review else flagging.raised_by(checker.code.change(checker.code.at_previous_done(task), now))
+    seen = [] if is_review else flagging.raised_in(gather.span_of(checker, [index]))
     flags = [*task.proof.flags, *seen]
     claims.reopen_if_thrown_away(project, standing, index)
     project.record(standing.id, Accepted(waives=waives, reason=reason, flags=list(map(flag_text, flags))), key)
     if not task.records:
         project.record(standing.id, Noted(type="reflection", text=reason or "Accepted by a person."), key)
-    proof = task.proof.replace(flags=(), before="", accepted=[*task.proof.accepted, *flags])
+    proof = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *flags])
     proof = proof if is_review else proof.replace(ran=False, witnesses=(), failing="")
     evidence = evidence_of(task.replace(proof=proof), key, standing.progress.owed) if is_review else "unverified"
     baseline = now.name if now and not is_review else ""
@@ -115,38 +104,26 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
     return f"Accepted task {word(standing.tasks[index].id)}: it is done, {how}.{told}"
 
 
-def _raise_flags_of_the_whole(checker: Checker) -> None:
-    """What only the whole change shows has no task yet, if no agent has explained it."""
-    project, standing = checker.project, checker.standing
-    if standing.remaining:
-        return
-    _, raised = flagging.of_plan(checker, checker.code.change(checker.code.at_approval(), checker.now))
-    for index, flags in raised.items():
-        if flags:
-            proof = standing.task_progress(index).proof
-            fact = Rechecked(proof=proof.replace(flags=[*proof.flags, *flags]), evidence="unverified")
-            project.record(standing.id, fact, standing.keys[index])
-    checker.follow(reading.load(project, standing.progress))
-
-
-def _debts(standing: Standing, index: int, *, or_shared: bool = False) -> list[Debt]:
-    """Those that the task left. The plan's own go with the last task, `or_shared` with any that has their check."""
-    key, last = standing.keys[index], standing.progress.last_done
-    is_last = key == (last if last in standing.keys else standing.keys[-1])
-    commands = standing.tasks[index].checks if or_shared else ()
-    its_own = (debt for debt in standing.progress.owed if debt.task == key)
-    unowned = (debt for debt in standing.progress.owed if debt.task not in standing.keys)
-    return [*its_own, *(debt for debt in unowned if is_last or debt.command in commands)]
-
-
-def _clear(checker: Checker, index: int, reason: str, *, or_shared: bool = False) -> str:
-    standing = checker.standing
-    flags: Sequence[Finding] = standing.flags(index)
-    debts = _debts(standing, index, or_shared=or_shared)
+def _clear(checker: Checker, index: int, reason: str) -> str:
+    """The task's flags, and the failures that it left."""
+    standing, key = checker.standing, checker.standing.keys[index]
+    flags, debts = standing.flags(index), [debt for debt in standing.progress.owed if debt.task == key]
     if not flags and not debts:
         return ""
     fact = Accepted(reason=reason, flags=list(map(flag_text, flags)), debts=[debt.identity for debt in debts])
-    checker.project.record(standing.id, fact, standing.keys[index])
+    checker.project.record(standing.id, fact, key)
     lines = [f"Accepted {count(len(flags), 'flag')} of task {word(standing.tasks[index].id)}:"] if flags else []
     lines += [f"- {text}" for text in fact.flags]
-    return "\n".join([*lines, f"Waived what the plan owed: {debts_text(debts)}."] if debts else lines)
+    return "\n".join([*lines, f"Waived {debts_text(debts)}."] if debts else lines)
+
+
+def _waive_the_plans(checker: Checker, reason: str) -> str:
+    """What no one task left. The tasks that have a waived check as their own are unverified by it."""
+    project, standing = checker.project, checker.standing
+    if not (debts := [debt for debt in standing.progress.owed if debt.task not in standing.keys]):
+        return ""
+    project.record(standing.id, Accepted(reason=reason, debts=[debt.identity for debt in debts]))
+    for key, task in zip(standing.keys, standing.tasks, strict=True):
+        if own := [debt.identity for debt in debts if not debt.test and debt.command in task.checks]:
+            project.record(standing.id, Accepted(reason=reason, debts=own), key)
+    return f"Waived what the plan owed: {debts_text(debts)}."

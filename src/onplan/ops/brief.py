@@ -24,11 +24,11 @@ def brief_for(project: Project, standing: Standing) -> str:
     notes = [files.relative(path, project.tree) for path in notes_files(project, standing) if os.path.isfile(path)]
     index = standing.next(project.actor)
     changed = None
-    if index is not None and (task := standing.task_progress(index)).baseline and task.tree == project.linked_tree:
+    if index is not None and (task := standing.task_progress(index)).start_code and task.tree == project.linked_tree:
         from onplan.project.code import Code
 
         code = Code(project, standing.progress)
-        changed = code.changed_paths(code.named(task.baseline), code.take())
+        changed = code.changed_paths(code.named(task.start_code), code.take())
     return compose(standing, project.actor, changed or (), notes)
 
 

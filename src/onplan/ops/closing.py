@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from onplan.core.errors import CheckFailedError, FlagError, RefusedError
 from onplan.core.facts import Completed, Reopened
-from onplan.core.proof import Totals
 from onplan.core.text import some, word
-from onplan.core.verdict import judge
+from onplan.core.verdict.judge import judge
 from onplan.ops import gather, telling
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import baseline, claims, reading
@@ -17,8 +16,9 @@ from onplan.project.unmerged import unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from onplan.core.proof import Totals
     from onplan.core.standing import Standing
-    from onplan.core.verdict import Gathered, Verdict
+    from onplan.core.verdict.judge import Verdict
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -45,14 +45,14 @@ def close_if_finished(checker: Checker, said: str = "", *, explanation: str = ""
         require_protected(project, standing)
     except RefusedError as refusal:
         raise RefusedError(f"{said} The plan cannot close: {refusal}".strip()) from None
-    gathered = gather.for_plan(checker, "closing", explanation)
+    gathered, totals = gather.for_plan(checker, "closing", explanation)
     verdict = judge(checker.standing, gathered)
     with project.ledger:
         claims.reload(project, standing)
         checker.record(verdict, gathered.outcomes, with_debts=True)
         baseline.remember_passing(checker, gathered.outcomes)
         if not verdict.is_refused:
-            return complete(checker, standing, gathered)
+            return complete(checker, standing, totals)
         for index, failed in verdict.reopened.items():
             reopened = Reopened(reason=f"at closing, {telling.headline(failed)}", failed_check=failed.check.command)
             project.record(standing.id, reopened, standing.keys[index])
@@ -60,7 +60,7 @@ def close_if_finished(checker: Checker, said: str = "", *, explanation: str = ""
     raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
 
 
-def complete(checker: Checker, standing: Standing, gathered: Gathered) -> Standing:
+def complete(checker: Checker, standing: Standing, totals: Totals) -> Standing:
     """Unless the plan has moved since `standing`, which was judged."""
     project, judged = checker.project, standing.progress
     with project.ledger:
@@ -68,13 +68,6 @@ def complete(checker: Checker, standing: Standing, gathered: Gathered) -> Standi
         is_as_judged = (now.progress.moves, now.progress.contract) == (judged.moves, judged.contract)
         if not is_as_judged or not now.is_enforced or now.amendment:
             return now
-        changes = [test.change for test in gathered.reading.tests]
-        totals = Totals(
-            files=len(gathered.changed),
-            tests_added=changes.count("added"),
-            tests_removed=changes.count("removed"),
-            tests_rewritten=changes.count("rewritten") + changes.count("weakened"),
-        )
         project.record(now.id, Completed(commit=checker.now.snapshot.head if checker.now else "", totals=totals))
         return reading.load(project, judged)
 
@@ -82,14 +75,16 @@ def complete(checker: Checker, standing: Standing, gathered: Gathered) -> Standi
 def _refusal(standing: Standing, verdict: Verdict, opening: str) -> RefusedError:
     if verdict.reopened:
         names = [standing.tasks[index].id for index in sorted(verdict.reopened)]
+        tasks = f"tasks {some(names)} are" if names[1:] else f"task {some(names)} is"
         failure = telling.failure(verdict.reopened[min(verdict.reopened)])
         return CheckFailedError(
-            f"{opening}, and task {some(names)} is open again: {failure}\n"
-            f'Fix it, then run: onplan done {word(names[0])} -m "what you fixed"'
+            f"{opening}, and {tasks} open again: {failure}\n"
+            f'Once that is mended: onplan done {word(names[0])} -m "what you fixed"\n'
+            f"If the check itself is out of date, a person amends it, or waives it: onplan accept {word(names[0])}"
         )
     if verdict.failed:
         return CheckFailedError(
             f"{opening}: {telling.failure(verdict.failed[0])}\n"
-            "Fix it, then run: onplan done\nOnly a person can waive it, with: onplan accept"
+            "Once that is mended: onplan done\nOnly a person can waive it, with: onplan accept"
         )
     return FlagError(f"{opening}: {telling.flags(verdict.unexplained, 'onplan done --explain WHY')}")

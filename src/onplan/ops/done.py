@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from onplan.core.errors import RefusedError
+from onplan.core.errors import RefusedError, TransientBlockError
 from onplan.core.facts import Done, Noted, Submitted, Superseded
-from onplan.core.grading import evidence_of
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.record import Record
 from onplan.core.text import line
-from onplan.core.verdict import judge
-from onplan.ops import closing, gather, telling
+from onplan.core.verdict.grading import evidence_of
+from onplan.core.verdict.judge import judge
+from onplan.ops import closing, gather, scope, telling
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import baseline, binding, claims, journal, reading, selection, work
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
 from onplan.project.memos import Memo
+from onplan.project.protection import require_protected
 from onplan.project.unmerged import unmerged
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from onplan.core.facts import Finished
     from onplan.core.plan import Mark
     from onplan.core.standing import Standing
-    from onplan.core.verdict import Gathered, Verdict
+    from onplan.core.verdict.judge import Gathered, Verdict
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -62,6 +63,8 @@ def done(
     indexes = sorted({standing.find(name) for name in names if name})
     standing = binding.enter(project, standing)
     binding.bind(project, standing)
+    if standing.away:
+        raise RefusedError(f"{standing.warnings[-1]}. To carry on here without that work, first run: onplan start TASK")
     if indexes or not standing.remaining:
         return _done(project, standing, indexes, text, explanation, show)
     # Should this process be killed, repeating the command must mean the same task, and not the one after.
@@ -81,43 +84,51 @@ def done(
 
 def _done(project: Project, standing: Standing, indexes: list[int], text: str, explanation: str, show: Show) -> Outcome:
     with Checker(project, standing, show) as checker:
-        said = [_already(standing, index) for index in indexes if standing.states[index] in _HANDED_IN]
+        finished: Sequence[int] = ()
+        remarks: Sequence[str] = ()
         if claimed := [index for index in indexes if standing.states[index] not in _HANDED_IN]:
             try:
-                said.append(_finish(checker, claimed, text, explanation))
+                finished, remarks = _finish(checker, claimed, text, explanation)
             except RefusedError:
                 for index in claimed:
                     claims.release_if_only_trying(project, standing, index)
                 raise
-        told = "\n".join(said) or unmerged(project, standing) or "No task is left."
         ticks: dict[str, Mark] = {} if standing.progress.contract else {standing.keys[at]: "done" for at in indexes}
         checker.follow(write_marks(project, standing.progress, ticks))
-        return outcome(closing.close_if_finished(checker, told, explanation=explanation), project.actor, told)
+
+        def told(now: Standing) -> str:
+            lines = [telling.finished(now, index) if index in finished else _already(now, index) for index in indexes]
+            return "\n".join([*lines, *remarks]) or unmerged(project, now) or "No task is left."
+
+        standing = closing.close_if_finished(checker, told(checker.standing), explanation=explanation)
+        return outcome(standing, project.actor, told(standing))
 
 
 def _already(standing: Standing, index: int) -> str:
     return f"Task {line(standing.tasks[index].id)} is already {standing.states[index]}."
 
 
-def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: str) -> str:
+def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: str) -> tuple[Sequence[int], list[str]]:
+    """The tasks that this call finished, and what else the caller should know."""
     project = checker.project
     take_up(checker, claimed, text)
     if not checker.standing.approved:
         for index in claimed:
             record_finish(project, checker.standing, index, Done())
-        return telling.finished(checker.standing, claimed)
+        return claimed, []
     if checker.take_turn_or_wait():  # whoever went first may have finished these very tasks
         checker.follow(claims.reload(project, checker.standing))
-        if not (rest := [index for index in claimed if checker.standing.states[index] not in _HANDED_IN]):
-            return " ".join(_already(checker.standing, index) for index in claimed)
-        claimed = rest
+        if not (claimed := [index for index in claimed if checker.standing.states[index] not in _HANDED_IN]):
+            return [], []
     proved = prove(checker, claimed, explanation, gather.span_of(checker, claimed))
     with project.ledger:
         if finished := confirm(checker, claimed):
-            return " ".join(_already(checker.standing, index) for index in finished)
+            if len(finished) < len(claimed):
+                raise TransientBlockError("some of these tasks were finished meanwhile; run it again for the others")
+            return [], []
         commit(checker, proved)
     standing = reading.load(project, checker.standing.progress)
-    return "\n".join([telling.finished(standing, claimed), *telling.remarks(standing, checker.first, proved.gathered)])
+    return claimed, list(telling.remarks(standing, checker.first, proved.gathered))
 
 
 def take_up(checker: Checker, claimed: Sequence[int], text: str) -> None:
@@ -139,7 +150,9 @@ def take_up(checker: Checker, claimed: Sequence[int], text: str) -> None:
 
 
 def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> Proved:
-    """Gathers and judges. A refusal is recorded and raised."""
+    """Gathers and judges. A refusal is recorded and raised; no explanation passes `Protect` or `Scope`."""
+    require_protected(checker.project, checker.standing, *claimed)
+    scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())
     gathered = gather.for_tasks(checker, claimed, explanation, span)
     verdict = judge(checker.standing, gathered)
     if verdict.is_refused:
@@ -162,16 +175,17 @@ def confirm(checker: Checker, claimed: Sequence[int]) -> list[int]:
         return finished
     for index in claimed:
         claims.admit(checker.project, standing, index, together_with=claimed)
-        claims.claim(checker.project, standing, index, checker.standing.task_progress(index).baseline)
+        claims.claim(checker.project, standing, index, checker.standing.task_progress(index).start_code)
     return []
 
 
 def commit(checker: Checker, proved: Proved) -> None:
     project, standing, gathered, verdict = checker.project, checker.standing, proved.gathered, proved.verdict
     now, change = checker.now, proved.span.change
+    seen = now if checker.is_unchanged else proved.span.after  # what changed while the checks ran is still to be read
     checker.record(verdict, gathered.outcomes, with_debts=True)
     baseline.remember_passing(checker, gathered.outcomes)
-    for key in _superseded(project, standing, proved):
+    for key in _superseded(checker, proved):
         project.record(standing.id, Superseded(), key)
     for index in gathered.claimed:
         task = standing.task_progress(index).replace(proof=verdict.proofs[index])
@@ -180,7 +194,7 @@ def commit(checker: Checker, proved: Proved) -> None:
             evidence=evidence,
             verified=evidence == "verified",
             proof=task.proof,
-            baseline=now.name if now else "",
+            baseline=seen.name if seen else "",
             tree=project.linked_tree,
             commit=now.snapshot.head if now else "",
             files=gathered.changed[:_MOST_RECORDED],
@@ -191,18 +205,18 @@ def commit(checker: Checker, proved: Proved) -> None:
         record_finish(project, standing, index, fact)
 
 
-def _superseded(project: Project, standing: Standing, proved: Proved) -> list[str]:
+def _superseded(checker: Checker, proved: Proved) -> list[str]:
     """The earlier tasks whose files this change has moved, or was asked to remove. Their ticks must still stand."""
-    gone = work.absent(project, standing.progress, standing.keys) if proved.span.change else {}
-    if not gone or not proved.span.change:
+    project, standing = checker.project, checker.standing
+    if not (gone := work.absent(project, standing.progress, standing.keys)):
         return []
-    from onplan.core.mentions import asks_to_remove
-
-    may_have_moved = any(not file.before for file in proved.span.change.files)
-    if not may_have_moved and not any(asks_to_remove(standing.tasks[at].text) for at in proved.gathered.claimed):
+    whole = checker.code.change(proved.span.before, proved.span.after)
+    files = whole.files if whole else ()
+    has_moved = not {file.before for file in files if not file.after}.isdisjoint(file.after for file in files)
+    if not has_moved and not any(work.may_take_files_away(standing.tasks[at].text) for at in proved.gathered.claimed):
         return []
     stay = (key for key, state in zip(standing.keys, standing.states, strict=True) if state == "done")
-    return [key for key in stay if key in gone and not work.is_on_another_branch(project, gone[key])]
+    return [key for key in stay if key in gone and key not in standing.elsewhere]
 
 
 def record_finish(project: Project, standing: Standing, index: int, fact: Finished) -> None:

@@ -5,22 +5,37 @@ from __future__ import annotations
 import os
 
 from onplan.core.findings import ChangeReading, Finding
+from onplan.core.proof import Totals
 from onplan.core.text import line
+from onplan.core.verdict.debts import OWED
+from onplan.core.verdict.due import finished_here
 from onplan.project import work
+from onplan.project.credit import own_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
+    from onplan.core.standing import Standing
     from onplan.evidence.change import Change
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
     from onplan.project.code import State
 
-_NOT_FROM_STRUCTURE = ("no_change", "missing_file", "broke")
+
+def read(change: Change | None, shared: Sequence[Change] = (), since: State | None = None) -> ChangeReading:
+    """Without what reading the `shared` changes of others shows too."""
+    reading, theirs = _read(change), list(map(_read, shared))
+    findings = {each.identity for other in theirs for each in other.findings}
+    tests = {(each.path, each.name) for other in theirs for each in other.tests}
+    name = since.name if since else ""
+    return reading.replace(
+        findings=[each.replace(since=name) for each in reading.findings if each.identity not in findings],
+        tests=[each for each in reading.tests if (each.path, each.name) not in tests],
+    )
 
 
-def read(change: Change | None) -> ChangeReading:
+def _read(change: Change | None) -> ChangeReading:
     """A fault in reading costs the witness, and traps nobody."""
     if not change or not change.files:
         return ChangeReading()
@@ -38,7 +53,7 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
     """A flag belongs to the tasks that name its file, or else to all of them."""
     from onplan.core.mentions import named_files
 
-    standing, reading = checker.standing, read(span.change)
+    standing, reading = checker.standing, read(span.change, span.shared, span.before)
     named = {index: named_files(standing.tasks[index].text) for index in claimed}
     flags: dict[int, list[Finding]] = {index: [] for index in claimed}
     for flag in _flags(reading):
@@ -64,7 +79,7 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
 
 
 def _did_nothing(checker: Checker, index: int, span: Span) -> bool:
-    if not span.change or span.change.files or span.since_start or span.has_findings:
+    if span.changed is None or span.changed or span.since_start or span.has_findings:
         return False
     task = checker.standing.task_progress(index)
     return not (task.work and not work.is_undone(checker.project, task.work))  # it was reopened, and its work stands
@@ -97,44 +112,66 @@ def _is_among(path: str, names: Iterable[str]) -> bool:
     return any(f"/{name.removeprefix('./').rstrip('/')}/" in f"/{path}/" for name in names)
 
 
-def raised_by(change: Change | None) -> list[Finding]:
-    return _flags(read(change))
+def raised_in(span: Span) -> list[Finding]:
+    return _flags(read(span.change, span.shared, span.before))
 
 
 def _flags(reading: ChangeReading) -> list[Finding]:
     return [finding for finding in reading.findings if finding.level == "flag"]
 
 
-def of_plan(checker: Checker, change: Change | None) -> tuple[ChangeReading, dict[int, list[Finding]]]:
-    """What only the whole change shows goes to the task that was finished last."""
-    standing, reading = checker.standing, read(change)
-    finished = [index for index, state in enumerate(standing.states) if state == "done"]
-    if not finished or not (raised := _flags(reading)):
-        return reading, {}
+def of_plan(checker: Checker, span: Span) -> tuple[ChangeReading, dict[int, list[Finding]], Totals]:
+    """The reading since the previous `done`, the flags that no task has yet, and the totals since the approval."""
+    standing, approved = checker.standing, checker.code.at_approval()
+    own = own_change(checker.code, standing, approved, span.after, of_task=False)
+    latest = read(span.change, span.shared, span.before)
+    whole = read(own.change, own.shared, approved) if own else ChangeReading()
+    changes = [test.change for test in whole.tests]
+    totals = Totals(
+        files=len(own.change.files) if own else 0,
+        tests_added=changes.count("added"),
+        tests_removed=changes.count("removed"),
+        tests_rewritten=changes.count("rewritten") + changes.count("weakened"),
+    )
+    raised = [] if standing.remaining else [*_flags(latest), *_flags(whole)]
+    return latest, _by_task(standing, raised) if raised else {}, totals
+
+
+def _by_task(standing: Standing, raised: Sequence[Finding]) -> dict[int, list[Finding]]:
+    """A flag goes to the task that its test witnesses, or else to the one that was finished last."""
+    if not (finished := finished_here(standing)):
+        return {}
     proofs = [standing.task_progress(index).proof for index in range(len(standing.keys))]
-    known = {flag.identity for proof in proofs for flag in (*proof.flags, *proof.accepted)}
+    known = {flag.identity for index, proof in enumerate(proofs) for flag in (*standing.flags(index), *proof.accepted)}
     last = next((index for index in finished if standing.keys[index] == standing.progress.last_done), finished[-1])
-    return reading, {last: [flag for flag in raised if flag.identity not in known]}
+    witnessed = [(each.name, index) for index in finished for each in proofs[index].witnesses if each.name]
+    flags: dict[int, list[Finding]] = {}
+    for flag in {each.identity: each for each in raised if each.identity not in known}.values():
+        flags.setdefault(next((at for name, at in witnessed if flag.subject.endswith(name)), last), []).append(flag)
+    return flags
 
 
 def mended(checker: Checker, now: State | None) -> dict[int, set[tuple[str, str, str]]]:
     """By task, the flags that reading from the same start no longer raises."""
-    standing, found = checker.standing, {}
-    readings: dict[str, ChangeReading | None] = {}
-    for index, key in enumerate(standing.keys):
-        if "flags" not in standing.progress.tasks.get(key, {}).get("proof", ()):
-            continue
-        proof = standing.task_progress(index).proof
-        gone = {
-            flag.identity for flag in proof.flags if flag.kind == "missing_file" and _exists(checker, flag.path, now)
-        }
-        if structural := [flag for flag in proof.flags if flag.kind not in _NOT_FROM_STRUCTURE]:
-            if proof.before not in readings:
-                change = checker.code.change(checker.code.named(proof.before), now)
-                readings[proof.before] = read(change) if change else None
-            if (reading := readings[proof.before]) and not reading.unread:
-                # A flag that has merely moved with its file, or turned into another kind, is not mended.
-                standing_subjects = {flag.subject or flag.path for flag in _flags(reading)}
-                gone |= {flag.identity for flag in structural if (flag.subject or flag.path) not in standing_subjects}
-        found[index] = gone
-    return found
+    standing = checker.standing
+    flags = {index: each for index in range(len(standing.keys)) if (each := standing.flags(index))}
+    subjects = {
+        since: _subjects(checker, since, now) for since in {flag.since for each in flags.values() for flag in each}
+    }
+
+    def is_mended(flag: Finding) -> bool:
+        if flag.kind == "missing_file":
+            return _exists(checker, flag.path, now)
+        still = subjects[flag.since]
+        return still is not None and (flag.subject or flag.path) not in still
+
+    return {index: {flag.identity for flag in each if is_mended(flag)} for index, each in flags.items()}
+
+
+def _subjects(checker: Checker, since: str, now: State | None) -> set[str] | None:
+    """A flag that has merely moved with its file, or turned into another kind, is not mended. None if unknown."""
+    change = checker.code.change(checker.code.named(since), now) if since else None
+    if not change or (reading := _read(change)).unread:
+        return None
+    rewritten = {OWED + test.name for test in reading.tests if test.change in ("rewritten", "weakened", "removed")}
+    return {flag.subject or flag.path for flag in _flags(reading)} | rewritten

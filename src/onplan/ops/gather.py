@@ -1,24 +1,29 @@
-"""Gathering: the change, its flags, the checks and a trial. It decides nothing; `core/verdict.py` does."""
+"""Gathering: the change, its flags, the checks and a trial. What they amount to is for `core/verdict/`."""
 
 from __future__ import annotations
 
-from onplan.core import verdict, witnesses
-from onplan.core.failures import Outcome
+import os
+
+from onplan.core.checks import Run
 from onplan.core.record import Record
 from onplan.core.text import line
-from onplan.core.verdict import Gathered
-from onplan.ops import flagging, scope
+from onplan.core.verdict import due, witnesses
+from onplan.core.verdict.failures import CheckOutcome
+from onplan.core.verdict.judge import Gathered
+from onplan.evidence.flags.paths import is_test_path
+from onplan.ops import flagging
 from onplan.project import baseline
-from onplan.project.protection import require_protected
+from onplan.project.credit import own_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
 
-    from onplan.core.checks import Check, Run
+    from onplan.core.checks import Check
     from onplan.core.facts import Stage
     from onplan.core.findings import ChangeReading
-    from onplan.core.proof import Witness
+    from onplan.core.proof import Totals, Witness
+    from onplan.core.verdict.judge import Verdict
     from onplan.evidence.change import Change
     from onplan.evidence.runners import Selection
     from onplan.project.checker import Checker
@@ -34,94 +39,106 @@ class Span(Record):
     before: State | None
     after: State | None
     change: Change | None
-    since_start: Sequence[str] | None  # the paths that changed since the tasks were started
-    stays_here: bool = True  # the work tree is expected to keep it
+    shared: Sequence[Change] = ()  # what others did to its files
+    changed: Sequence[str] | None  # the paths that the tasks answer for
+    since_start: Sequence[str] | None  # and those since the tasks were started
     has_findings: bool = False  # the findings file has changed
+    stays_here: bool = True  # the work tree is expected to keep it
 
 
 def span_of(checker: Checker, claimed: Sequence[int]) -> Span:
     """All that changed since the previous `done` in this work tree."""
     code, now = checker.code, checker.look()
     tasks = [checker.standing.task_progress(index) for index in claimed]
-    before = code.at_previous_done(tasks[0])
-    change = code.change(before, now)
-    since_start: dict[str, None] | None = {}
-    starts = list(map(code.named, {task.baseline for task in tasks}))
-    for start in starts:
-        own = change if start and before and start.fingerprint == before.fingerprint else code.change(start, now)
-        since_start = (
-            {**since_start, **{file.path: None for file in own.files}} if own and since_start is not None else None
-        )
-    has_findings = any(each and now and each.findings != now.findings for each in (before, *starts))
-    paths = None if since_start is None else list(since_start)
-    return Span(before=before, after=now, change=change, since_start=paths, has_findings=has_findings)
+    before = code.at_previous_done(tasks[0] if tasks else None)
+    own = own_change(code, checker.first, before, now, of_task=True)
+    starts = list(map(code.named, {task.start_code for task in tasks}))
+    owns = (
+        own
+        if start and before and start.name == before.name
+        else own_change(code, checker.first, start, now, of_task=True)
+        for start in starts
+    )
+    paths = [code.paths_of(each.change) if each else None for each in owns]
+    return Span(
+        before=before,
+        after=now,
+        change=own.change if own else None,
+        shared=own.shared if own else (),
+        changed=code.paths_of(own.change) if own else None,
+        since_start=None if None in paths else sorted({path for each in paths for path in each or ()}),
+        has_findings=any(each and now and each.findings != now.findings for each in (before, *starts)),
+    )
 
 
 def for_tasks(checker: Checker, claimed: Sequence[int], explanation: str, span: Span) -> Gathered:
-    """Raises at once for `Protect` and `Scope`, which no explanation passes."""
-    require_protected(checker.project, checker.standing, *claimed)
-    scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())
-    changed = [file.path for file in span.change.files] if span.change else []
     reading, flags = flagging.of_tasks(checker, claimed, span)
-    if any(path.endswith(".py") for path in changed):
-        from onplan.evidence.bytecode import drop_stale_bytecode
+    _drop_stale_bytecode(checker, span)
+    outcomes = _outcomes(checker, claimed, reading, span.changed)
+    checker.look_again(own={*(span.changed or ()), *(span.since_start or ())})
+    gathered = _seen(checker, span, reading, explanation)
+    return gathered.replace(claimed=claimed, outcomes=outcomes, flags=flags)
 
-        drop_stale_bytecode(checker.project.tree, changed)
-    outcomes = _outcomes(checker, claimed, reading, changed if span.change else None)
-    checker.look_again(own={*changed, *(span.since_start or ())})
-    # A file that was changed before the start, and changed back since, could fake a failure there.
-    is_plain = span.since_start and set(changed) >= set(span.since_start)
+
+def _seen(checker: Checker, span: Span, reading: ChangeReading, explanation: str) -> Gathered:
     return Gathered(
-        claimed=claimed,
-        outcomes=outcomes,
+        tree=checker.project.linked_tree,
         before=span.before.name if span.before else "",
-        changed=changed,
+        changed=span.changed or (),
+        changes_product=not all(map(is_test_path, span.changed or ())),
+        since_start=span.since_start,
         reading=reading,
-        flags=flags,
         mended=flagging.mended(checker, span.after),
-        recorded=claimed if is_plain else (),
-        is_scope_unknown=span.since_start is None,
         explanation=explanation,
     )
 
 
+def _drop_stale_bytecode(checker: Checker, span: Span) -> None:
+    if span.change and any(file.path.endswith(".py") for file in span.change.files):
+        from onplan.evidence.bytecode import drop_stale_bytecode
+
+        drop_stale_bytecode(checker.project.tree, [file.path for file in span.change.files])
+
+
 def _outcomes(
     checker: Checker, claimed: Sequence[int], reading: ChangeReading, changed: Sequence[str] | None
-) -> list[Outcome]:
+) -> list[CheckOutcome]:
     """It stops at a failing check of the task's own."""
     baseline.take(checker)
-    standing, tests = checker.standing, witnesses.ChangedTests(reading.tests)
-    named, outcomes = _named_tests(checker, claimed), []
-
-    def is_red_step(outcome: Outcome) -> bool:
-        owed = {debt.test for debt in standing.progress.owed}
-        is_new = (each.id in owed or (each.id and tests.of(each)) for each in outcome.new)
-        return outcome.check.is_judged_by_difference and all(is_new)
-
-    for check in verdict.checks_for_tasks(standing, claimed):
+    standing, named, outcomes = checker.standing, _named_tests(checker, claimed), []
+    for check in due.checks_for_tasks(standing, claimed):
         now = checker.now
         wants_results = reading.tests or standing.progress.owed or (named and check.command in standing.progress.old)
-        if now and not wants_results and verdict.is_fresh(standing, check, now.fingerprint):
-            outcomes.append(Outcome(check=check))
+        if now and not wants_results and due.is_fresh(standing, check, now.fingerprint):
+            outcomes.append(CheckOutcome(check=check))
             continue
-        index = next((at for at in claimed if check.command in standing.tasks[at].checks), claimed[0])
-        is_slow, known = _is_slow(checker, check), baseline.known_of(checker, check)
-        for only in _selections(checker, check, changed, reading) if is_slow else [None]:
-            key = standing.keys[index]
-            if outcome := checker.outcome(check, known, "done", key, only=only, named=named, is_expected=is_red_step):
-                outcomes.append(baseline.look_back(checker, outcome) if is_slow else outcome)
+        key = standing.keys[next((at for at in claimed if check.command in standing.tasks[at].checks), claimed[0])]
+        selections = _selections(checker, check, changed, reading) if _is_slow(checker, check) else [None]
+        tried = (_outcome(checker, check, "done", named, key, only) for only in selections)
+        if outcome := next(filter(None, tried), None):
+            outcomes.append(outcome)
+            if outcome.fails and not check.is_judged_by_difference:
                 break
-        if outcomes and outcomes[-1].fails and not outcomes[-1].check.is_judged_by_difference:
-            break
     return outcomes
 
 
+def _outcome(
+    checker: Checker, check: Check, stage: Stage, named: Collection[str], key: str = "", only: Selection | None = None
+) -> CheckOutcome | None:
+    outcome = checker.outcome(check, baseline.known_of(checker, check), stage, key, only=only, named=named)
+    return baseline.look_back(checker, outcome, named) if outcome and _is_slow(checker, check) else outcome
+
+
 def _named_tests(checker: Checker, claimed: Sequence[int]) -> Collection[str]:
-    if not checker.standing.contract.checks_by_difference:
+    """By those tasks; and by the finished ones, where some failure could otherwise be taken for old."""
+    standing = checker.standing
+    if not standing.contract.checks_by_difference:
         return ()
     from onplan.core.mentions import named_tests
 
-    return {name for index in claimed for name in named_tests(checker.standing.tasks[index].text)}
+    has_old = any(data.get("old") or data.get("is_slow") for data in standing.progress.at_approval.values())
+    worked = (at for at in due.finished_here(standing) if standing.task_progress(at).records) if has_old else ()
+    return {name for index in (*claimed, *worked) for name in named_tests(standing.tasks[index].text)}
 
 
 def _is_slow(checker: Checker, check: Check) -> bool:
@@ -142,14 +159,15 @@ def _selections(
         yield Selection(paths=sorted(paths))
 
 
-def by_trial(checker: Checker, gathered: Gathered, first: verdict.Verdict, span: Span) -> Gathered:
+def by_trial(checker: Checker, gathered: Gathered, first: Verdict, span: Span) -> Gathered:
     """With what a trial shows, where the tasks have no witness yet. A fault in a trial only costs the witness."""
     has_witnesses = all(first.proofs[index].witnesses for index in gathered.claimed)
-    if has_witnesses or not checker.standing.contract.allows_trials or not gathered.changed:
+    if has_witnesses or not checker.standing.contract.allows_trials or not gathered.changes_product:
         return gathered
     tests, named = witnesses.ChangedTests(gathered.reading.tests), _named_tests(checker, gathered.claimed)
+    has_test_files = any(map(is_test_path, gathered.changed)) and not span.shared
     for outcome in sorted(gathered.outcomes, key=lambda each: not each.check.is_judged_by_difference):
-        if candidates := witnesses.candidates(outcome, tests, named):
+        if candidates := witnesses.candidates(outcome, tests, named, has_test_files):
             try:
                 if tried := _try_out(checker, outcome, candidates, span):
                     return gathered.replace(tried=tried)
@@ -159,7 +177,7 @@ def by_trial(checker: Checker, gathered: Gathered, first: verdict.Verdict, span:
 
 
 def _try_out(
-    checker: Checker, outcome: Outcome, candidates: Sequence[witnesses.Candidate], span: Span
+    checker: Checker, outcome: CheckOutcome, candidates: Sequence[witnesses.Candidate], span: Span
 ) -> Sequence[Witness]:
     from onplan.evidence.trial import try_out
 
@@ -176,42 +194,47 @@ def _try_out(
 def stale_checks(checker: Checker) -> list[Check]:
     """Those of the whole plan that have not passed on the code as it is."""
     standing, now = checker.standing, checker.look()
-    checks = verdict.checks_for_plan(standing)
-    return [check for check in checks if not (now and verdict.is_fresh(standing, check, now.fingerprint))]
+    checks = due.checks_for_plan(standing)
+    return [check for check in checks if not (now and due.is_fresh(standing, check, now.fingerprint))]
 
 
-def for_plan(checker: Checker, stage: Stage, explanation: str = "") -> Gathered:
-    """All since the approval. `verify` reuses no pass. If the checks alter the code, they judge what they left."""
-    now = checker.look()
-    before = checker.code.at_approval()
-    change = checker.code.change(before, now)
-    reading, flags = flagging.of_plan(checker, change)
-    changed = [file.path for file in change.files] if change else []
+def for_plan(checker: Checker, stage: Stage, explanation: str = "") -> tuple[Gathered, Totals]:
+    """`verify` reuses no pass. If the checks alter the code, they judge what they left."""
     if stage == "verify" or stale_checks(checker):
         baseline.take(checker)
+    _drop_stale_bytecode(checker, span := span_of(checker, ()))
+    named = _named_tests(checker, ())
     for _ in range(_ROUNDS):
-        checker.is_unchanged, checks = True, verdict.checks_for_plan(checker.standing)
-        stale = checks if stage == "verify" else stale_checks(checker)
+        checker.is_unchanged, now, standing = True, checker.look(), checker.standing
         outcomes = [
-            _whole_outcome(checker, check, stage) if check in stale else Outcome(check=check) for check in checks
+            CheckOutcome(check=check)
+            if now and stage != "verify" and due.is_fresh(standing, check, now.fingerprint)
+            else _whole_outcome(checker, check, stage, named)
+            for check in due.checks_for_plan(standing)
         ]
-        if not checker.look_again() or any(outcome.fails for outcome in outcomes):
+        if not (altered := checker.look_again()) or any(outcome.fails for outcome in outcomes):
             break
-    return Gathered(
-        outcomes=outcomes,
-        before=before.name if before else "",
-        changed=changed,
-        reading=reading,
-        flags=flags,
-        mended=flagging.mended(checker, now),
-        explanation=explanation,
-    )
+    span = span_of(checker, ()) if altered or span.after is not now else span
+    reading, flags, totals = flagging.of_plan(checker, span)
+    return _seen(checker, span, reading, explanation).replace(outcomes=outcomes, flags=flags), totals
 
 
-def _whole_outcome(checker: Checker, check: Check, stage: Stage) -> Outcome:
-    known = baseline.known_of(checker, check)
-    # An old failure that a task had to mend stays owed.
-    named = [debt.name for debt in checker.standing.progress.owed if debt.test in known.old and debt.name]
-    outcome = checker.outcome(check, known, stage, named=named)
+def _whole_outcome(checker: Checker, check: Check, stage: Stage, named: Collection[str]) -> CheckOutcome:
+    if check.origin == "inferred" and not check.suite and (gone := _moved_file(checker, check)):
+        why = f"{gone} has been moved or removed"
+        return CheckOutcome(
+            check=check, run=Run(command=check.command, exit=127, seconds=0, output="", cannot_start=why)
+        )
+    outcome = _outcome(checker, check, stage, named)
     assert outcome  # only a selection can be turned down
-    return baseline.look_back(checker, outcome) if _is_slow(checker, check) else outcome
+    return outcome
+
+
+def _moved_file(checker: Checker, check: Check) -> str:
+    """A test file that the command names, that a task once had, and that a later task has taken away."""
+    folder = os.path.join(checker.project.tree, checker.standing.contract.folder)
+    names = (word.strip("'\"").partition("::")[0] for word in check.command.split())
+    absent = [name for name in names if is_test_path(name) and not os.path.lexists(os.path.join(folder, name))]
+    finishes = checker.project.ledger.events(checker.standing.id, kinds=["done", "submitted"]) if absent else ()
+    touched = [path for event in finishes for path in event.data.get("files", ())]
+    return next((name for name in absent if any(f"/{path}".endswith(f"/{name}") for path in touched)), "")

@@ -56,10 +56,6 @@ class Command(Record):
     origin: str  # "stated", "inferred", "project" or "trials"
     source: str = ""  # for a project check, where it was found
 
-    @property
-    def inferred(self) -> bool:
-        return self.origin == "inferred"
-
 
 class Proposal(Record):
     progress: Progress

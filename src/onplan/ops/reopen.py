@@ -22,7 +22,7 @@ def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = 
     with project.ledger:
         standing = claims.reload(project, binding.enter(project, standing))
         state, progress = standing.states[index], standing.progress.task(key)
-        if state in ("skipped", "blocked") or progress.baseline or standing.progress.state == "complete":
+        if state in ("skipped", "blocked") or progress.start_code or standing.progress.state == "complete":
             project.require_person("reopen")
         takes_back = not project.actor.is_agent and bool(progress.waived or progress.waived_debts)
         if takes_back or {state, progress.state} != {"pending"}:

@@ -55,7 +55,9 @@ def _salvage(project: Project, path: str) -> int:
             names = filter(None, map(event.data.get, ("contract", "baseline", "old")))
             for name in (each for each in names if isinstance(each, str) and ":" not in each):  # not a snapshot's
                 ledger.put_blob(blob := damaged.blob(name))
-                for inner in filter(None, map(blob.get, ("protected", "source", "wording"))) if "plan" in blob else ():
+                for inner in (
+                    filter(None, map(blob.get, ("protected", "source", "wording"))) if "plan_id" in blob else ()
+                ):
                     ledger.put_blob(damaged.blob(inner))
             ledger.insert(event)
             saved += 1

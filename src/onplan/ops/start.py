@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from onplan.core import verdict
 from onplan.core.errors import RefusedError
-from onplan.core.failures import Known, sort_failures
 from onplan.core.progress import FINISHED
 from onplan.core.text import line, word
+from onplan.core.verdict import due
+from onplan.core.verdict.failures import Known
+from onplan.core.verdict.judge import Verdict
 from onplan.ops import telling
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import baseline, binding, claims, reading, selection
@@ -35,7 +36,8 @@ def start(
         if run_checks and checker.standing.approved:
             _record_starting_point(checker, index)
     now = checker.standing
-    said = [f"Started task {line(now.tasks[index].id)}.", *telling.news(now, standing)]
+    moved = [f"The plan now lives on this branch, and no longer on {line(standing.away)}."] if standing.away else []
+    said = [f"Started task {line(now.tasks[index].id)}.", *moved, *telling.news(now, standing)]
     return outcome(now, project.actor, "\n".join(said), index)
 
 
@@ -58,19 +60,19 @@ def _record_starting_point(checker: Checker, index: int) -> None:
     """Nobody waits for this: while another command runs checks here, it is left to `done`."""
     standing, now = checker.standing, checker.now
     task = standing.task_progress(index)
-    is_at_start = now and task.baseline == now.name and not task.failed_before
+    is_at_start = now and task.start_code == now.name and not task.failed_before
     own = [
         check
-        for check in verdict.checks_for_tasks(standing, [index])
+        for check in due.checks_for_tasks(standing, [index])
         if now and is_at_start and not check.is_judged_by_difference
-        if not verdict.is_fresh(standing, check, now.fingerprint)
+        if not due.is_fresh(standing, check, now.fingerprint)
     ]
     if not (own or baseline.missing(standing)) or not checker.take_turn():
         return
-    runs = [(check, checker.run(baseline.hurried(checker, check), "start", standing.keys[index])) for check in own]
-    outcomes = [sort_failures(check, run, Known()) for check, run in runs if run]
+    tried = (checker.outcome(baseline.hurried(checker, check), Known(), "start", standing.keys[index]) for check in own)
+    outcomes = [each for each in tried if each]
     checker.look_again()
     outcomes += baseline.take(checker, is_before_work=not standing.progress.last_done)
     checker.look_again()
-    checker.record(verdict.Verdict(fresh=verdict.fresh_among(outcomes)), outcomes, with_debts=False)
+    checker.record(Verdict(fresh=due.fresh_among(outcomes)), outcomes, with_debts=False)
     checker.follow(reading.load(checker.project, standing.progress))

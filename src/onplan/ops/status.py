@@ -7,7 +7,8 @@ import time
 from onplan.core import amendment
 from onplan.core.last_word import last_word, limits_of
 from onplan.core.record import Record
-from onplan.core.text import count, line, word
+from onplan.core.standing import THROWN_AWAY
+from onplan.core.text import count, line, some, word
 from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
 
@@ -92,6 +93,10 @@ def status_of(project: Project, standing: Standing) -> Status:
     warnings += filter(None, [unmerged(project, standing)])
     is_open = progress.state == "open" and not standing.away
     warnings += limits_of(standing) if progress.state != "complete" else ()
+    if lost := [
+        task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in standing.thrown_away
+    ]:
+        warnings.append(f"task {some(lost)} is open again: {THROWN_AWAY}")
     running = leases.running_check(project, standing.id) if progress.contract else None
     ready = [standing.tasks[index].id for index in standing.ready(project.actor)] if is_open else []
     if progress.published:

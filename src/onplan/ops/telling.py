@@ -12,21 +12,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from onplan.core.failures import Outcome
     from onplan.core.findings import Finding
     from onplan.core.standing import Standing
-    from onplan.core.verdict import Gathered, Verdict
+    from onplan.core.verdict.failures import CheckOutcome
+    from onplan.core.verdict.judge import Gathered, Verdict
 
 _OUTPUT_SHOWN = 1500
 _FAILURES_SHOWN = 5
 _FLAGS_SHOWN = 10
 
 
-def finished(standing: Standing, claimed: Sequence[int]) -> str:
-    return "\n".join(_finished(standing, index) for index in claimed)
-
-
-def _finished(standing: Standing, index: int) -> str:
+def finished(standing: Standing, index: int) -> str:
     name = line(standing.tasks[index].id)
     if standing.states[index] == "pending_verification":
         return f"Task {name} awaits review; a person ends that with: onplan accept {word(name)}"
@@ -36,12 +32,10 @@ def _finished(standing: Standing, index: int) -> str:
 def remarks(standing: Standing, before: Standing, gathered: Gathered) -> Iterator[str]:
     """What is news since the command began."""
     rules = (standing.rules(index) for index in gathered.claimed)
-    if gathered.is_scope_unknown and any(each.scope or each.forbid for each in rules):
+    if gathered.since_start is None and any(each.scope or each.forbid for each in rules):
         yield "Its scope is unchecked: git cannot say what it changed."
     if standing.remaining and standing.progress.owed:
         yield f"The plan cannot complete until these pass: {debts_text(standing.progress.owed)}."
-    if flaky := [name or outcome.check.command for outcome in gathered.outcomes for name in outcome.flaky]:
-        yield f"Flaky, since it failed once and then passed: {some(flaky)}."
     if gathered.reading.unread:
         yield f"Not read for flags, so nothing counts as a witness: {some(gathered.reading.unread, 3)}."
     if gathered.trial_fault:
@@ -74,7 +68,7 @@ def refusal(standing: Standing, gathered: Gathered, verdict: Verdict) -> tuple[R
     return fact, CheckFailedError(f"{opening}: {failure(outcome)}\n{advice}")
 
 
-def _broke_in(outcome: Outcome, raised: Sequence[Finding]) -> bool:
+def _broke_in(outcome: CheckOutcome, raised: Sequence[Finding]) -> bool:
     return any(flag.kind == "broke" and flag.subject == each.id for flag in raised for each in outcome.new)
 
 
@@ -85,14 +79,15 @@ def flags(raised: Sequence[Finding], again: str, details: str = "") -> str:
     return f"the change has {count(len(raised), 'flag')}.{lines}{more}{details}\n{step}"
 
 
-def headline(outcome: Outcome) -> str:
+def headline(outcome: CheckOutcome) -> str:
     run = outcome.run
     assert run
+    command = " ; ".join(outcome.check.command.removeprefix("set -e\n").split("\n"))
     result = f"timed out after {run.seconds:.0f} s" if run.timed_out else f"exited {run.exit}"
-    return f"check `{line(outcome.check.command, 300)}` {result}{', but ran no test' if run.is_empty else ''}"
+    return f"check `{line(command, 300)}` {result}{', but ran no test' if run.is_empty else ''}"
 
 
-def failure(outcome: Outcome) -> str:
+def failure(outcome: CheckOutcome) -> str:
     """The failing tests with their messages, or else the end of the output."""
     run = outcome.run
     assert run

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from onplan.core import amendment
-from onplan.core.last_word import flag_text, limits_of, tally
+from onplan.core.last_word import absences, flag_text, limits_of, said_of, tally
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
-from onplan.core.text import line, quoted, some, word
-from onplan.core.verdict import Gathered, Verdict, judge, objectionable
+from onplan.core.text import line, some, word
+from onplan.core.verdict.judge import Verdict, judge, objectionable
 from onplan.ops import closing, gather, telling
 from onplan.project import reading, selection
 from onplan.project.checker import Checker
@@ -29,6 +29,7 @@ class Verification(Record):
     ok: bool
     problems: Sequence[str]
     checks_run: int
+    checks_passed: int
     verified: Sequence[str]
     checked: Sequence[str]
     unverified: Sequence[str]  # every other task
@@ -42,36 +43,38 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
     if fault or not standing.approved:
         path = standing.progress.path
         unapproved = f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"
-        return _verification(standing, [fault or unapproved], 0)
+        return _verification(standing, [fault or unapproved])
     if hint := unmerged(project, standing) or (standing.warnings[-1] if standing.away else ""):
-        return _verification(standing, [hint], 0)  # the checks would judge other code
+        return _verification(standing, [hint])  # the checks would judge other code
     with Checker(project, standing, show) as checker:
         checker.take_turn_or_wait()
         checker.follow(judged := reading.load(project, standing.progress, thorough=True))
         problems = list(_departures(project, judged))
-        gathered = gather.for_plan(checker, "verify")
+        gathered, totals = gather.for_plan(checker, "verify")
         verdict = judge(checker.standing, gathered)
         is_ending = judged.progress.state == "open" and not judged.remaining
         checker.record(verdict, gathered.outcomes, with_debts=is_ending)
         standing = reading.load(project, judged.progress, thorough=True)
         if not problems and not verdict.is_refused:
-            standing = closing.complete(checker, judged, gathered)
-    problems += _shortfalls(standing, gathered, verdict)
-    return _verification(standing, problems, len({id(each.run) for each in gathered.outcomes}))
+            standing = closing.complete(checker, judged, totals)
+    runs = list({id(each.run): each for each in gathered.outcomes if not each.is_set_aside}.values())
+    passes = sum(each.proves_something and not each.fails for each in runs)
+    return _verification(standing, [*problems, *_shortfalls(standing, verdict, passes)], len(runs), passes)
 
 
-def _verification(standing: Standing, problems: Sequence[str], checks_run: int) -> Verification:
+def _verification(standing: Standing, problems: Sequence[str], checks_run: int = 0, passes: int = 0) -> Verification:
     grades = [(task.id, standing.evidence(index)) for index, task in enumerate(standing.tasks)]
     return Verification(
         plan=standing.id,
         ok=not problems,
         problems=problems,
         checks_run=checks_run,
+        checks_passed=passes,
         verified=[name for name, grade in grades if grade == "verified"],
         checked=[name for name, grade in grades if grade == "checked"],
         unverified=[name for name, grade in grades if grade not in ("verified", "checked")],
         summary=tally(standing),
-        notes=list(limits_of(standing)),
+        notes=[note for note in limits_of(standing) if note not in problems],
     )
 
 
@@ -83,17 +86,21 @@ def _departures(project: Project, standing: Standing) -> Iterator[str]:
         yield f"unfinished tasks: {some(unfinished, 10)}"
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"
+    yield from absences(standing)
 
 
-def _shortfalls(standing: Standing, gathered: Gathered, verdict: Verdict) -> Iterator[str]:
+def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[str]:
     for outcome in verdict.failed:
         holders = [task.id for task in standing.tasks if outcome.check.command in task.checks]
         yield f"{f'task {some(holders)}' if holders else 'the plan'}: {telling.failure(outcome)}"
-    for flag in filter(objectionable, verdict.unexplained):
-        yield f"nobody has explained {flag_text(flag)}; if it is right: onplan accept"
     for index, task in enumerate(standing.tasks):
         for flag in filter(objectionable, standing.flags(index)):
-            said = f"The agent says: {quoted(flag.explanation, 400)}. If you agree: onplan accept {word(task.id)}"
-            yield f"task {line(task.id)} is flagged: {flag_text(flag)}. {said}"
-    if not standing.remaining and not verdict.failed and not any(each.proves_something for each in gathered.outcomes):
+            step = f"If it is right: onplan accept {word(task.id)}"
+            yield f"task {line(task.id)} is flagged: {flag_text(flag)}. {said_of(flag.explanation)} {step}"
+    finished = [index for index, state in enumerate(standing.states) if state == "done"]
+    if standing.remaining or verdict.failed:
+        return
+    if finished and all(any(flag.kind == "no_change" for flag in standing.flags(index)) for index in finished):
+        yield "nothing but the agent's word is behind this plan: no task changed anything; see `onplan accept`"
+    elif not passes:
         yield "nothing but the agent's word is behind this plan; to add a check: onplan approve --check CMD"

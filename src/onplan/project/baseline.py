@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from onplan.core import failures
 from onplan.core.facts import Baselined
-from onplan.core.failures import Known, Outcome
 from onplan.core.text import some
+from onplan.core.verdict import failures
+from onplan.core.verdict.failures import CheckOutcome, Known
 from onplan.evidence import private
 from onplan.project import reading
 from onplan.project.checker import seconds_from, timeout_of
@@ -16,7 +16,7 @@ from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from onplan.core.checks import Check, Run
     from onplan.core.standing import Standing
@@ -27,8 +27,8 @@ _SLOW_SECONDS = 60
 # By plan and check. Losing it turns a `broke` flag into a failure that is merely owed.
 _PASSING = Memo(
     "passing:",
-    lambda data: Known(passing=set(data[0]), paths=set(data[1])),
-    lambda known: [sorted(known.passing), sorted(known.paths)],
+    lambda data: Known(passing=set(data[0]), paths=set(data[1]), trees=set(data[2])),
+    lambda known: [sorted(known.passing), sorted(known.paths), sorted(known.trees)],
 )
 
 
@@ -37,17 +37,19 @@ def known_of(checker: Checker, check: Check) -> Known:
     project, progress = checker.project, checker.standing.progress
     if not check.is_judged_by_difference:
         suites = (known_of(checker, each) for each in checker.standing.contract.checks_by_difference)
-        return Known(old={test for known in suites for test in known.old if test and test not in known.passing})
+        return Known(
+            old={test: kind for each in suites for test, kind in each.old.items() if test and test not in each.passing}
+        )
     baseline = progress.baseline_of(check.command)
     known = _PASSING.get(project, f"{progress.id}:{check.command}") or Known()
-    return known.replace(old=set(project.ledger.blob(baseline.old)) if baseline and baseline.old else ())
+    return known.replace(old=project.ledger.blob(baseline.old) if baseline and baseline.old else {})
 
 
-def remember_passing(checker: Checker, outcomes: Sequence[Outcome]) -> None:
+def remember_passing(checker: Checker, outcomes: Sequence[CheckOutcome]) -> None:
     for outcome in outcomes:
         if outcome.run and outcome.check.is_judged_by_difference:
             which = f"{checker.standing.id}:{outcome.check.command}"
-            _PASSING.set(checker.project, failures.passing_after(outcome), which)
+            _PASSING.set(checker.project, failures.passing_after(outcome, checker.project.linked_tree), which)
 
 
 def missing(standing: Standing) -> list[Check]:
@@ -56,13 +58,13 @@ def missing(standing: Standing) -> list[Check]:
     ]
 
 
-def take(checker: Checker, *, is_before_work: bool = False) -> list[Outcome]:
+def take(checker: Checker, *, is_before_work: bool = False) -> list[CheckOutcome]:
     """Takes it for the checks that lack one. Returns the runs that were made on the code as it is now."""
     standing, wanted = checker.standing, missing(checker.standing)
     if not wanted:
         return []
     now, approved = checker.look(), checker.code.named(standing.progress.approved_code)
-    in_place: list[Outcome] = []
+    in_place: list[CheckOutcome] = []
     if now.fingerprint == approved.fingerprint if now and approved else is_before_work:
         in_place = [outcome for check in wanted if (outcome := _take_in_place(checker, check))]
     elif approved and checker.code.snapshots.identities(approved.snapshot, []) is not None:
@@ -75,7 +77,7 @@ def take(checker: Checker, *, is_before_work: bool = False) -> list[Outcome]:
                     _set_aside(checker, check, altered)
                     copy.become(approved.snapshot, only=altered)
                 elif run:
-                    _keep(checker, check, run)
+                    _keep(checker, check, run, in_a_copy=True)
     else:
         for check in wanted:
             remark = "the approved code cannot be rebuilt, so no failure counts as old"
@@ -90,26 +92,28 @@ def hurried(checker: Checker, check: Check) -> Check:
     return check.replace(timeout=min(timeout_of(checker.project, check), slow))
 
 
-def _take_in_place(checker: Checker, check: Check) -> Outcome | None:
+def _take_in_place(checker: Checker, check: Check) -> CheckOutcome | None:
     before = checker.look()
     run = checker.run(hurried(checker, check), "baseline")
     if before and (altered := checker.look_again()) and (restored := _put_back(checker, check, before, altered)):
         _set_aside(checker, check, restored)
         return None
-    return _keep(checker, check, run) if run else None
+    return _keep(checker, check, run, in_a_copy=False) if run else None
 
 
 def _put_back(checker: Checker, check: Check, before: State, altered: Sequence[str]) -> list[str]:
-    """Undoes what the check did to the code. Someone may have been editing too, so a scratch copy must agree."""
+    """Undoes what the check did. Someone may have been editing, so a file must be just as a second run leaves it."""
     from onplan.evidence.scratch import scratch_copy
 
     with scratch_copy(checker.code.snapshots, before.snapshot) as copy:
         checker.run_in(copy.tree, hurried(checker, check))
         its_doing = [path for path in copy.altered() if path in altered]
+        written = {path: private.read(os.path.join(copy.tree, path)) for path in its_doing}
         copy.become(before.snapshot, only=its_doing)
         for path in its_doing:
-            if (content := private.read(os.path.join(copy.tree, path))) is not None:
-                files.replace(os.path.join(checker.project.tree, path), content)
+            original, here = private.read(os.path.join(copy.tree, path)), os.path.join(checker.project.tree, path)
+            if original is not None and private.read(here) == written[path]:
+                files.replace(here, original)
     checker.forget_look()
     return its_doing
 
@@ -119,20 +123,20 @@ def _set_aside(checker: Checker, check: Check, altered: Sequence[str]) -> None:
     checker.project.record(checker.standing.id, Baselined(command=check.command, is_set_aside=True, remark=remark))
 
 
-def _keep(checker: Checker, check: Check, run: Run) -> Outcome | None:
-    old, remark = failures.excusable(run)
+def _keep(checker: Checker, check: Check, run: Run, *, in_a_copy: bool) -> CheckOutcome | None:
+    old, remark = failures.excusable(run, in_a_copy=in_a_copy)
     with checker.project.ledger as ledger:
         stored = ledger.put_blob(old) if old else ""
         fact = Baselined(command=check.command, old=stored, is_slow=run.timed_out, remark=remark)
         checker.project.record(checker.standing.id, fact)
         if run.timed_out:
             return None
-        outcome = failures.sort_failures(check, run, Known(old=set(old)))
+        outcome = failures.sort_failures(check, run, Known(old=old))
         remember_passing(checker, [outcome])
     return outcome
 
 
-def look_back(checker: Checker, outcome: Outcome) -> Outcome:
+def look_back(checker: Checker, outcome: CheckOutcome, named: Collection[str]) -> CheckOutcome:
     """A slow suite has no whole baseline, so its failures are sorted by running their files on the approved code."""
     from onplan.evidence.runners import Selection
     from onplan.evidence.scratch import scratch_copy
@@ -154,9 +158,9 @@ def look_back(checker: Checker, outcome: Outcome) -> Outcome:
         run = run or checker.run_in(copy.tree, check)
     if not run or run.timed_out or run.cannot_start:
         return outcome
-    then = [each.id for each in failures.failures_of(run) if each.id or not run.is_partial]
-    known = failures.passing_after(Outcome(check=check, run=run, known=known)).replace(old={*known.old, *then})
-    stored = checker.project.ledger.put_blob(sorted(known.old))
+    known = failures.passing_after(CheckOutcome(check=check, run=run, known=known), checker.project.linked_tree)
+    known.old = {**known.old, **failures.excusable(run, in_a_copy=True)[0]}
+    stored = checker.project.ledger.put_blob(known.old)
     checker.project.record(progress.id, Baselined(command=check.command, old=stored, is_slow=True))
-    old, new = ([each for each in outcome.new if known.excuses(each) == is_old] for is_old in (True, False))
-    return outcome.replace(known=known, old=[*outcome.old, *old], new=new)
+    again = failures.sort_failures(check, outcome.run, known, named)
+    return again.replace(new=[each for each in again.new if each.id not in outcome.flaky], flaky=outcome.flaky)

@@ -36,7 +36,10 @@ def owes_another_plan(project: Project, session: Session, plan_id: str) -> bool:
     """Whether taking up `plan_id` would walk out on an approved plan that no person has interrupted."""
     if session.plan == plan_id or session.interrupted or session.only_paused:
         return False
-    return any(plan.id == session.plan for plan in project.live_plans())
+    if all(plan.id != session.plan for plan in project.live_plans()):
+        return False
+    standing = bound_standing(project, session)
+    return bool(standing and not standing.away)
 
 
 def bind(project: Project, standing: Standing, actor: Actor | None = None) -> None:

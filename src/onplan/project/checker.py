@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import time
 
-from onplan.core import failures, witnesses
 from onplan.core.errors import InputError
 from onplan.core.facts import Assessed, Checked, Rechecked
-from onplan.core.grading import evidence_of
 from onplan.core.hashing import digest
 from onplan.core.text import line
+from onplan.core.verdict import failures, witnesses
+from onplan.core.verdict.failures import Known
+from onplan.core.verdict.grading import evidence_of
 from onplan.project import leases
 from onplan.project.binding import session_key
 from onplan.project.code import Code
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 
     from onplan.core.checks import Check, Run
     from onplan.core.facts import Stage
-    from onplan.core.failures import Known, Outcome
     from onplan.core.standing import Standing
-    from onplan.core.verdict import Verdict
+    from onplan.core.verdict.failures import CheckOutcome
+    from onplan.core.verdict.judge import Verdict
     from onplan.evidence.runners import Selection
     from onplan.project.code import State
     from onplan.project.project import Project
@@ -77,6 +78,7 @@ class Checker:
         self._set_busy(_LONGEST_WAIT)
         self.take_turn(_LONGEST_WAIT)
         self._set_busy(0)
+        self.forget_look()
         return True
 
     def follow(self, standing: Standing) -> None:
@@ -118,42 +120,28 @@ class Checker:
         *,
         only: Selection | None = None,
         named: Collection[str] = (),
-        is_expected: Callable[[Outcome], bool] = lambda _: False,
-    ) -> Outcome | None:
+    ) -> CheckOutcome | None:
         """Runs the check, and once more if it newly fails. None if its runner cannot keep to `only`."""
         self._known[check.command] = known
         if not (run := self.run(check, stage, key, only=only)):
             return None
-        outcome = failures.sort_failures(check, run, known, named)
-        if not outcome.fails or not outcome.new or run.timed_out or is_expected(outcome):
-            return outcome
-        return self._after_rerun(outcome, run, stage, key, only, named)
-
-    def _after_rerun(
-        self, first: Outcome, run: Run, stage: Stage, key: str, only: Selection | None, named: Collection[str]
-    ) -> Outcome:
-        from onplan.evidence.runners import Selection
-
-        check = first.check
-        if run.results and run.results.is_lint:
+        first = failures.sort_failures(check, run, known, named)
+        if not failures.deserves_rerun(first, {debt.test for debt in self.standing.progress.owed}):
             return first
-        are_tests = len(first.new) <= _MOST_RERUN and all(each.id and each.outcome == "failed" for each in first.new)
-        if (
-            check.is_judged_by_difference
-            and are_tests
-            and (again := self._run(check, stage, key, Selection(tests=first.new)))
-        ):
-            mended = {each.id for each in again.passes}
-            flaky = [each.id for each in first.new if each.id in mended]
-            return first.replace(new=[each for each in first.new if each.id not in mended], flaky=flaky)
-        if not (again := self._run(check, stage, key, only)):
+        if self._fail_by_themselves(first, stage, key) or not (again := self._run(check, stage, key, only)):
             return first
         self._done[self._name(check, only)] = again
-        second = failures.sort_failures(check, again, first.known, named)
-        before, now = ({each.id for each in outcome.new} for outcome in (first, second))
-        if check.is_judged_by_difference:  # what failed only the second time is as flaky as what failed the first
-            second.new = [each for each in second.new if each.id in before or failures.WHOLE in before]
-        return second.replace(flaky=sorted(before ^ now))
+        return failures.after_rerun(first, failures.sort_failures(check, again, known, named))
+
+    def _fail_by_themselves(self, outcome: CheckOutcome, stage: Stage, key: str) -> bool:
+        """That settles it cheaply. A pass by themselves does not, since a test may fail only after another."""
+        from onplan.evidence.runners import Selection
+
+        new = outcome.new
+        if stage == "start" or len(new) > _MOST_RERUN or not all(each.id and each.outcome == "failed" for each in new):
+            return False
+        again = self._run(outcome.check, stage, key, Selection(tests=new))
+        return again is not None and {each.id for each in new} <= {each.id for each in again.failures}
 
     def run(self, check: Check, stage: Stage, key: str = "", *, only: Selection | None = None) -> Run | None:
         """A suite that has run in this round is not run again for a check that is judged by difference."""
@@ -173,10 +161,14 @@ class Checker:
     def _run(self, check: Check, stage: Stage, key: str, only: Selection | None) -> Run | None:
         if not (run := self.run_in(self.project.tree, check, only)):
             return None
+        if run.cannot_start and self.project.linked_tree in self._known.get(check.command, Known()).trees:
+            run = run.replace(cannot_start="")  # it has run here before, so something has broken it
         self._is_looked_at, now = False, self.now
         task = self.standing.progress.task(key)
-        started = self.code.named(task.baseline) if ":" in task.baseline and not check.is_judged_by_difference else None
-        is_before = now and (stage == "start" or (started and started.fingerprint == now.fingerprint))
+        started = (
+            self.code.named(task.start_code) if ":" in task.start_code and not check.is_judged_by_difference else None
+        )
+        is_before = now and not only and (stage == "start" or (started and started.fingerprint == now.fingerprint))
         fact = Checked(
             command=run.command,
             passed=run.passed,
@@ -191,7 +183,7 @@ class Checker:
             is_partial=run.is_partial,
             has_only_old_failures=self._has_only_old_failures(check, run),
             log=run.log,
-            failed_before=witnesses.shows_failure(run) if is_before else (),
+            failed_before=witnesses.shows_failure(run) if is_before else None,
         )
         self.project.record(self.standing.id, fact, key)
         return run
@@ -239,7 +231,7 @@ class Checker:
                     session.replace(receipts={**(session.receipts or {}), leases.BACKGROUND_DONE: deadline})
                 )
 
-    def record(self, verdict: Verdict, outcomes: Sequence[Outcome], *, with_debts: bool) -> None:
+    def record(self, verdict: Verdict, outcomes: Sequence[CheckOutcome], *, with_debts: bool) -> None:
         """What the round showed of the code, and of the tasks that were finished before it."""
         standing, ran = self.standing, [(each, each.run) for each in outcomes if each.run]
         with self.project.ledger as ledger:

@@ -88,7 +88,7 @@ def claim(project: Project, standing: Standing, index: int, baseline: str) -> No
     reopen_if_thrown_away(project, standing, index)
     same_tree = task.state == "in_progress" and task.tree == tree
     if standing.away or not (same_tree and task.holder == actor.holder and actor.part in ("", task.part)):
-        baseline, branch = task.baseline if same_tree else baseline, branch_of(project.tree)
+        baseline, branch = task.start_code if same_tree else baseline, branch_of(project.tree)
         started = Started(holder=actor.holder, part=actor.part, tree=tree, branch=branch, baseline=baseline)
         project.record(standing.id, started, standing.keys[index])
     leases.renew(project)
@@ -97,7 +97,7 @@ def claim(project: Project, standing: Standing, index: int, baseline: str) -> No
 def reopen_if_thrown_away(project: Project, standing: Standing, index: int) -> None:
     """Until someone acts on such a task the ledger leaves it done, since a stash may bring its work back."""
     if standing.keys[index] in standing.thrown_away:
-        project.record(standing.id, Reopened(reason=THROWN_AWAY), standing.keys[index])
+        project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), standing.keys[index])
 
 
 def release_if_only_trying(project: Project, before: Standing, index: int) -> None:

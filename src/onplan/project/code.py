@@ -13,14 +13,14 @@ from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
     from onplan.core.progress import Progress, TaskProgress
     from onplan.evidence.change import Change
     from onplan.project.project import Project
 
-# By plan: the files that checks wrote, each with its id afterwards and whether a check created it.
-_WRITTEN: Memo[dict[str, tuple[str, bool]]] = Memo("written:", dict)
+# By plan: the files that changed while checks ran, each with its id afterwards and whether it is a by-product.
+_WRITTEN: Memo[dict[str, Sequence[object]]] = Memo("written:", dict)
 
 
 class State(Record):
@@ -44,6 +44,7 @@ class Code:
 
     def __init__(self, project: Project, progress: Progress) -> None:
         self._project, self._progress = project, progress
+        self.linked_tree = project.linked_tree
         self.store = os.path.join(project.state_folder, "snapshots")
         self.snapshots = Snapshots(
             project.tree, self.store, [*project.planning_files(), *project.files_of_plan(progress.path)]
@@ -73,35 +74,43 @@ class Code:
     def at_previous_done(self, task: TaskProgress | None = None) -> State | None:
         """In this work tree. Before the first, it is the approved code; in another tree, where `task` started."""
         tree = self._project.linked_tree
-        if name := self._progress.baselines.get(tree):
+        if name := self._progress.done_code.get(tree):
             return self.named(name)
-        if task and task.baseline and task.tree == tree != self._progress.first_tree:
-            return self.named(task.baseline)
+        if task and task.start_code and task.tree == tree != self._progress.first_tree:
+            return self.named(task.start_code)
         return self.at_approval()
 
     def change(self, before: State | None, after: State | None) -> Change | None:
-        """Without what checks wrote, as long as it is as they left it."""
+        """Without the by-products of checks, as long as they are as the checks left them."""
         change = self.snapshots.change(before.snapshot, after.snapshot) if before and after else None
         if not change or not change.files or not (written := _WRITTEN.get(self._project, self._progress.id)):
             return change
-        own = [file for file in change.files if file.path not in written or written[file.path][0] != file.after]
-        return change.replace(files=own)
+        return change.replace(files=[each for each in change.files if [each.after, True] != written.get(each.path)])
+
+    def paths_of(self, change: Change | None) -> list[str] | None:
+        """Without code that changed while a check ran, too. It is read for flags, but no task answers for it."""
+        written = (_WRITTEN.get(self._project, self._progress.id) if change and change.files else None) or {}
+        return [each.path for each in change.files if [each.after, False] != written.get(each.path)] if change else None
 
     def changed_paths(self, before: State | None, after: State | None) -> list[str] | None:
-        change = self.change(before, after)
-        return [file.path for file in change.files] if change else None
+        return self.paths_of(self.change(before, after))
 
     def note_written(self, before: State | None, after: State | None, own: Collection[str] = ()) -> list[str]:
-        """Remembers what checks wrote between the two, except in the agent's `own` files. Returns the code among it."""
+        """Remembers what changed while checks ran, except in the agent's `own` files. Returns the code among it."""
         change = self.snapshots.change(before.snapshot, after.snapshot) if before and after else None
         if not change or not change.files:
             return []
+        from onplan.evidence.flags.paths import config_kind, language_name
+
         with self._project.ledger:
             known = _WRITTEN.get(self._project, self._progress.id) or {}
-            created = {file.path for file in change.files if not file.before or known.get(file.path, ("", False))[1]}
-            written = {file.path: (file.after, file.path in created) for file in change.files if file.path not in own}
+            new = (each.path for each in change.files if not each.before or known.get(each.path, ["", False])[1])
+            by_products = {path for path in new if not language_name(path) and not config_kind(path)}
+            written = {
+                each.path: [each.after, each.path in by_products] for each in change.files if each.path not in own
+            }
             _WRITTEN.set(self._project, known | written, self._progress.id)
-        return [file.path for file in change.files if file.path not in created]
+        return [each.path for each in change.files if each.path not in by_products]
 
     def _findings(self) -> str:
         folders = {os.path.dirname(self._project.plan_file(self._progress)), self._project.tree}

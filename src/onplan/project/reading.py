@@ -21,11 +21,12 @@ from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
     from onplan.core.plan import Mark
     from onplan.core.progress import Progress
+    from onplan.core.proof import Work
     from onplan.formats import Document
     from onplan.project.project import Project
 
@@ -73,7 +74,12 @@ def load(
     if problem := "" if approved else approval_problem(project, progress):
         warnings.append(f"{line(progress.path)} is not enforced: {problem}")
     is_live = approved and progress.state == "open"
-    away, thrown_away = _whereabouts(project, progress, contract, reading, thorough) if is_live else ("", [])
+    is_looked_for = is_live or (approved and thorough)
+    absent = work.absent(project, progress, contract.keys, every=thorough) if is_looked_for else {}
+    elsewhere = {key: place for key, each in absent.items() if (place := work.place_of(project, each))}
+    away = _away(project, progress, reading, absent) if is_live else ""
+    lost = [key for key in absent if key not in elsewhere] if is_live and not away else []
+    thrown_away = _thrown_away(project, progress, contract, reading, lost) if lost else []
     if away:
         warnings.append(
             f"this plan lives on the branch {line(away)}, and nobody is held to it here: git switch {word(away)}"
@@ -88,32 +94,30 @@ def load(
         warnings=warnings,
         is_live=lambda holder: leases.is_live(project, holder),
         away=away,
+        elsewhere=elsewhere,
         thrown_away=thrown_away,
     )
 
 
-def _whereabouts(
-    project: Project, progress: Progress, contract: Contract, reading: Reading, thorough: bool
-) -> tuple[str, list[str]]:
-    """The branch that the plan lives on, if this one lacks it; and the tasks whose work is on no branch."""
-    absent, home = work.absent(project, progress, contract.keys, every=thorough), work.other_branch(project, progress)
-    if home and (absent or any(not change.task and change.kind != "added" for change in reading.amendment)):
-        return home, []
-    lost = [key for key, each in absent.items() if not work.is_on_another_branch(project, each)]
-    ticked = {key for key, mark in zip(contract.keys, reading.marks, strict=True) if mark == "done"} if lost else ()
-    if any(key in ticked for key in lost) and _is_being_reworked(project, progress, contract):
-        return "", [key for key in lost if key not in ticked]
-    return "", lost
+def _away(project: Project, progress: Progress, reading: Reading, absent: Mapping[str, Work]) -> str:
+    """The branch that the plan lives on, if this one lacks its work or its file."""
+    lacks_work = any(each.tree == project.linked_tree for each in absent.values())
+    lacks_plan = any(not change.task and change.kind != "added" for change in reading.amendment)
+    return work.other_branch(project, progress) if lacks_work or lacks_plan else ""
 
 
-def _is_being_reworked(project: Project, progress: Progress, contract: Contract) -> bool:
-    """A later task may move or remove an earlier one's files. Its `done` settles that."""
-    from onplan.core.mentions import asks_to_remove
-
+def _thrown_away(
+    project: Project, progress: Progress, contract: Contract, reading: Reading, lost: list[str]
+) -> list[str]:
+    """A later task may move or remove an earlier one's files, whose tick then stands. Its `done` settles that."""
+    ticked = {key for key, mark in zip(contract.keys, reading.marks, strict=True) if mark == "done"}
+    if ticked.isdisjoint(lost):
+        return lost
     states = [progress.task(key).state for key in contract.keys]
     tasks = (contract_of(project, progress) or contract).plan.tasks
     coming = next((task for task, state in zip(tasks, states, strict=True) if state == "pending"), None)
-    return "in_progress" in states or bool(coming and asks_to_remove(coming.text))
+    is_reworked = "in_progress" in states or bool(coming and work.may_take_files_away(coming.text))
+    return [key for key in lost if key not in ticked] if is_reworked else lost
 
 
 def approval_problem(project: Project, progress: Progress) -> str:

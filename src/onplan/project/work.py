@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from hashlib import sha1
 
 from onplan.core.proof import Work
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from onplan.evidence.change import ChangedFile
     from onplan.project.project import Project
 
+_REWORKS = (
+    r"(?i)\b(?:renam|mov|merg|replac|split|consolidat|relocat|reorgani[sz]|restructur|inlin|convert|migrat)"
+    r"(?:e|es|ing)?\b"
+)
 _FILES_SAMPLED = 6
 _ID_LENGTH = 12
 _LARGEST_HASHED = 1_000_000
@@ -30,14 +35,13 @@ def sample(project: Project, files: Sequence[ChangedFile]) -> Work | None:
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
-    """By key, the finished tasks of this work tree whose files are all back as they were before them."""
+    """By key, the finished tasks whose files in this work tree are all as they were before them."""
     found, present = {}, 0
     for key in reversed(keys):
         data = progress.tasks.get(key, {})
         if "work" not in data or data.get("state") != "done":
             continue
-        work = Work.from_data(data["work"])
-        if is_undone(project, work):
+        if is_undone(project, work := Work.from_data(data["work"])):
             found[key], present = work, 0
         elif (present := present + 1) >= _PRESENT_IN_A_ROW and not every:
             break
@@ -45,17 +49,27 @@ def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: 
 
 
 def is_undone(project: Project, work: Work) -> bool:
-    return work.tree == project.linked_tree and all(_is_as_before(project.tree, *each) for each in work.before.items())
+    return all(_is_as_before(project.tree, *each) for each in work.before.items())
 
 
-def is_on_another_branch(project: Project, work: Work) -> bool:
-    return work.branch != branch_of(project.tree) and branch_exists(project.tree, work.branch)
+def place_of(project: Project, work: Work) -> str:
+    """Where work that is absent here may still be: its branch, or its own work tree. Else nothing."""
+    if work.branch != branch_of(project.tree) and branch_exists(project.tree, work.branch):
+        return work.branch
+    tree = work.tree or project.root
+    return tree if tree != project.tree and os.path.isdir(tree) else ""
 
 
 def other_branch(project: Project, progress: Progress) -> str:
     """The branch on which the plan was last worked on here, if the work tree has left it and it still exists."""
     home = progress.branches.get(project.linked_tree, "")
     return home if home and home != branch_of(project.tree) and branch_exists(project.tree, home) else ""
+
+
+def may_take_files_away(task_text: str) -> bool:
+    from onplan.core.mentions import asks_to_remove
+
+    return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)
 
 
 def _is_as_before(tree: str, path: str, before: str) -> bool:

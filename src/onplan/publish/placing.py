@@ -34,7 +34,7 @@ def place_for(project: Project, wish: str, number: int, version: Version) -> Pro
     folder = os.path.join(project.tree, ".planning")
     if os.path.lexists(folder) and (os.path.islink(folder) or not os.path.isdir(folder)):
         raise InputError("the plan must go into .planning, which is not a plain folder; move it away")
-    paths = (f".planning/issue-{number}{f'-{n + 1}' * bool(n)}/{name}" for n in count())
+    paths = (f".planning/issue-{number}{f'-{n + 1}' if n else ''}/{name}" for n in count())
     return next(filter(None, (_offered(project, path, version) for path in paths)))
 
 

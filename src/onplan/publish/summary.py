@@ -49,6 +49,7 @@ def summary(head: Head, version: Version, states: Mapping[str, str], listed: int
     first = max(0, min(left[0] if left else len(rows), len(rows) - listed))  # keep the work in view
     shown = rows[first : first + listed]
     lines += [f"- {code(task.id, 40)} {code(task.title, 100)}: {WORDS[state]}" for task, state in shown]
-    lines += [f"- and {len(rows) - len(shown)} more"] * (len(shown) < len(rows))
+    if len(shown) < len(rows):
+        lines.append(f"- and {len(rows) - len(shown)} more")
     where = "The plan's text and the thought records are" if head.stored else "The thought records are"
     return [*lines, "", f"{where} in the comments. To take it up: `onplan resume NUMBER --repo OWNER/NAME`"]

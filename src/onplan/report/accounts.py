@@ -132,7 +132,11 @@ class Accounts:
             grade=self.grades[index],
             reason=self._reason(index),
             summary=last[-1].data["text"] if last else "",
-            checks=[self._check(check.command, key) for check in standing.contract.checks_of(standing.tasks[index])],
+            checks=[
+                self._check(check.command, key)
+                for check in standing.contract.checks_of(task)
+                if not self._is_set_aside(check.command)
+            ],
             commit=finish.commit,
             files=finish.files,
             tests=[test for test in finish.tests if test.change != "moved"],
@@ -145,7 +149,11 @@ class Accounts:
     def plan_checks(self) -> list[Check]:
         contract = self.standing.contract
         commands = (check.command for check in (*contract.checks_of(contract.plan), *contract.checks_of_project))
-        return [self._check(command, "") for command in dict.fromkeys(commands)]
+        return [self._check(command, "") for command in dict.fromkeys(commands) if not self._is_set_aside(command)]
+
+    def _is_set_aside(self, command: str) -> bool:
+        baseline = self.standing.progress.baseline_of(command)
+        return command in self.standing.progress.unstarted or bool(baseline and baseline.is_set_aside)
 
     def _finish(self, key: str) -> facts.Finished:
         """The event that ended the work. A review's `done` only confirms its `submitted`."""

@@ -177,7 +177,10 @@ def _gaps(report: Report, width: int) -> Iterator[str]:
 def _flags(report: Report, width: int) -> Iterator[str]:
     for task in report.tasks:
         for flag in task.flags:
-            yield f"- Task {prose(task.id)}, {_finding(flag, width)}. The agent says: {prose(flag.explanation, width)}"
+            said = (
+                f"The agent says: {prose(flag.explanation, width)}" if flag.explanation else "Nobody has explained it."
+            )
+            yield f"- Task {prose(task.id)}, {_finding(flag, width)}. {said}"
 
 
 def _notes(report: Report, width: int) -> Iterator[str]:
@@ -194,7 +197,8 @@ def _decisions(report: Report, width: int) -> Iterator[str]:
         waived = [*(_WAIVERS.get(name, name) for name in waiver.waives), *(code(name, width) for name in waiver.debts)]
         acts = [f"waived {' and '.join(waived)}"] if waived else []
         acts += [f"accepted {prose(flag, width)}" for flag in waiver.flags]
-        yield f"- Task {prose(waiver.task)}: a person {'; '.join(acts)}{_because(waiver.reason, width)}"
+        about = f"Task {prose(waiver.task)}" if waiver.task else "The plan"
+        yield f"- {about}: a person {'; '.join(acts)}{_because(waiver.reason, width)}"
     for command in report.dropped:
         yield f"- {code(command, width)} was dropped at approval, and does not run"
 

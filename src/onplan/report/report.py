@@ -125,14 +125,16 @@ def _waivers(accounts: Accounts) -> list[Waiver]:
     ids = {key: task.id for key, task in zip(standing.keys, standing.tasks, strict=True)}
     return [
         Waiver(
-            task=ids[event.task],
+            task=ids.get(event.task, ""),
             waives=fact.waives,
             flags=fact.flags,
             debts=[test or command for command, test in fact.debts],
             reason=fact.reason,
         )
         for event in accounts.events("accepted")
-        if isinstance(fact := event.fact, Accepted) and (fact.waives or fact.flags or fact.debts) and event.task in ids
+        if isinstance(fact := event.fact, Accepted)
+        and (fact.waives or fact.flags or fact.debts)
+        and (event.task in ids or not event.task)
     ]
 
 

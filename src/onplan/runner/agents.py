@@ -67,7 +67,7 @@ def _claude_limits(job: Job) -> list[str]:
     commands = [check for check in job.checks if "*" not in check]
     commands += [f"onplan {verb}:*" for verb in ("pause", "note")]
     settings = {"permissions": {"allow": [f"Bash({command})" for command in commands]}}
-    return ["--settings", json.dumps(settings), *["--max-budget-usd", f"{job.budget:.4f}"] * bool(job.budget)]
+    return ["--settings", json.dumps(settings), *(["--max-budget-usd", f"{job.budget:.4f}"] if job.budget else [])]
 
 
 def _pointer(job: Job) -> list[str]:

@@ -45,9 +45,7 @@ class Engine:
         # Both ways it is ASCII text of our own, because DBOS cannot store a file name that is not UTF-8.
         @DBOS.step(name="agent")
         def work(job: str) -> str:
-            data = json.loads(job)
-            laid = data.pop("carried", None)  # its name in a job that was queued under ledger format 1
-            return json.dumps(asdict(perform(Job(**{"laid": laid, **data}))))
+            return json.dumps(asdict(perform(Job.from_json(job))))
 
         @DBOS.workflow(name="attempt")
         def attempt(token: str, job: str) -> str:
@@ -88,7 +86,7 @@ class Engine:
         DBOS.destroy(destroy_registry=True)
 
     def _crew(self) -> list[Member]:
-        return [*(self._roster.living() if self._roster else ()), *[self.me] * bool(self.me.jobs)]
+        return [*(self._roster.living() if self._roster else ()), *([self.me] if self.me.jobs else [])]
 
     def capacity(self) -> Counter[str]:
         """How many attempts each queue can have under way. The workers' come first."""

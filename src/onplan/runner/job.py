@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from onplan.core.text import line
 
-Outcome = Literal[
+AttemptResult = Literal[
     "finished",  # the agent ended well, and its work waits to land
     "landed",
     "paused",
     "scope",
     # The strikes.
     "check_failed",
+    "flagged",
     "conflict",
     "failed",
     "timed_out",
@@ -21,7 +23,7 @@ Outcome = Literal[
     "interrupted",
     "lost",
 ]
-STRIKES: tuple[Outcome, ...] = ("check_failed", "conflict", "failed", "timed_out")
+STRIKES: tuple[AttemptResult, ...] = ("check_failed", "flagged", "conflict", "failed", "timed_out")
 
 
 class Agent(TypedDict):
@@ -72,10 +74,16 @@ class Job:
     planning_files: list[str]
     findings: str  # the path of the notes that attempts share, if the plan is inside the project
 
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Job:
+        data = json.loads(text)
+        laid = data.pop("carried", None)  # its name in a job that was sent under ledger format 1
+        return cls(**{"laid": laid, **data})
+
 
 @dataclass
 class Report:
-    outcome: Outcome
+    outcome: AttemptResult
     evidence: str = ""  # what went wrong, or the question
     message: str = ""  # the agent's last
     commit: str = ""  # all its changes, as one child of the job's base

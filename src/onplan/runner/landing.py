@@ -7,12 +7,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from onplan.core.errors import CheckFailedError, PersistentBlockError, RefusedError, ScopeError, TransientBlockError
+from onplan.core.errors import (
+    CheckFailedError,
+    FlagError,
+    PersistentBlockError,
+    RefusedError,
+    ScopeError,
+    TransientBlockError,
+)
 from onplan.core.facts import Reopened
 from onplan.core.last_word import debts_text
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
-from onplan.core.verdict import checks_for_tasks
+from onplan.core.verdict.due import checks_for_tasks
+from onplan.core.verdict.failures import Known
 from onplan.ops import closing, done
 from onplan.ops.gather import Span
 from onplan.project import reading
@@ -24,7 +32,8 @@ from onplan.project.unmerged import LANDED
 from onplan.runner import uncommitted
 from onplan.runner.attempts import Attempt
 from onplan.runner.branch import Branch
-from onplan.runner.job import Files, Options, Outcome, Report, attempt_ref
+from onplan.runner.history import history_of
+from onplan.runner.job import AttemptResult, Files, Options, Report, attempt_ref
 from onplan.runner.repository import Worktree
 from onplan.system.git import GitError
 from onplan.system.process import end_of, supervise
@@ -34,14 +43,22 @@ class ConflictError(RefusedError):
     """The attempt's changes do not apply to the branch."""
 
 
-_OUTCOMES: dict[type[RefusedError], Outcome] = {
+_OUTCOMES: dict[type[RefusedError], AttemptResult] = {
     CheckFailedError: "check_failed",
+    FlagError: "flagged",
     ConflictError: "conflict",
     ScopeError: "scope",
     PersistentBlockError: "scope",
     TransientBlockError: "interrupted",
 }
 _UNEXPLAINED = "The agent that `onplan run` started gave no reason."
+
+
+def _explanation(project: Project, standing: Standing, attempt: Attempt, report: Report) -> str:
+    """What the agent gave with `--explain`; or its last message, once its brief has told it of the flags."""
+    given = [note["explain"] for note in report.notes if note.get("explain")]
+    last = history_of(project, standing, standing.keys.index(attempt.key)).last
+    return "".join(given[-1:]) or (report.message if last and last.outcome == "flagged" else "")
 
 
 class Landing:
@@ -75,9 +92,8 @@ class Landing:
                 candidate = self._merge(attempt, report, tip)
                 self._prepare(standing, report.changed, log)
                 done.take_up(checker, claimed, report.message)
-                # The agent has gone, so its account of the work is all the explanation that a flag can get.
                 span = self._span(checker, attempt.base if candidate == tip else tip, report)
-                proved = done.prove(checker, claimed, report.message or _UNEXPLAINED, span)
+                proved = done.prove(checker, claimed, _explanation(project, standing, attempt, report), span)
                 with project.ledger:
                     if done.confirm(checker, claimed):
                         raise TransientBlockError("its task was finished or skipped meanwhile")
@@ -142,7 +158,7 @@ class Landing:
                 self._prepare(standing, [], log)
                 checker.look()
                 for check in own:
-                    checker.run(hurried(checker, check), "start", standing.keys[index])
+                    checker.outcome(hurried(checker, check), Known(), "start", standing.keys[index])
             checker.forget_look()
 
     def _span(self, checker: Checker, base: str, report: Report) -> Span:
@@ -157,6 +173,7 @@ class Landing:
             before=before,
             after=after,
             change=change,
+            changed=paths,
             since_start=paths,
             stays_here=False,
             has_findings=report.has_findings,

@@ -43,12 +43,13 @@ class Mailbox:
                 raise RefusedError(f"`onplan run` gave you task {word(task)} alone; leave {line(named)} to it")
         if verb not in _REPLIES:
             return {"message": self.brief.read_text(encoding="utf-8"), "next": {"id": task}}
-        text = checked_text(" ".join((given["message"], given.get("explain", ""))))
+        text = checked_text(given["message"])
         if not text and verb != "done":
             raise InputError(f'a {verb} cannot be empty; give it with -m "text"')
         if verb == "pause" and only_asks_leave(text):
             raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on.")
         letter = {"verb": verb, "text": text, "kind": given.get("state") or given.get("type") or "reflection"}
+        letter["explain"] = checked_text(given.get("explain", ""))
         self.folder.mkdir(parents=True, exist_ok=True)  # the agent may have run `git clean`
         with self._letters.open("a", encoding="utf-8") as file:
             file.write(json.dumps(letter) + "\n")

@@ -66,7 +66,7 @@ class Performer:
         for worktree in self.repository.worktrees_in(self.folder):
             with suppress(GitError):  # work that git cannot take stays where it is
                 if (note := self._note_of(worktree.path.name)).exists() and worktree.path.exists():
-                    self._save(Job(**json.loads(note.read_bytes())), worktree, Report("lost"))
+                    self._save(Job.from_json(note.read_bytes()), worktree, Report("lost"))
                 self._clear(worktree)
 
     def stop(self, token: str) -> None:
@@ -172,7 +172,7 @@ def _with_letters(report: Report, box: mailbox.Mailbox) -> Report:
 
 
 def _commit_message(job: Job, report: Report) -> str:
-    unfinished = "Unfinished: " * (report.outcome != "finished")
+    unfinished = "" if report.outcome == "finished" else "Unfinished: "
     parts = (
         unfinished + line(job.title or f"Task {job.task}"),
         printable(report.message[-4000:]).strip(),

@@ -29,6 +29,7 @@ class Database:
     def __init__(self, path: str, patience: float) -> None:
         """`patience` is how many seconds to wait for another writer."""
         self.path, self._patience = path, patience
+        self.was_upgraded = False
         try:
             self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
         except sqlite3.Error as error:
@@ -86,6 +87,7 @@ class Database:
             return
         if self._version() > len(MIGRATIONS):
             raise LedgerError(f"the ledger {self.path} was written by a newer onplan; upgrade onplan")
+        self.was_upgraded = self._version() > 0
         self._retry("PRAGMA journal_mode = WAL", time.monotonic() + self._patience)
         self.begin()
         try:

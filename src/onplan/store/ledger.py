@@ -174,7 +174,7 @@ class Ledger:
         if self._tasks_read.get(plan, ("",))[0] != text:
             self._tasks_read[plan] = text, self._decode(text)
         tasks = self._tasks_read[plan][1]
-        if not (isinstance(data, dict) and isinstance(tasks, dict) and {"id", "baselines"} <= data.keys()):
+        if not (isinstance(data, dict) and isinstance(tasks, dict) and {"id", "done_code"} <= data.keys()):
             raise self.db.corrupt("a plan's stored state is damaged")
         return Progress.from_data({**data, "tasks": dict(tasks)})  # a copy, since folding changes it
 

@@ -38,7 +38,7 @@ def _group(matcher: str, moment: str) -> dict[str, Any]:
 
 
 def _setup(user: bool) -> Setup:
-    return Setup(merged={f"{'~/' * user}.codex/hooks.json": {"hooks": hooks()}}, owned=shared_skill(user))
+    return Setup(merged={f"{'~/' if user else ''}.codex/hooks.json": {"hooks": hooks()}}, owned=shared_skill(user))
 
 
 def _config(places: Places, name: str, *keys: str) -> Any:

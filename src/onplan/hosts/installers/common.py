@@ -24,7 +24,7 @@ def by_event(table: Iterable[tuple[str, str, str]], entry: Callable[[str, str], 
 
 def shared_skill(user: bool) -> dict[str, str]:
     """In the folder that most hosts read."""
-    return {f"{'~/' * user}.agents/skills/onplan/SKILL.md": texts.SKILL}
+    return {f"{'~/' if user else ''}.agents/skills/onplan/SKILL.md": texts.SKILL}
 
 
 def json_file(content: Mapping[str, Any]) -> str:

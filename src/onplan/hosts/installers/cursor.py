@@ -38,7 +38,7 @@ def _handler(matcher: str, moment: str) -> dict[str, Any]:
 
 def _setup(user: bool) -> Setup:
     content = {"version": 1, "hooks": by_event(HOOKS, _handler)}
-    return Setup(merged={f"{'~/' * user}.cursor/hooks.json": content}, owned=shared_skill(user))
+    return Setup(merged={f"{'~/' if user else ''}.cursor/hooks.json": content}, owned=shared_skill(user))
 
 
 def _stop_payload(session: str, folder: str) -> dict[str, Any]:

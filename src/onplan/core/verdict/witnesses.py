@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.failures import WHOLE, failures_of, is_named
 from onplan.core.proof import Witness
 from onplan.core.record import Record
+from onplan.core.verdict.failures import WHOLE, is_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping, Sequence
+    from typing import Literal
 
     from onplan.core.checks import Run
-    from onplan.core.failures import Outcome
     from onplan.core.findings import ChangedTest
     from onplan.core.proof import Debt
     from onplan.core.results import Result
+    from onplan.core.verdict.failures import CheckOutcome
 
 MOST = 3  # kept for a task
 _INTERPRETERS = r"(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|php|tsx|bats|deno run|bun|source|\."
@@ -48,6 +49,23 @@ class ChangedTests:
     def written_in(self, place: str) -> list[ChangedTest]:
         return [test for test in self.all if test.change in ("added", "extended") and lies_in(test.path, place)]
 
+    def rewritten(self, place: str, names: Collection[str]) -> list[ChangedTest]:
+        fitting = (test for name in names for test in self._by_name.get(name, ()) if lies_in(test.path, place))
+        return [test for test in fitting if test.change == "rewritten"]
+
+    def has_moved(self, name: str) -> bool:
+        return any(test.change == "moved" for test in self._by_name.get(name, ()))
+
+
+def best(found: Sequence[Witness], task_text: str) -> list[Witness]:
+    """A few, those that the task itself mentions first."""
+    distinct = {witness.test or witness.command: witness for witness in found}.values()
+
+    def is_mentioned(witness: Witness) -> bool:
+        return any(part and part in task_text for part in (witness.name, witness.test.partition("::")[0]))
+
+    return sorted(distinct, key=lambda each: bool(each.test) and not is_mentioned(each))[:MOST]
+
 
 def lies_in(path: str, place: str) -> bool:
     """`place` is a result's file, or its package's folder."""
@@ -64,13 +82,14 @@ def shows_failure(run: Run) -> list[str]:
 
 
 def of_own_check(
-    outcome: Outcome, failed_before: Mapping[str, Sequence[str]], changed: Collection[str], tests: ChangedTests
+    outcome: CheckOutcome, failed_before: Mapping[str, Sequence[str]], changed: Collection[str], tests: ChangedTests
 ) -> Iterator[Witness]:
     """A check of the task's own that failed on the code it started from."""
     command, failed = outcome.check.command, failed_before.get(outcome.check.command, ())
     if not failed or outcome.fails or outcome.flaky or not outcome.proves_something:
         return
-    if WHOLE in failed:
+    # Where there are results for each test, a failure with none says only that the tests were not there yet.
+    if WHOLE in failed and not (outcome.run and outcome.run.results and not outcome.is_lint):
         is_eased = any(test.change in ("rewritten", "weakened", "removed") for test in tests.all)
         if not is_eased and not _runs_any_of(command, changed):
             yield Witness(command=command)
@@ -88,7 +107,7 @@ def _runs_any_of(command: str, paths: Collection[str]) -> bool:
     return any(path.rpartition("/")[2] in deciding for path in paths)
 
 
-def of_debts(outcome: Outcome, owed: Sequence[Debt], tests: ChangedTests) -> Iterator[Witness]:
+def of_debts(outcome: CheckOutcome, owed: Sequence[Debt], tests: ChangedTests) -> Iterator[Witness]:
     """A test that was owed, and that passes unchanged."""
     debts = [debt for debt in owed if debt.command == outcome.check.command and debt.may_witness]
     for result in _steady_passes(outcome) if debts else ():
@@ -97,12 +116,16 @@ def of_debts(outcome: Outcome, owed: Sequence[Debt], tests: ChangedTests) -> Ite
             yield Witness(command=outcome.check.command, test=result.id, name=result.name)
 
 
-def candidates(outcome: Outcome, tests: ChangedTests, named: Collection[str]) -> list[Candidate]:
+def candidates(
+    outcome: CheckOutcome, tests: ChangedTests, named: Collection[str], has_test_files: bool
+) -> list[Candidate]:
     """The new and extended tests, and those that the change has turned green."""
     found = []
     for result in _steady_passes(outcome):
         test = tests.of(result)
-        is_turned = result.id in outcome.known.old or is_named(result, named)
+        # A case that comes from a data file or a loop is new, though no source says so.
+        is_unseen = has_test_files and bool(outcome.known.passing)
+        is_turned = result.id in outcome.known.old or is_named(result, named) or is_unseen
         if test and test.change in ("added", "extended"):
             found.append(Candidate(result=result, may_lack_a_name=test.change == "added" and test.compares))
         elif not test and is_turned and result.id not in outcome.known.passing:
@@ -124,33 +147,43 @@ def failing_without(trial: Run, tried: Sequence[Candidate]) -> list[Candidate]:
     return [each for each in tried if each.result.id not in passed and fails(each)]
 
 
-def _steady_passes(outcome: Outcome) -> list[Result]:
+def _steady_passes(outcome: CheckOutcome) -> list[Result]:
     return [result for result in outcome.run.passes if result.id not in outcome.flaky] if outcome.run else []
 
 
 class Sighting:
-    """What one run says of the witnesses that rest on its check."""
+    """What one run, and the change before it, say of the witnesses that rest on its check."""
 
-    def __init__(self, outcome: Outcome, run: Run) -> None:
-        self._outcome, self._run = outcome, run
-        self._failing = {each.id for each in failures_of(run)} - set(outcome.flaky)
-        self._passing = {*outcome.flaky, *(result.id for result in run.passes)}
-        self._names = {result.name for result in run.passes}
+    def __init__(
+        self, outcome: CheckOutcome, run: Run, tests: ChangedTests, weakened: Sequence[str], is_final: bool
+    ) -> None:
+        self._outcome, self._run, self._tests, self._weakened, self._is_final = outcome, run, tests, weakened, is_final
+        self._items = {item.id: item for item in run.results.items} if run.results else {}
+        self._passing_by_name = {result.name: result for result in run.passes}
+        self._unloadable = [each.path for each in run.failures if each.outcome == "unloadable"]
 
     def of(self, witness: Witness) -> Witness:
+        if witness.state == "rewritten":
+            return witness
+        if witness.test in self._outcome.flaky:
+            return witness.replace(state="gone")
         if witness.test == WHOLE:
             is_gone = self._run.is_empty or self._outcome.is_set_aside
             return witness.replace(state="gone" if is_gone else "passes" if self._run.passed else "fails")
-        if witness.test in self._failing:
+        result = self._items.get(witness.test)
+        if not result and self._tests.has_moved(witness.name) and (result := self._passing_by_name.get(witness.name)):
+            witness = witness.replace(test=result.id) if self._is_final else witness
+        if result:
+            return witness.replace(state=self._state_of(result))
+        if any(witness.test.startswith(place) for place in self._unloadable):
             return witness.replace(state="fails")
-        if witness.test in self._passing:
-            return witness.replace(state="passes")
-        if self._run.is_partial:
-            return witness
-        is_listed = any(item.id == witness.test for item in self._items)
-        has_moved = not is_listed and witness.name in self._names
-        return witness.replace(state="passes" if has_moved else "gone")
+        return witness if self._run.is_partial else witness.replace(state="gone")
 
-    @property
-    def _items(self) -> Sequence[Result]:
-        return self._run.results.items if self._run.results else ()
+    def _state_of(self, result: Result) -> Literal["passes", "fails", "gone", "rewritten"]:
+        if result.outcome != "passed":
+            return "gone" if result.outcome == "skipped" else "fails"
+        test = self._tests.of(result)
+        if test and test.change == "rewritten":
+            return "rewritten" if self._is_final else "gone"
+        is_weakened = (test and test.change == "weakened") or any(each.endswith(result.name) for each in self._weakened)
+        return "gone" if is_weakened else "passes"
