@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,12 @@ def test_it_opens_whole_and_the_work_goes_on(scratch, fixture):
     scratch.finish(5)
     scratch.run("verify")
     assert "Wrote part 1." in scratch.run("report")
+
+
+def test_the_hooks_of_an_older_install_are_pointed_at_the_onplan_that_upgrades_the_ledger(scratch):
+    scratch.run("install", "--host", "claude")
+    guard = scratch.home / ".local/state/onplan/guard.sh"
+    guard.write_text(guard.read_text().replace(sys.executable, "/older/bin/python"))
+    shutil.copytree(FORMATS[0] / "project", scratch.root, dirs_exist_ok=True)
+    scratch.write({".onplan/ledger.db": (FORMATS[0] / "ledger.db").read_bytes()}).run("status")
+    assert sys.executable in guard.read_text()

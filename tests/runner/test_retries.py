@@ -130,3 +130,12 @@ def test_an_open_pull_request_is_waited_for_without_an_agent(runs, background):
         github.pull(7, merged=True)
         assert run.communicate(timeout=60)[0].count("BLOCKED:TRANSIENT") == 1
     assert run.returncode == 0 and runs.landed() == ["2", "1"]
+
+
+def test_a_flagged_attempt_lands_only_once_the_agent_has_been_told_or_has_explained(runs):
+    runs.write({"task_plan.md": "- [ ] Look at it\n- [ ] Look again\n"}).commit().run("approve", "-y")
+    runs.go("[ $ONPLAN_TASK = 2 ] && onplan done -m Seen. --explain 'No need.'; echo It is right as it is.")
+    assert (runs.outcomes(1), runs.outcomes(2)) == (["flagged", "landed"], ["landed"])
+    assert "no_change" in runs.brief(1, 2)
+    explanations = [task["flags"][0]["explanation"] for task in runs.status()["tasks"]]
+    assert explanations == ["It is right as it is.", "No need."]

@@ -95,7 +95,7 @@ def test_a_later_task_may_take_an_earlier_ones_files_away(scratch, title, work):
 def test_a_new_file_does_not_make_up_for_work_that_was_thrown_away(app):
     app.finish(1)
     app.sh("rm out/1.txt")
-    app.finish(2)
+    app.write({"out/2.txt": "part 2\nok\n"}).run("done", 2, "-m", "x")
     assert app.states() == ["pending", "done", "pending"]
 
 

@@ -79,7 +79,7 @@ def test_a_witness_may_move_to_another_file(scratch):
 def test_an_owed_test_is_not_paid_by_rewriting_it(scratch):
     red = {"tests/test_bulk.py": RED["tests/test_old.py"]}
     shop(scratch).write(red).run("done", 1, "-m", "x")
-    scratch.write({"tests/test_bulk.py": red["tests/test_bulk.py"].replace("15", "20"), "tea.py": CODE + "# Done.\n"})
+    scratch.write({"tests/test_bulk.py": red["tests/test_bulk.py"].replace("15", "20"), "tea.py": CODE + STEEP})
     assert "test_bulk was failing, and has been rewritten" in scratch.run("done", 2, "-m", "x", status=1)
 
 

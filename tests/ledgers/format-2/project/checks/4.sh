@@ -1,0 +1,1 @@
+grep -qx ok out/4.txt

@@ -1,0 +1,2 @@
+def lid():
+    raise NotImplementedError
