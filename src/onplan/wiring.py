@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from onplan.project.plan_watch import refresh_watch
 from onplan.project.project import Project
 
 TYPE_CHECKING = False
@@ -14,6 +13,8 @@ if TYPE_CHECKING:
 
 class WiredProject(Project):
     def before_commit(self, plans: Collection[str]) -> None:
+        from onplan.project.plan_watch import refresh_watch
+
         for plan in plans:
             refresh_watch(self, plan)
 

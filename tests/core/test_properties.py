@@ -8,6 +8,7 @@ from onplan.core import amendment, gate
 from onplan.core.brief import MOST_BYTES, brief
 from onplan.core.contract import Contract
 from onplan.core.event import Event
+from onplan.core.fold import fold
 from onplan.core.plan import Plan, Task
 from onplan.core.progress import new_progress
 from onplan.core.session import Session
@@ -21,7 +22,7 @@ def standing_of(plan, progress, marks=None):
 
 
 def happen(progress, kind, task, **data):
-    progress.apply(Event(seq=1, at=0, plan="p", task=task, kind=kind, author="", data=data, prev=""))
+    fold(progress, Event(seq=1, at=0, plan="p", task=task, kind=kind, author="", data=data, prev=""))
 
 
 MOVES = st.sampled_from(["idle", "edit", "note", "start", "tick", "done", "reopen", "resume"])

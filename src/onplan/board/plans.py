@@ -20,6 +20,7 @@ from onplan.formats import read_document
 from onplan.ops import approval_screen
 from onplan.ops.status import Need, needs
 from onplan.project import leases, pwf, reading, selection
+from onplan.project.memos import CHOSEN
 from onplan.project.project import Project
 from onplan.report.accounts import Accounts, tally
 
@@ -111,7 +112,7 @@ def every_plan(project: Project) -> tuple[list[PlanView], list[Unreadable]]:
         except InputError as error:
             if progress.state == "open":
                 unreadable.append(Unreadable(progress.id, progress.path, str(error)))
-    chosen = selection.CHOSEN.get(project)
+    chosen = CHOSEN.get(project)
     readable.sort(key=lambda plan: (not plan.standing.is_open, plan.id != chosen, -plan.progress.last_active))
     return readable, unreadable
 

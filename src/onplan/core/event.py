@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from onplan.core.facts import KINDS, Fact
 from onplan.core.hashing import canonical, digest
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from onplan.core.facts import Fact
 
 GENESIS = "0" * 64
 THOUGHT_TYPES = ("plan", "analysis", "decision", "reflection")
@@ -27,6 +28,8 @@ class Event(Record):
 
     @property
     def fact(self) -> Fact:
+        from onplan.core.facts import KINDS, Fact
+
         return KINDS.get(self.kind, Fact).from_data(self.data)
 
     def expected_hash(self) -> str:

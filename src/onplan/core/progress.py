@@ -1,12 +1,11 @@
 """What the ledger proves about one plan: the fold of its events.
 
 The store keeps the result beside the events, in the same transaction, so nothing scans history.
-`verify` folds them again and compares. The fold takes any recorded event; `transitions.py` guards new ones.
+`verify` folds them again and compares. The rules are in `fold.py`.
 """
 
 from __future__ import annotations
 
-from onplan.core import facts
 from onplan.core.errors import WritebackRequiredError
 from onplan.core.proof import Debt, Proof, Totals, Work
 from onplan.core.record import Record
@@ -16,13 +15,11 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any, Literal
 
-    from onplan.core.event import Event
+    from onplan.core.facts import Baselined
 
     TaskState = Literal["pending", "in_progress", "ticked", "pending_verification", "blocked", "done", "skipped"]
 
 FINISHED: tuple[TaskState, ...] = ("done", "skipped")
-_TREES_REMEMBERED = 8
-_FLAKES_REMEMBERED = 20
 
 
 class TaskProgress(Record):
@@ -86,20 +83,10 @@ class Progress(Record):
     def task(self, key: str) -> TaskProgress:
         return TaskProgress.from_data(self.tasks.get(key, {}))
 
-    def baseline_of(self, command: str) -> facts.Baselined | None:
-        return facts.Baselined.from_data(self.at_approval[command]) if command in self.at_approval else None
+    def baseline_of(self, command: str) -> Baselined | None:
+        from onplan.core.facts import Baselined
 
-    def apply(self, event: Event) -> None:
-        fact, before = event.fact, self.task(event.task)
-        if changes := _task_changes(before, fact, event.task):
-            after = before.replace(**changes)
-            self.moves += after.state != before.state
-            if after.state in (*FINISHED, "pending_verification") and not before.finished_before:
-                after.finished_before = True
-                self.finishes += 1
-            self.tasks[event.task] = after.to_data()
-        self.__dict__.update(_plan_changes(self, fact, event.task))
-        self.last_event, self.last_active = event.seq, event.at
+        return Baselined.from_data(self.at_approval[command]) if command in self.at_approval else None
 
 
 def new_progress(plan_id: str) -> Progress:
@@ -110,159 +97,3 @@ def require_record(task: TaskProgress, task_id: str) -> None:
     """The writeback contract."""
     if not task.records:
         raise WritebackRequiredError(task_id, ["thought_record"])
-
-
-_UNCLAIMED = {"holder": "", "part": ""}
-_CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0, "failed_check": ""}
-_AT_REST = {**_UNCLAIMED, **_CLEARED, "start_code": "", "tree": "", "failed_before": None}
-
-
-def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, Any]:
-    match fact:
-        case facts.Started():
-            claim = {"holder": fact.holder, "part": fact.part, "tree": fact.tree, "start_code": fact.baseline}
-            reason = "" if task.blocked_by else task.reason  # why it was reopened still matters
-            failed = task.failed_before if fact.baseline == task.start_code else None
-            return {**claim, "state": "in_progress", "blocked_by": "", "reason": reason, "failed_before": failed}
-        case facts.HandedOver():
-            return {**_UNCLAIMED, "holder": fact.holder}
-        case facts.Noted():
-            return {"records": task.records + 1}
-        case facts.Checked() if fact.failed_before is not None:
-            failed = {**(task.failed_before or {}), fact.command: fact.failed_before}
-            return {"failed_before": {command: tests for command, tests in failed.items() if tests} or None}
-        case facts.Checked() if not fact.passed and "stage" not in vars(fact):  # a refusal in ledger format 1
-            return {"strikes": task.strikes + 1, "failed_check": fact.command}
-        case facts.Refused():
-            return {"strikes": task.strikes + fact.is_strike, "failed_check": fact.failed_check or task.failed_check}
-        case facts.Violated():
-            return {"violations": task.violations + 1}
-        case facts.Blocked():
-            return {**_UNCLAIMED, "state": "blocked", "blocked_by": fact.blocked_by, "reason": fact.reason}
-        case facts.Accepted():
-            return _accept(task, fact)
-        case facts.Finished():
-            return _finish(task, fact, key)
-        case facts.Rechecked():
-            return {"proof": fact.proof}
-        case facts.Superseded():
-            return {"work": None}
-        case facts.Skipped():
-            return {**_AT_REST, "state": "skipped", "reason": fact.reason}
-        case facts.Reopened():
-            waivers = {} if fact.waived is None else {"waived": fact.waived, "waived_debts": ()}
-            work = {"work": None, "proof": task.proof.replace(witnesses=())} if fact.is_work_gone else {}
-            return {
-                **_AT_REST,
-                **waivers,
-                **work,
-                "state": "pending",
-                "reason": fact.reason,
-                "failed_check": fact.failed_check,
-            }
-    return {}
-
-
-def _finish(task: TaskProgress, fact: facts.Finished, key: str) -> dict[str, Any]:
-    # The only transition to `done`. It runs inside the transaction that appends the event.
-    if isinstance(fact, facts.Done):
-        require_record(task, key.rpartition("@")[0] or key)
-    state = "done" if isinstance(fact, facts.Done) else "pending_verification"
-    return {
-        **_AT_REST,
-        "state": state,
-        "proof": fact.proof or Proof(ran=fact.evidence_then == "checked"),
-        "work": fact.work or task.work,
-    }
-
-
-def _accept(task: TaskProgress, fact: facts.Accepted) -> dict[str, Any]:
-    changes: dict[str, Any] = {
-        "waived": sorted({*task.waived, *fact.waives}),
-        "waived_debts": [*task.waived_debts, *fact.debts],
-        "violations": 0,
-    }
-    if fact.flags:
-        changes["proof"] = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *task.proof.flags])
-    if task.state == "blocked":
-        changes |= {**_CLEARED, "state": "in_progress" if task.start_code else "pending"}
-    return changes
-
-
-def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
-    match fact:
-        case facts.Opened():
-            return {"path": fact.path, "tree": fact.tree, "setup": fact.setup}
-        case facts.Approved():
-            return _approve(plan, fact)
-        case facts.Started() if fact.branch:
-            return {"branches": _by_tree(plan.branches, fact.tree, fact.branch)}
-        case facts.Noted() if fact.type != "reflection":
-            return {"learned": fact.text[:400]}
-        case facts.Baselined():
-            return {"at_approval": {**plan.at_approval, fact.command: fact.to_data()}}
-        case facts.Assessed():
-            return _assess(plan, fact)
-        case facts.Finished():
-            _use_up_witnesses(plan, fact)
-            done_code = _by_tree(plan.done_code, fact.tree, fact.baseline) if fact.baseline else plan.done_code
-            return {"last_done": key, "done_code": done_code}
-        case facts.Accepted():
-            waived = set(map(tuple, fact.debts))
-            owed = [debt for debt in plan.owed if debt.identity not in waived]
-            return {"owed": owed, "waived_debts": plan.waived_debts if key else [*plan.waived_debts, *fact.debts]}
-        case facts.Reopened() if plan.state == "complete":
-            return {"state": "open"}
-        case facts.Completed():
-            return {"state": "complete", "totals": fact.totals}
-        case facts.Parked() | facts.Archived():
-            return {"state": fact.KIND, "reason": fact.reason}
-        case facts.Unparked():
-            return {"state": "open", "reason": ""}
-        case facts.Linked():
-            return {"pull_request": fact.event_data()}
-        case facts.Published():
-            return {"published": fact.event_data()}
-    return {}
-
-
-def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
-    for state, keys in (("done", fact.done), ("skipped", fact.skipped)):
-        for key in keys:
-            plan.tasks[key] = {"state": state, "finished_before": True, "records": plan.task(key).records}
-    for key in fact.reset:
-        plan.tasks.pop(key, None)
-    first = {} if plan.contract else {"first_code": fact.baseline, "first_tree": fact.worked_in}
-    kept = plan.approved_code if ":" in plan.approved_code else fact.baseline
-    branches = _by_tree(plan.branches, fact.worked_in, fact.branch) if fact.branch else plan.branches
-    place = {"contract": fact.contract, "path": fact.path, "tree": fact.tree, "branches": branches}
-    # What is still owed shows again at the next run of a check that is still approved.
-    return {**first, **place, "approved_code": kept, "state": "open", "reason": "", "fresh": {}, "owed": ()}
-
-
-def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
-    earlier = plan.fresh if fact.fingerprint == plan.code else {}
-    standing = {command: exited_0 for command, exited_0 in earlier.items() if command not in fact.old}
-    return {
-        "code": fact.fingerprint,
-        "fresh": {**standing, **fact.fresh} if fact.fingerprint else {},
-        "old": {command: number for command, number in {**plan.old, **fact.old}.items() if number},
-        "unstarted": {command: why for command, why in {**plan.unstarted, **fact.unstarted}.items() if why},
-        "flaky": list(dict.fromkeys([*plan.flaky, *fact.flaky]))[-_FLAKES_REMEMBERED:],
-        "owed": plan.owed if fact.owed is None else fact.owed,
-    }
-
-
-def _use_up_witnesses(plan: Progress, fact: facts.Finished) -> None:
-    """A witness serves one task, so another that began with the same check failing cannot use it too."""
-    used = {witness.command for witness in fact.proof.witnesses} if fact.proof else set()
-    for key, data in plan.tasks.items() if used else ():
-        if not used.isdisjoint(failed := data.get("failed_before") or {}):
-            unused = {command: tests for command, tests in failed.items() if command not in used}
-            plan.tasks[key] = plan.task(key).replace(failed_before=unused or None).to_data()
-
-
-def _by_tree(known: Mapping[str, str], tree: str, value: str) -> dict[str, str]:
-    """With `value` for `tree`. Of the linked worktrees, only the latest few are kept."""
-    linked = [item for item in known.items() if item[0] not in ("", tree)][-_TREES_REMEMBERED:]
-    return {**({"": known[""]} if "" in known else {}), **dict(linked), tree: value}

@@ -7,7 +7,6 @@ from functools import cached_property
 from onplan.core.errors import InputError
 from onplan.core.progress import FINISHED, Progress, TaskProgress
 from onplan.core.text import line
-from onplan.core.verdict.grading import doubt_about, evidence_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,6 +117,8 @@ class Standing:
         """None until the task is done."""
         if self.states[index] != "done":
             return None
+        from onplan.core.verdict.grading import evidence_of
+
         return evidence_of(self.task_progress(index), self.keys[index], self.progress.owed)
 
     def flags(self, index: int) -> Sequence[Finding]:
@@ -127,6 +128,8 @@ class Standing:
 
     def grounds(self, index: int) -> str:
         """Why a finished task has the evidence that it has."""
+        from onplan.core.verdict.grading import doubt_about
+
         task, contract = self.task_progress(index), self.contract
         if not self.progress.contract:
             return "the plan is not approved, so no check ran"

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from onplan.core.actor import Actor
-from onplan.hooks.memos import PROPOSED
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project.outbox import HEARTBEATS
+from onplan.project.memos import HEARTBEATS, PROPOSED
 from onplan.wiring import WiredProject
 
 TYPE_CHECKING = False

@@ -7,8 +7,8 @@ import time
 
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.text import TAG, line
-from onplan.hooks.memos import PROPOSED, Proposed
 from onplan.hooks.model import HookEvent, Reply
+from onplan.project.memos import PROPOSED, Proposed
 from onplan.project.watch import EVERY_MOMENT, set_watch
 
 TYPE_CHECKING = False

@@ -5,7 +5,8 @@ from __future__ import annotations
 from onplan.core import planning
 from onplan.core.text import TAG, word
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project.planning_loop import LOOP, Loop, close_loop, exit_card, own_loop, research_then_ask
+from onplan.project.memos import LOOP, Loop
+from onplan.project.planning_loop import close_loop, exit_card, own_loop, research_then_ask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

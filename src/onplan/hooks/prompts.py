@@ -8,8 +8,8 @@ from onplan.core.hashing import digest
 from onplan.core.phrases import means_carry_on
 from onplan.core.text import TAG
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project import binding, selection, ticks
-from onplan.project.planning_loop import LOOP
+from onplan.project import binding, ticks
+from onplan.project.memos import CHOSEN, LOOP
 from onplan.project.watch import forget_session
 
 TYPE_CHECKING = False
@@ -72,7 +72,7 @@ def _hear_person(project: Project, event: HookEvent) -> Reply:
 
 def _reminder(project: Project, standing: Standing, session: Session) -> str:
     if standing.approved and standing.contract.mode == "gated" and session.interrupted:
-        chosen = selection.CHOSEN.get(project)
+        chosen = CHOSEN.get(project)
         newer = (
             chosen if chosen and chosen != standing.id and chosen in [plan.id for plan in project.live_plans()] else ""
         )

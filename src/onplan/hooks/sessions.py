@@ -6,9 +6,9 @@ import time
 
 from onplan.core.brief import resume_hint
 from onplan.core.errors import InputError, LedgerError
-from onplan.hooks.memos import CLEARED, PROPOSED
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project import binding, reading, selection
+from onplan.project import binding, reading
+from onplan.project.memos import CLEARED, PROPOSED
 from onplan.project.watch import pattern, set_watch
 
 TYPE_CHECKING = False
@@ -95,6 +95,8 @@ def _is_recent(at: float) -> bool:
 
 def _introduce(project: Project) -> Reply:
     """One line for a newcomer to a live plan, and one for the person if a plan only looks enforced."""
+    from onplan.project import selection
+
     try:
         progress = selection.locate(project, None)
         if (live := project.live_plans()) and not (progress.contract and progress.state == "open"):

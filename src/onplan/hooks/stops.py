@@ -6,7 +6,6 @@ import os
 import time
 
 from onplan.core import gate
-from onplan.core.facts import Held, Stalled
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, identity, leases, reading, ticks
 
@@ -62,6 +61,8 @@ def _judge(
     if event.tentative:
         return Reply(hold=decision.hold), session
     if decision.hold or (decision.outcome == "stalled" and not session.stalled):
+        from onplan.core.facts import Held, Stalled
+
         index = standing.next(session.actor)
         project.record(
             standing.id, Held() if decision.hold else Stalled(), "" if index is None else standing.keys[index]

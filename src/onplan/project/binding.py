@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import line
-from onplan.project import leases, reading, selection
+from onplan.project import leases, reading
 from onplan.project.watch import forget_session, pattern, set_watch, watched_sessions
 
 TYPE_CHECKING = False
@@ -28,7 +28,9 @@ def enter(project: Project, standing: Standing) -> Standing:
         way = "a person resumes it with `onplan resume`" if standing.state == "parked" else "leave it be"
         raise RefusedError(f"plan {standing.id} is {standing.state}; {way}")
     if not standing.progress.last_event:
-        standing = reading.load(project, selection.register(project, standing.progress))
+        from onplan.project.selection import register
+
+        standing = reading.load(project, register(project, standing.progress))
     return standing
 
 
@@ -58,6 +60,7 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)
+        ledger.note_change(standing.id)  # which also mends a watch that was tampered with
         arm_recitation(project, standing, session)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from onplan.core.record import Record
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any, Generic, TypeVar
 
-    from onplan.core.record import Record
     from onplan.project.project import Project
 
     T = TypeVar("T")
@@ -48,3 +49,54 @@ def records_memo(name: str, kind: type[R]) -> Memo[dict[str, R]]:
         lambda data: {key: kind.from_data(each) for key, each in data.items()},
         lambda records: {key: each.to_data() for key, each in records.items()} or None,
     )
+
+
+# Those that every hook looks at are here, so that asking costs no import. The others are beside their users.
+
+
+class Touch(Record):
+    """A session is about to run a tool that names the plan file, which then held these ticks."""
+
+    session: str
+    subagent: str
+    tree: str
+    claims: Sequence[str]  # the tasks' marks that onplan did not write
+    ticked: int  # boxes of any kind
+    open: int
+    moves: int
+
+
+TOUCHES = records_memo("touches", Touch)  # by plan
+
+
+class Loop(Record):
+    """A planning session."""
+
+    plan: str
+    path: str
+    mode: str
+    session: str = ""
+    card_shown: bool = False
+
+
+LOOP = record_memo("planning", Loop)
+
+
+class Heartbeat(Record):
+    stamp: int  # milliseconds since the epoch
+
+
+HEARTBEATS = record_memo("published:", Heartbeat)  # by plan, once it is published
+CHOSEN = Memo("chosen", str)  # the plan that commands mean: by linked worktree, and for the project
+
+
+class Proposed(Record):
+    """A session has put a plan to the person in its host's plan mode."""
+
+    session: str
+    at: float
+    cleared: bool = False
+
+
+PROPOSED = record_memo("proposal", Proposed)
+CLEARED: Memo[dict[str, tuple[str, float]]] = Memo("cleared", dict)  # by host process: the session, and when

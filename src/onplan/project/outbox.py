@@ -36,12 +36,7 @@ class Outbox(Record):
         return 0 <= time.time() - self.failed_at < seconds
 
 
-class Heartbeat(Record):
-    stamp: int  # milliseconds since the epoch
-
-
 _OUTBOXES = record_memo("outbox:", Outbox)
-HEARTBEATS = record_memo("published:", Heartbeat)  # by plan, once it is published
 
 
 def backlog(project: Project, progress: Progress) -> tuple[int, str]:

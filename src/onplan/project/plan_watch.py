@@ -5,32 +5,14 @@ from __future__ import annotations
 import os
 
 from onplan.core.errors import InputError, LedgerError
-from onplan.core.record import Record
 from onplan.project import reading
-from onplan.project.memos import records_memo
+from onplan.project.memos import TOUCHES
 from onplan.project.watch import SESSION_MOMENTS, in_tool_input, pattern, set_watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from onplan.core.progress import Progress
     from onplan.project.project import Project
-
-
-class Touch(Record):
-    """A session is about to run a tool that names the plan file, which then held these ticks."""
-
-    session: str
-    subagent: str
-    tree: str
-    claims: Sequence[str]  # the tasks' marks that onplan did not write
-    ticked: int  # boxes of any kind
-    open: int
-    moves: int
-
-
-TOUCHES = records_memo("touches", Touch)  # by plan
 
 
 def refresh_watch(project: Project, plan_id: str) -> None:

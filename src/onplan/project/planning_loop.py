@@ -3,27 +3,15 @@
 from __future__ import annotations
 
 from onplan.core import planning
-from onplan.core.record import Record
 from onplan.core.text import TAG, quoted
 from onplan.project import binding
-from onplan.project.memos import record_memo
+from onplan.project.memos import LOOP, Loop
 from onplan.project.watch import SESSION_MOMENTS, set_watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.progress import Progress
     from onplan.project.project import Project
-
-
-class Loop(Record):
-    plan: str
-    path: str
-    mode: str
-    session: str = ""
-    card_shown: bool = False
-
-
-LOOP = record_memo("planning", Loop)
 
 
 def open_loop(project: Project, progress: Progress, mode: str) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 
 from onplan.core.errors import InputError
-from onplan.core.facts import Opened
 from onplan.core.progress import new_progress
 from onplan.core.text import line, some
 from onplan.project import reading, reuse, work
-from onplan.project.memos import Memo
+from onplan.project.memos import CHOSEN
 from onplan.store import files
 from onplan.store.places import find_tree, main_tree
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from onplan.project.project import Project
 
 PLAN_FILE = "task_plan.md"
-CHOSEN = Memo("chosen", str)  # by linked worktree, and for the project
 _GENERIC_NAMES = ("task_plan", "tasks", "plan", "prd", "todo")
 
 
@@ -98,9 +96,10 @@ def register(project: Project, progress: Progress, setup: Mapping[str, str] | No
     with project.ledger as ledger:
         if known := ledger.progress(progress.id):
             return known
-        project.record(progress.id, Opened(path=progress.path, tree=progress.tree, setup=setup))
+        from onplan.core.facts import Opened
         from onplan.project.pwf_ledger import import_ledgers
 
+        project.record(progress.id, Opened(path=progress.path, tree=progress.tree, setup=setup))
         import_ledgers(project, progress)
         return _registered(project, progress.id)
 

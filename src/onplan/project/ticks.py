@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, LedgerError
-from onplan.project import binding, reading, reuse
-from onplan.project.plan_watch import TOUCHES, Touch
+from onplan.project import binding, reading
+from onplan.project.memos import TOUCHES, Touch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,9 @@ def _bind_if_ticked(project: Project, plan_id: str, before: Touch) -> bool:
 
 def _touch(project: Project, standing: Standing, actor: Actor, tree: str) -> Touch:
     """Of the copy of the plan that `tree` has."""
-    copy = reuse.own_copy(project, standing.progress, tree)
+    from onplan.project.reuse import own_copy
+
+    copy = own_copy(project, standing.progress, tree)
     content = b"" if standing.is_unreadable else reading.read_file(project, copy)
     marks = reading.reading_of(project, copy, content).marks if content else standing.marks
     claims = [

@@ -11,7 +11,8 @@ import time
 
 from onplan.core.errors import OnplanError
 from onplan.core.hashing import digest
-from onplan.project.outbox import HEARTBEATS, SHARED_EVENTS, Heartbeat, Outbox
+from onplan.project.memos import HEARTBEATS, Heartbeat
+from onplan.project.outbox import SHARED_EVENTS, Outbox
 from onplan.project.watch import pattern, set_watch
 from onplan.system.lock import take_lock
 

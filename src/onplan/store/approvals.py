@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+_ANCHOR_BYTES = 160
+
 
 def state_folder(env: Mapping[str, str]) -> str:
     # The same on every system, because the hook commands spell it out in shell.
@@ -47,7 +49,10 @@ class Approvals:
 
     def set_anchor(self, first: str, seq: int, last: str) -> None:
         try:
-            replace(os.path.join(self.folder, "head"), f"{first} {seq} {last}".encode())
+            # One small write in place: renaming over a file makes some file systems flush it, at every hook.
+            flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+            with open(os.open(os.path.join(self.folder, "head"), flags, 0o600), "wb", buffering=0) as file:
+                file.write(f"{first} {seq} {last}".ljust(_ANCHOR_BYTES).encode())
         except OSError:
             return  # nothing is approved here, or a sandbox keeps us out; the next hook will do it
 

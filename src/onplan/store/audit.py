@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from onplan.core.errors import LedgerError, OnplanError
 from onplan.core.event import GENESIS, Event
+from onplan.core.fold import fold
 from onplan.core.progress import Progress, new_progress
 from onplan.store.ledger import Ledger
 
@@ -28,7 +29,7 @@ def fault(ledger: Ledger) -> str:
         for event in chained_events(ledger):
             if event.plan not in folded:
                 folded[event.plan] = new_progress(event.plan)
-            folded[event.plan].apply(event)
+            fold(folded[event.plan], event)
         for plan in {*folded, *(entry.id for entry in ledger.plans())}:
             if ledger.progress(plan) != folded.get(plan):
                 return str(ledger.db.corrupt(f"the state of {plan} does not follow from its events"))

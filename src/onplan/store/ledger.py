@@ -11,7 +11,6 @@ from onplan.core.hashing import canonical, digest
 from onplan.core.progress import Progress, new_progress
 from onplan.core.record import Record
 from onplan.core.session import Session
-from onplan.core.transitions import require_legal
 from onplan.store.database import Database
 
 TYPE_CHECKING = False
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
     class Subscriber(Protocol):
         def before_commit(self, plans: Collection[str]) -> None:
-            """Inside the transaction, with the plans whose events, sessions or files it changed."""
+            """Inside the transaction, with the plans whose state, contract, sessions or file it changed."""
 
         def after_commit(self, advanced: Sequence[Progress]) -> None:
             """With the plans that gained events."""
@@ -54,10 +53,12 @@ class Ledger:
         self.db.migrate(self._refold)
 
     def _refold(self) -> None:
+        from onplan.core.fold import fold
+
         folded: dict[str, Progress] = {}
         try:
             for event in self.events():
-                folded.setdefault(event.plan, new_progress(event.plan)).apply(event)
+                fold(folded.setdefault(event.plan, new_progress(event.plan)), event)
         except LedgerError:
             raise
         except (OnplanError, AttributeError, TypeError) as error:
@@ -89,6 +90,8 @@ class Ledger:
             self._subscriber.after_commit(advanced)
 
     def append(self, plan: str, task: str, author: str, fact: Fact) -> Event:
+        from onplan.core.transitions import require_legal
+
         with self:
             require_legal(self.progress(plan) or new_progress(plan), task, fact.KIND)
             seq, prev = self.head()
@@ -104,10 +107,14 @@ class Ledger:
 
     def insert(self, event: Event) -> None:
         """Adds an event that is already chained, and folds it into its plan's progress."""
+        from onplan.core.fold import fold
+
         progress = self.progress(event.plan) or new_progress(event.plan)
-        progress.apply(event)
+        before = progress.state, progress.contract, bool(progress.last_event)
+        fold(progress, event)
         self._advanced[event.plan] = progress
-        self.note_change(event.plan)
+        if before != (progress.state, progress.contract, True):
+            self.note_change(event.plan)
         row = {**vars(event), "data": canonical(event.data)}
         self.db.run("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", [row[name] for name in _COLUMNS])
 
@@ -214,9 +221,10 @@ class Ledger:
     def save_session(self, session: Session) -> None:
         with self:
             values = [session.id, session.plan, time.time(), canonical(session.to_data())]
-            self._changed.update(row[0] for row in self.db.run("SELECT plan FROM sessions WHERE id = ?", [session.id]))
+            before = self.session(session.id)
             self.db.run("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?)", values)
-            self.note_change(session.plan)
+            if (before.plan, before.told_end) != (session.plan, session.told_end):
+                self._changed |= {before.plan, session.plan}
 
     def memo(self, key: str) -> Any:
         return self._one("SELECT value FROM memos WHERE key = ?", key)
