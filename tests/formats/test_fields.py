@@ -44,6 +44,8 @@ def test_spellings_of_a_check(lines):
         ("**Check:**\n```\nif make\nthen make test\nfi\n```", {"checks": ["set -e\nif make\nthen make test\nfi"]}),
         ("**Check:**\n```\n$ make || exit\nok\n$ make test\n```", {"checks": ["set -e\nmake || exit\nmake test"]}),
         ("- **Check:**\n  ```\n  cat <<E\n    a\n  E\n  make\n  ```", {"checks": ["set -e\ncat <<E\n  a\nE\nmake"]}),
+        ("**Check:**\n```\nmake\ntest $? -eq 2\n```", {"checks": ["set -e\nmake\ntest $? -eq 2"]}),
+        ("**Check:** `make` and then `test $? -eq 2`", {"checks": ["set -e\nmake\ntest $? -eq 2"]}),
         ("**Check:** `` echo `date` ``", {"checks": ["echo `date`"]}),
         ("**Protect:** `tests/**`, `Makefile`", {"protect": ["tests/**", "Makefile"]}),
         ("Protect: tests/**, *.lock", {"protect": ["tests/**", "*.lock"]}),

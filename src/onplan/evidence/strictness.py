@@ -3,6 +3,7 @@
 `pipefail` alone would fail `make | grep -q ok`, since grep closes the pipe on make. To forgive that alone would hide
 a make that fails later. So the rest of the input is read, and a closed pipe is forgiven only past a limit.
 `set -e` alone would overlook a failing `a && b` or `! a`, so their status is handed to a command that it does heed.
+Two statuses are answers, and no failures: one that the next line tests with `$?`, and that of a grep which counts none.
 """
 
 from __future__ import annotations
@@ -37,20 +38,22 @@ _onplan_drain() {
 };
 _onplan_end() {
   [ "$3" = leave ] || _onplan_drain 2>/dev/null;
-  [ "$2" = any ] || [ "$2" = "$1" ] || return "$1";
+  case ",$2," in ,any,|*,"$1",*) ;; *) return "$1";; esac;
 };
 _onplan_stage() {
   _onplan_begin; ( _onplan_resume; shift 2; "$@" ); _onplan_end $? "$1" "$2";
 };
 """
 _HEED_FUNCTION = '_onplan_heed() { return "$1"; };'
-_CLOSED_PIPE = "141"
+_CLOSED_PIPE, _NO_MATCH = "141", "1"
 
 _GREP = r"\b(?:[efz]?grep|rg)\b"
 _STOPS_READING = (
     rf"(?s)\b(?:head|read|cmp)\b|\bsed\b.*[qQ]|awk\b.*\bexit\b"
     rf"|{_GREP}.*\s(?:-[a-zA-Z]*[qmlL]|--(?:quiet|silent|max-count|files-with))"
 )
+_SEARCHES = r"(?:\w+=\S* +)*(?:git +|\S*/)?(?:[efz]?grep|rg)\s"
+_COUNTS = r"\s(?:-[a-zA-Z]*c[a-zA-Z]*|--count)(?:\s|$)"
 _BEFORE_A_BLOCK = r"(?<![^\s;&|(])(?:!|time)(?=[ \t]+(?:\(|(?:\{|if|for|while|until|case)\s))"
 _FAILS_ON_PURPOSE = r"(?:^|[\s;{(])(?:exit [1-9]\d*|false)[\s;})]*\Z"
 
@@ -63,13 +66,14 @@ _COMMANDS = {
     *("variable_assignment", "variable_assignments", "function_definition", "if_statement", "case_statement"),
     *("for_statement", "c_style_for_statement", "while_statement"),
 }
+_BLOCKS = "program compound_statement subshell do_group if_statement elif_clause else_clause case_item".split()
 
 
 def strict(script: str) -> str:
     has_lines = "\n" in script.strip()
     marked, root = _parsed(script)
     stages = [insertion for chain in _chains(root) for insertion in _around_stages(marked, chain)]
-    guards = list(_after_lines(marked, root.children())) if has_lines else []
+    guards = _guards(marked, root) if has_lines else []
     if _is_understood(root):
         script = _with(marked, [*stages, *guards])
     else:  # the grammar is guessing, so bash decides how much of the guess to keep
@@ -157,10 +161,19 @@ def _around_stages(script: str, chain: SgNode) -> Iterator[Insertion]:
             if is_question:
                 forgiven = "0" if number == len(stages) - 1 else "any"
             else:
-                forgiven = _CLOSED_PIPE if any(stops[number + 1 :]) or stage.text().split()[:1] == ["yes"] else "0"
+                is_cut_off = any(stops[number + 1 :]) or stage.text().split()[:1] == ["yes"]
+                statuses = [_CLOSED_PIPE] * is_cut_off + [_NO_MATCH] * _is_counted(stage, stages[number + 1 :])
+                forgiven = ",".join(statuses) or "0"
             drains = stops[number] and not is_question
             if drains or forgiven != "0":
                 yield from _around(stage, f"{forgiven} {'drain' if drains else 'leave'}")
+
+
+def _is_counted(stage: SgNode, later: Sequence[SgNode]) -> bool:
+    """Whether it is a search whose matches are counted for a later stage, so that none is an answer."""
+    if not later or not re.match(_SEARCHES, stage.text()):
+        return False
+    return bool(re.search(_COUNTS, stage.text())) or any(re.match(r"(?:\S*/)?wc\b", each.text()) for each in later)
 
 
 def _is_condition(chain: SgNode) -> bool:
@@ -187,6 +200,33 @@ def _around(stage: SgNode, manner: str) -> Iterator[Insertion]:
     name = next((word for word in words if not re.match(r"(?:time|-p)$|\w+=", word.text())), None)
     if name is not None:
         yield _start(name), f"_onplan_stage {manner} "
+
+
+def _guards(script: str, root: SgNode) -> list[Insertion]:
+    # `set -e` overlooks a failure before `&&`, which also leaves the status as it is.
+    spared = {_end(statement): " && :" for statement in _tested_statements(root)}
+    return list((dict(_after_lines(script, root.children())) | spared).items())
+
+
+def _tested_statements(root: SgNode) -> Iterator[SgNode]:
+    """Those whose status the next one tests or keeps."""
+    for block in root.find_all(any=[{"kind": kind} for kind in _BLOCKS]):
+        children = (child for child in block.children() if child.kind() not in ("comment", ";", "\n"))
+        for first, second in pairwise(children):
+            if all(each.kind() in _COMMANDS | _CHAINS for each in (first, second)) and _tests_status(second):
+                yield first
+
+
+def _tests_status(statement: SgNode) -> bool:
+    """Whether it reads `$?` before it runs anything. To print it tests nothing, so a failure still counts."""
+    status = statement.find(kind="special_variable_name", regex=r"^\?$")
+    if status is None or statement.kind() == "function_definition":
+        return False
+    commands = statement.find_all(any=[{"kind": kind} for kind in _COMMANDS])
+    if any(_end(command) <= _start(status) for command in commands):
+        return False
+    is_piped = any(part.kind() in _PIPES for part in _parts(statement))
+    return is_piped or not re.match(r"(?:echo|printf)\s", statement.text())
 
 
 def _after_lines(script: str, statements: Sequence[SgNode]) -> Iterator[Insertion]:

@@ -220,13 +220,13 @@ def _is_simple(line: str) -> bool:
     """Whether it means the same as one link of an `&&` chain."""
     open_ended = line.endswith(("|", "&", "{", "(")) or line.count('"') % 2 or line.count("'") % 2
     is_compound = line.split()[0] in _COMPOUND
-    return not (open_ended or is_compound or any(sign in line for sign in ("<<", " #", ";", "||")))
+    return not (open_ended or is_compound or any(sign in line for sign in ("<<", " #", ";", "||", "$?")))
 
 
 def in_one_shell(commands: list[str]) -> list[str]:
     """`cd api` and then `make test` are one check: the second means nothing without the first."""
     prepares = any(command.split()[0] in _PREPARING for command in commands[:-1])
-    if not prepares:
+    if not prepares and not any("$?" in command.partition(";")[0] for command in commands[1:]):
         return commands
     return [" && ".join(commands) if all(map(_is_simple, commands)) else "\n".join(["set -e", *commands])]
 
