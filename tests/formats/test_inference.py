@@ -237,6 +237,25 @@ def test_line_ends_change_nothing(lines):
     assert (unix.checks, unix.not_run) == (windows.checks, windows.not_run)
 
 
+@pytest.mark.parametrize(
+    ("command", "purpose"),
+    [
+        ("tox", "test"),
+        ("tox -e py311-django42,lint -- -m slow", "test"),
+        ("tox -e py311,release", None),
+        ("tox run -epy-publish", None),
+        ("tox exec -- rm a", None),
+        ("pytest --basetemp=src", None),
+        ("go test -exec ./deploy ./...", None),
+        ("PYTEST_ADDOPTS='-q --snapshot-update' pytest", None),
+        ("npm run test:db:drop", None),
+        ("cargo llvm-cov clean", None),
+    ],
+)
+def test_a_known_tool_is_not_allowed_to_do_something_else(command, purpose):
+    assert purpose_of(command) == purpose
+
+
 PIECES = (
     'Run |`|``|\n|\n```sh\n|\n```\n|pytest|npm test| && |cd |a/| in |rm -r a|. |\nExpected: |fail|"|(|\ue000'.split("|")
 )

@@ -22,6 +22,7 @@ _JOINERS = frozenset(("&&", "|", ";", "\n", "(", ")"))
 _SCRATCH = ("/dev/null", "/dev/stderr", "/tmp/")
 _REWRITING_VARIABLES = ("UPDATE", "BLESS", "OVERWRITE", "RECORD", "REGEN")
 _INTERPRETERS = ("node", "tsx", "php", "bash", "sh")
+_ENVIRONMENTS = ("unit", "integration", "flake8", "pylint", "typing", "type", "types")
 _HAZARDS = frozenset(known.HAZARDS.split())
 _VALUED = frozenset(known.VALUED.split())
 
@@ -131,6 +132,8 @@ def _is_setting(word: str) -> bool:
     name, equals, value = word.partition("=")
     if not equals or not name.isidentifier() or any(part in name.upper() for part in _REWRITING_VARIABLES):
         return False
+    if any(option.partition("=")[0] in _HAZARDS for option in _unquoted(value).split()):  # as in PYTEST_ADDOPTS
+        return False
     return not _is_placeholder(value.replace("$PWD", "").replace(f"${name}", ""))
 
 
@@ -172,6 +175,8 @@ def _program_purpose(words: list[str], launches: int = 4) -> Purpose | None:
 
 def _tool_purpose(program: str, arguments: list[str]) -> Purpose | None:
     operands = _operands(arguments)
+    if program == "tox" and not _are_checking_environments(arguments):
+        return None
     if program == "xcodebuild":
         operands = [word for word in operands if word != "clean"]
     # An interpreter's own options end at its script: `node deploy.js --check` is no syntax check.
@@ -182,6 +187,18 @@ def _tool_purpose(program: str, arguments: list[str]) -> Purpose | None:
             if operands[: len(opening)] == opening and all(word in options for word in entry[len(opening) :]):
                 return purpose
     return "test" if operands and _is_test_file(program, operands[0]) else None
+
+
+def _are_checking_environments(arguments: list[str]) -> bool:
+    """An environment of tox is a script, and may as well publish. One that is named for an interpreter tests."""
+    chosen = " ".join(re.findall(r"(?:^| )(?:-[emf][= ]?)(\S+)", " ".join(arguments).partition(" -- ")[0]))
+    hazards = set(known.SCRIPT_HAZARDS.split())
+    return all(
+        _script_purpose(name)
+        or name in _ENVIRONMENTS
+        or (re.match(r"(py|pypy)?[\d.]*(-|$)", name) and hazards.isdisjoint(name.split("-")))
+        for name in chosen.replace(",", " ").split()
+    )
 
 
 def _is_test_file(program: str, path: str) -> bool:

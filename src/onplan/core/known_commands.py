@@ -87,17 +87,19 @@ SCRIPT_SUBJECTS = (
 SCRIPT_HAZARDS = (
     "watch fix write update format fmt dev serve start open ui headed debug interactive deploy publish release push "
     "upload install setup init seed migrate reset clean generate gen record snapshot snapshots baseline live "
-    "staging remote docker image up down apply email send run"
+    "staging remote docker image up down apply email send run ship commit sync bump "
+    "drop delete destroy remove rm purge prune wipe nuke teardown kill stop restart"
 )
 
-# With one of these, a tool never ends, changes files, does no checking or hides its verdict.
+# With one of these, a tool never ends, changes files, runs another program, does no checking or hides its verdict.
 HAZARDS = (
     "--watch --watchAll --watch-all --watch-path --looponfail --continuous --ui --headed --pdb --trace --inspect-brk "
     "--open --serve --interactive --fix --fix-only --unsafe-fixes --write --apply --apply-unsafe --autocorrect "
     "--autocorrect-all --auto-correct --auto-gen-config --add-noqa --alter --bless -u -update --update "
     "--updateSnapshot --update-snapshot --update-snapshots --snapshot-update --test-update-snapshots --force-regen "
     "--generate-baseline --init --install --install-types --push --deploy --help -h --version --collect-only --co "
-    "--list --listTests --list-tests --showConfig --print-config --dry-run --exit-zero --ignore-errors"
+    "--list --listTests --list-tests --showConfig --print-config --dry-run --exit-zero --ignore-errors "
+    "--basetemp -exec -toolexec --exec"
 )
 # The same, for one tool: options and sub-commands.
 TOOL_HAZARDS = {
@@ -114,6 +116,8 @@ TOOL_HAZARDS = {
     "pytest": "-f",
     "prettier": "-w",
     "ruff": "-w",
+    "tox": "exec e devenv d list l config c -l -a --notest",
+    "cargo": "clean",
     "rubocop": "-a -A -x",
     "swiftlint": "autocorrect",
     "ktlint": "-F --format",
