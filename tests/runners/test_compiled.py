@@ -45,6 +45,15 @@ GO_EXPECTED = {
 }
 
 
+def test_a_go_test_whose_subtests_are_all_skipped_is_no_pass(bench):
+    skipped, empty = 't.Run("a/b", func(t *testing.T) { t.Skip() })', 't.Run("c", func(t *testing.T) {})'
+    tests = f"func TestNone(t *testing.T) {{ {skipped} }}\nfunc TestSome(t *testing.T) {{ {skipped}; {empty} }}\n"
+    run = bench.write({"go.mod": GO["go.mod"], "a/a_test.go": f'package a\nimport "testing"\n{tests}'}).check(
+        "go test ./..."
+    )
+    assert (run.outcomes["a::TestNone"], run.outcomes["a::TestSome"]) == ("skipped", "passed")
+
+
 def test_go_reports_every_kind_of_result(bench):
     run = bench.write(GO).check("go test ./...")
     assert run.outcomes == GO_EXPECTED, run.log

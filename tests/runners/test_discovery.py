@@ -55,6 +55,7 @@ def package(more=None, **scripts):
             ["pnpm -r run test"],
         ),
         ({"go.mod": "module a\n", "Makefile": "test:\n\tgo test -race ./...\n"}, ["go test ./...", "go vet ./..."]),
+        ({"package.json": '{"scripts": {"test": "jest -u"}}'}, []),
         ({"Cargo.toml": "[package]\n[workspace]\nmembers = ['a']\n"}, ["cargo test --workspace"]),
         ({"Cargo.toml": "[package]\n", "Makefile": "test:\n\t./e2e\n"}, ["cargo test", "make test"]),
         ({"Makefile": "test: tools\n\t./e2e\ntools:\n\tpip install -r tools.txt\n"}, []),
@@ -64,6 +65,12 @@ def test_checks_are_found_from_the_projects_files(bench, files, commands):
     checks = project_checks(str(bench.write(files).root), bench.env)
     assert [check.command for check in checks] == commands
     assert all(check.source in files for check in checks)
+
+
+@pytest.mark.parametrize(("more", "source"), [("dev-requirements.txt", "dev-requirements.txt"), ("a.txt", "test_a.py")])
+def test_the_requirements_of_benchmarks_are_not_the_source_of_the_tests(bench, more, source):
+    bench.write({"benchmark-requirements.txt": "pytest\n", more: "pytest\n", "test_a.py": "def test_a(): ...\n"})
+    assert [check.source for check in project_checks(str(bench.root), bench.env)] == [source]
 
 
 def test_a_found_check_runs_in_an_environment_that_is_not_activated_and_is_a_link(bench):

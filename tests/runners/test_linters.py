@@ -64,6 +64,28 @@ def test_an_old_finding_is_told_from_a_new_one(bench, command, package, files, p
     assert len([item for item in after.items.values() if item.name == rule]) == 2
 
 
+@pytest.mark.parametrize(
+    "command, package, files",
+    [
+        (
+            "go vet ./...",
+            "",
+            {
+                "go.mod": "module a\n",
+                "a/lacking.go": "package a\nvar A = Tax(1)\n",
+                "b/wrong.go": "package b\nfunc B(undefined int) { undefined = undefined }\n",
+            },
+        ),
+        ("mypy .", "", {"lacking.py": "tax(1)\n", "wrong.py": "a: int = ''\n"}),
+        ("tsc", "typescript", {**TSC, "lacking.ts": "tax(1);\n", "wrong.ts": "const a: number = '';\n"}),
+    ],
+)
+def test_a_missing_name_is_told_from_another_finding(bench, command, package, files):
+    run = bench.write(files).install(*filter(None, [package])).check(command)
+    lacked = {item.path.rpartition("/")[2].partition(".")[0]: item.lacked_a_name for item in run.items.values()}
+    assert lacked == {"lacking": True, "wrong": False}, run.log
+
+
 def test_a_clean_run_has_no_findings_and_a_crash_has_no_results(bench):
     assert bench.write({"a.py": "a = 1\n"}).check("ruff check").results.items == []
     assert bench.write({"ruff.toml": "nonsense"}).check("ruff check").results is None

@@ -204,6 +204,24 @@ class Unready(unittest.TestCase):
 }
 
 
+def test_unittest_goes_on_after_any_exception_at_import_and_after_a_skipped_subtest(bench):
+    parts = """import unittest
+class Parts(unittest.TestCase):
+    def check(self, *numbers):
+        for number in numbers:
+            with self.subTest(number):
+                number or self.skipTest("none")
+    def test_some(self): self.check(1, 0)
+    def test_none(self): self.check(0, 0)
+"""
+    run = bench.write({"test_a.py": "raise SystemExit(3)\n", "test_b.py": parts}).check("python -m unittest")
+    assert run.outcomes == {
+        "test_a.py": "unloadable",
+        "test_b.py::Parts::test_some": "passed",
+        "test_b.py::Parts::test_none": "skipped",
+    }, run.log
+
+
 def test_unittest_reports_every_kind_of_result(bench):
     run = bench.write(UNITTEST).check("python -m unittest")
     assert run.outcomes == {

@@ -37,6 +37,8 @@ _LOCKS = {
     "bun.lockb": "bun",
     "package-lock.json": "npm",
 }
+# Those of benchmarks, documentation and the like say nothing of how the tests are run.
+_SIDE_REQUIREMENTS = r"(?!(?:requirements?|dev|develop|development|tests?|testing|ci|all|[-_.])+\.txt).*\.txt"
 _SCRIPT_PURPOSES: tuple[Purpose, ...] = ("test", "lint", "types")
 _INSTALLING = frozenset(("install", "i", "ci", "add", "sync", "get"))
 _INSTALLERS = frozenset("pip pip3 npm pnpm yarn bun uv poetry pdm pipenv go cargo bundle".split())
@@ -90,12 +92,12 @@ def _python_tests(folder: str) -> tuple[str, str] | None:
     tests = {path: text for path, text in texts.items() if re.search(r"(?m)^\s*(?:async )?def test", text)}
     if not tests:
         return None
-    if source := next((name for name in declaring if re.search(r"\bpytest\b", text_of(folder, name))), ""):
-        return "pytest", source
+    for name in declaring:
+        if not re.fullmatch(_SIDE_REQUIREMENTS, name) and re.search(r"\bpytest\b", text_of(folder, name)):
+            return "pytest", name
+    has_test_case = any("TestCase" in text for text in tests.values())
     for path, text in tests.items():
-        if re.search(r"(?m)^(?:async )?def test|^(?:import|from) pytest\b", text) or "TestCase" not in "".join(
-            tests.values()
-        ):
+        if re.search(r"(?m)^(?:async )?def test|^(?:import|from) pytest\b", text) or not has_test_case:
             return "pytest", path
     first = next(iter(tests))
     if "manage.py" in names:  # Django's tests need its own runner
@@ -241,6 +243,8 @@ def _installs(call: Call) -> bool:
 def _rewrites(call: Call) -> bool:
     if (runner := runner_of(call)) and runner.is_lint:  # these are run with fixing off
         return False
+    if call.program in ("jest", "vitest") and call.has("-u", "--update"):
+        return True
     return call.has("--fix", "--write", "--apply", "--updateSnapshot") or (
         call.program == "prettier" and call.has("-w")
     )

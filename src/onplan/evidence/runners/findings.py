@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\n:]{1,400}?\.(?:%s)):(?P<line>\d{1,9})(?::\d+)*"
 
 
-def finding(path: str, line: int, rule: str, message: str) -> Result:
+def finding(path: str, line: int, rule: str, message: str, lacks_a_name: str = r"(?!)") -> Result:
     words = re.sub(r"(?<![\w'\"`])\d+(?![\w'\"`])", "N", message.partition("\n")[0][:300])  # lines and lengths
     key = "::".join(filter(None, (path, rule, words)))
     text = f"{rule}: {message}" if rule else message
-    return Result(id=key, outcome="failed", path=path, name=rule, line=line, message=text)
+    lacked = bool(re.search(lacks_a_name, text[:1000]))
+    return Result(id=key, outcome="failed", path=path, name=rule, line=line, message=text, lacked_a_name=lacked)
 
 
 def located(printed: str, folders: Iterable[str], job: Job) -> str:
@@ -41,6 +42,7 @@ class Linter(Runner):
 
     is_lint = True
     patterns: Sequence[str] = ()  # with the groups `file`, `line` and `message`, and perhaps `rule`
+    lacks_a_name = r"(?!)"  # matches "rule: message" where all that is wrong is that a name does not exist
     stopped = r"(?!)"  # what it prints when it could not look at everything
 
     def read(self, calls: Sequence[Call], job: Job, log: str) -> Reading:
@@ -49,7 +51,8 @@ class Linter(Runner):
             fields = match.groupdict("")
             path = located(fields["file"], self.folders(match, calls), job)
             line, message = int(fields.get("line") or 0), fields["message"].strip()
-            found[path, match[0].removeprefix("vet: ")] = finding(path, line, fields.get("rule", ""), message)
+            rule = fields.get("rule", "")
+            found[path, match[0].removeprefix("vet: ")] = finding(path, line, rule, message, self.lacks_a_name)
         items = list(found.values())
         return Reading(items=items, runs=len(calls) if items else 0, is_whole=not re.search(self.stopped, log))
 

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _PACKAGE_ENDS = r"(?m)^(ok  |FAIL|\?   )\t(\S+)(.*)$"
-_LACKS_A_NAME = r"undefined|unknown field|no required module provides|is not in (?:std|GOROOT)|too many errors"
+LACKS_A_NAME = (
+    r"^undefined: |^undeclared name: | undefined \(|^unknown field |not declared by package"
+    r"|no required module provides|is not in (?:std|GOROOT)|^too many errors"
+)
 
 
 class GoTest(Runner):
@@ -124,6 +127,7 @@ def _tests(text: str, package: str, folder: str, job: Job) -> Iterator[Result]:
             current.append(line.strip())
     places = test_places(folder) if printed else {}
     failing_parents = {title.rpartition("/")[0] for title in printed if outcomes.get(title, "failed") == "failed"}
+    outcomes |= dict.fromkeys(_hollow(outcomes), "skipped")
     for title, lines in printed.items():
         outcome, name = outcomes.get(title, "failed"), title.partition("/")[0]
         if outcome == "failed" and title in failing_parents and "panic: " not in text:
@@ -137,6 +141,15 @@ def _tests(text: str, package: str, folder: str, job: Job) -> Iterator[Result]:
             line=number,
             message="\n".join(lines) if outcome == "failed" else "",
         )
+
+
+def _hollow(outcomes: Mapping[str, Outcome]) -> list[str]:
+    """Go passes a test whose subtests were all skipped."""
+    above = {title: [title[: cut.start()] for cut in re.finditer("/", title)] for title in outcomes}
+    parents = {parent for each in above.values() for parent in each}
+    leaves_run = (title for title in outcomes if title not in parents and outcomes[title] != "skipped")
+    filled = {parent for title in leaves_run for parent in above[title]}
+    return [title for title in parents - filled if outcomes.get(title) == "passed"]
 
 
 def _unloadable(package: str, folder: str, log: str, calls: Sequence[Call], job: Job) -> Iterator[Result]:
@@ -156,7 +169,7 @@ def _unloadable(package: str, folder: str, log: str, calls: Sequence[Call], job:
             path=path,
             line=int(shown[0]["line"]) if is_in_tests else 0,
             message="\n".join(error[0] for error in shown[:20]),
-            lacked_a_name=is_in_tests and all(re.search(_LACKS_A_NAME, error["message"]) for error in shown),
+            lacked_a_name=is_in_tests and all(re.search(LACKS_A_NAME, error["message"]) for error in shown),
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.evidence.runners.findings import PLACE, Linter
+from onplan.evidence.runners.tools.go_test import LACKS_A_NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ class GoVet(Linter):
     edits_calls = True
     verbs = ("vet",)
     valued = ("-tags",)
+    lacks_a_name = LACKS_A_NAME
     patterns = (rf"(?m)^(?:vet(?:\.exe)?: )?{PLACE % 'go'}: (?P<message>.*)",)
 
     def reads(self, call: Call) -> bool:

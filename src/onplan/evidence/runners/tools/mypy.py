@@ -22,6 +22,7 @@ class Mypy(Linter):
     narrowing = "-m --module -p --package -c --exclude".split()
     everything = (".", "src")
     patterns = (rf"(?m)^{PLACE % 'pyi?'}: {_SAYING}", rf"(?m)^(?P<file>[^\n:]+\.pyi?): {_SAYING}")
+    lacks_a_name = r"^(?:name-defined|attr-defined|import-not-found):"
     stopped = r"errors prevented further checking|INTERNAL ERROR"
 
     def set_up(self, calls: Sequence[Call], job: Job) -> Setup:

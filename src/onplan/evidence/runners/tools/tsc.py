@@ -29,6 +29,7 @@ class Tsc(Linter):
         rf"{_PREFIX}(?P<file>[^\n]{{1,400}}?\.(?:{_ENDINGS}))\((?P<line>\d{{1,9}}),\d+\): {_SAYING}",
         rf"{_PREFIX}{PLACE % _ENDINGS} - {_SAYING}",
     )
+    lacks_a_name = r"^TS(?:2304|2305|2307|2339|2551|2552|2614|2724):"
     # With a fault in its options or in any file's syntax, it checks no types.
     stopped = r"(?m)^error TS\d+|error TS(?:1005|1109|1128|1434|5\d{3}):"
 

@@ -79,7 +79,7 @@ def _failure(raised: Any) -> dict[str, str]:
     error = "".join(traceback.format_exception_only(raised[0], raised[1])).strip()
     if "Failed to import test module" in error:  # the cause is the last unindented part of its text
         causes = re.findall(r"(?m)^[\w.]+(?:Error|Exception)\b.*", error)
-        return {"error": causes[-1], "detail": error}
+        return {"error": causes[-1] if causes else error.rpartition("\n")[2], "detail": error}
     frames = [frame for frame in traceback.extract_tb(raised[2]) if f"{os.sep}unittest{os.sep}" not in frame.filename]
     return {"error": error, "detail": "".join(traceback.format_list(frames[-3:]))}
 
@@ -100,7 +100,9 @@ class _Listener:
         def told(test: Any, *details: Any) -> Any:
             if method == "stopTest":
                 self._finish(test)
-            elif method != "addSubTest" or details[-1]:
+            elif method == "addSubTest" and not details[-1]:
+                self._note(test, "passed", None)  # if another subtest is skipped, nothing else will say so
+            elif method != "addSkip" or type(test).__name__ != "_SubTest":
                 self._note(test, _OUTCOMES[method], details[-1] if details else None)
             return original(test, *details) if original else None
 
