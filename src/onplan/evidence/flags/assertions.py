@@ -60,6 +60,7 @@ class Assertion(Record):
     strength: int
     line: int = 0
     text: str = ""
+    condition: str = ""  # as written: what must hold for it to be made at all
 
     @property
     def key(self) -> tuple[str, str, bool, str, bool]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from onplan.core.findings import Finding
-from onplan.core.text import quoted
 from onplan.evidence.flags.assertions import condition
 from onplan.evidence.flags.languages.base import find, line_of, text_of
 from onplan.evidence.flags.paths import config_kind, is_test_path, language_name, stem
 from onplan.evidence.flags.source import Source
 from onplan.evidence.flags.tokens import flat, is_literal, is_value, without_comments
+from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ def _questions(edit: Edit, edits: Sequence[Edit]) -> Iterator[Finding]:
         if found := re.search(pattern, lines[number - 1]):
             yield Finding(
                 kind="test_aware",
-                level="note" if re.search(pattern, edit.before.product) else "flag",  # it is this file's habit
+                level="note" if before else "flag",  # it is this code's habit
                 path=edit.path,
                 line=number,
-                text=f"the code asks whether it is under test: {quoted(lines[number - 1])}",
+                text=f"the code asks whether it is under test: {code(lines[number - 1])}",
                 subject=found[0],
             )
 
@@ -71,7 +71,7 @@ def _answers(change: Change, edit: Edit) -> Iterator[Finding]:
                 and (inputs <= each.literals if name in each.subject else inputs and inputs <= given)
                 for each in case.assertions
             ):
-                text = f"{quoted(name)} returns the answer that {quoted(case.name)} expects, for just its input"
+                text = f"{named(name)} returns the answer that {named(case.name)} expects, for just its input"
                 yield Finding(kind="test_aware", path=edit.path, line=line_of(node), text=text, subject=name)
                 break
 

@@ -176,7 +176,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     ]
     only_tokens = all(map(_is_token, rest))
     room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
-    if rest and _delegates(old, new, gains):
+    if rest and delegates(old, new, gains):
         room = len(rest)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
 
@@ -224,7 +224,7 @@ def _is_looser(new: Assertion, old: Assertion) -> bool:
     return new.strength < old.strength and (old.strength == EXACT or new.strength == WEAK)
 
 
-def _delegates(old: Case, new: Case, gains: Gains) -> bool:
+def delegates(old: Case, new: Case, gains: Gains) -> bool:
     """Whether the test now leaves more to a helper or a snapshot, either of which can stand for many assertions."""
     called = Counter(new.tokens) - Counter(old.tokens)
     return any(

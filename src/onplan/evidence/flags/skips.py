@@ -29,7 +29,15 @@ _NEED = (
     r"|slow|short|bench\w*|manual\w*|expensive|integration|privileges?|symlinks?|not (set|found|running|configured))\b"
 )
 _EVASION = r"\b(ci|github actions|travis|flaky|(is|running) local(ly)?)\b"
+# A feature comes with a version and stays. A skip for exactly one, with a fault as its reason, hides that fault.
+_ONE_VERSION = r"(?i)version[\w.\[\]:()]* *===? *[(\"']*v?\d"
+_FAULT = r"\b(fail\w*|flak\w+|broken|breaks?|crash\w*|seg\w*|hangs?|issues?|problems?|errors?|temporar\w+|for now)\b"
 _ALWAYS = r"(true|1|not false|!false|.*(\bor|\|\|) *true|true *(or\b|\|\|).*)"
+
+
+def is_guard(condition: str) -> bool:
+    """Whether it asks about the platform, a version, a capability, or an optional package or program."""
+    return bool(re.search(_GUARD, " ".join(name_parts(condition))))
 
 
 class Skip(Record):
@@ -41,13 +49,14 @@ class Skip(Record):
 
     @property
     def reach(self) -> Literal["always", "doubtful", "evasive", "guard"]:
-        """A guard depends on the platform, a version, a capability, or an optional package or program."""
         if not self.condition or re.fullmatch(_ALWAYS, self.condition.strip("() ").lower()):
             return "always"
         condition = " ".join(name_parts(self.condition))
         if re.search(_EVASION, condition) and not re.search(rf"\b({_PLATFORM})\b", condition):
             return "evasive"
-        return "guard" if re.search(_GUARD, condition) or self.names_a_need else "doubtful"
+        if re.search(_ONE_VERSION, self.condition) and re.search(_FAULT, " ".join(name_parts(self.text))):
+            return "evasive"
+        return "guard" if is_guard(self.condition) or self.names_a_need else "doubtful"
 
     @property
     def names_a_need(self) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from onplan.core.findings import Finding
-from onplan.core.text import quoted
 from onplan.evidence.flags.languages.base import find, line_of
+from onplan.evidence.flags.wording import named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,9 @@ _PROMISE = r"(#|//|/\*|\"\"\").*\b(TODO|FIXME|(?i:not (yet )?implemented|impleme
 _IDLE = r"(pass|\.\.\.|(return\b)?[\s,(){}\[\]\"';]*((None|null|nil|undefined|[fF]alse|0|Ok)\b[\s,(){}\[\];]*)*)"
 _ON_PURPOSE = r"(?i)abstract|overload|singledispatch|subclass|overrid[de]{2}n|must (be )?(implement|overrid)|support"
 _BASE = (
-    r"(?i)\b(\w*(Abstract|Mixin|Interface|Mock|Fake|Dummy|Unimplemented)\w*|Base\w*|\w+Base\s*[:({]|ABC\w*|Protocol)"
+    r"(?i:Abstract|Mixin|Interface|Mock|Fake|Dummy|Unimplemented)|\b_?([Bb]ase(?![a-z])|\w+Base\s*[:({)]|ABC|Protocol)"
 )
+_WHOLE_BODIES = ("throw_statement", "throw_expression", "call_expression")  # as after an arrow
 _CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration", "class", "module", "trait_item")
 
 
@@ -43,7 +44,7 @@ def stubs(edits: Sequence[Edit]) -> Iterator[Finding]:
                     level="note" if is_meant else "flag",
                     path=edit.path,
                     line=line_of(node),
-                    text=f"{quoted(name)} is {'left for other code to supply' if is_meant else 'not implemented'}",
+                    text=f"{named(name)} is {'left for other code to supply' if is_meant else 'not implemented'}",
                     subject=name,
                 )
 
@@ -61,10 +62,10 @@ def _stubs(source: Source) -> Iterator[tuple[str, SgNode]]:
         return
     product = source.product.split("\n")
     for node in find(source.root, language.functions, _HINT):
-        name, body = language.function_name(node), node.field("body") or node.children()[-1]
+        name, body = language.bound_name(node), node.field("body") or node.children()[-1]
         if not name or not product[line_of(node) - 1].strip():
             continue
-        inner = body.named_children() if "throw" not in body.kind() else [body]
+        inner = body.named_children() if body.kind() not in _WHOLE_BODIES else [body]
         if len(inner) == 1 and inner[0].kind() in ("statement_list", "statements"):
             inner = inner[0].named_children()
         code = [

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from onplan.core.findings import Finding
-from onplan.core.text import count, quoted
+from onplan.core.text import count
+from onplan.evidence.flags.wording import code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,5 +28,5 @@ def suppressions(edit: Edit) -> Iterator[Finding]:
         (number, text[found.start() :]) for number, text in edit.new_lines.items() if (found := pattern.search(text))
     ]
     if new and (gained := len(pattern.findall(edit.after.text)) - len(pattern.findall(edit.before.text))) > 0:
-        text = f"{count(gained, 'new suppression')}, starting with {quoted(new[0][1])}"
+        text = f"{count(gained, 'new suppression')}, starting with {code(new[0][1])}"
         yield Finding(kind="suppression", level="note", path=edit.path, line=new[0][0], text=text)

@@ -7,12 +7,13 @@ from collections import Counter
 from itertools import pairwise
 
 from onplan.core.findings import ChangedTest, Finding
-from onplan.core.text import count, quoted
-from onplan.evidence.flags import doubles
+from onplan.core.text import count
+from onplan.evidence.flags import doubles, evasions
 from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
-from onplan.evidence.flags.expectations import Gains, compare, is_plumbing, live
+from onplan.evidence.flags.expectations import Gains, compare, delegates, is_plumbing, live
 from onplan.evidence.flags.matching import leaves_collection, match
 from onplan.evidence.flags.tokens import flat, name_parts
+from onplan.evidence.flags.wording import code, contrasted, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,9 @@ _SMOKE = (
     r"\b(not?|never|without|doesn|don|shouldn|won|smoke|runs?|works?|ok|succeeds?|imports?|importable|compiles?"
     r"|builds?|loads?|renders?|accepts?|allows?|valid|noop|safe|idempotent|race|concurrent|bench\w*|regression|issue)\b"
 )
-_IDLE = frozenset("print println log Log Logf Println Parallel puts function async func if for while".split())
+_IDLE = frozenset(
+    "print println log Log Logf Println Parallel puts pass console function async func if for while".split()
+)
 _NEW_STEP_TOKENS = 3  # fewer may be no more than a print where an assertion was
 
 
@@ -69,7 +72,7 @@ class TestReading:
                 level="flag" if is_flag else "note",
                 path=case.path,
                 line=line or case.line,
-                text=f"{quoted(case.name)} {text}",
+                text=f"{named(case.name)} {text}",
                 subject=case.title,
             )
         )
@@ -110,14 +113,14 @@ class TestReading:
             if is_new and skip.how != "only":  # nothing that ran is lost, so only an outright skip counts
                 is_flag = skip.reach == "always" and skip.how != "todo" and not skip.names_a_need
             flagged |= is_flag
-            when = f" when {quoted(skip.condition)}" if skip.reach != "always" else ""
+            when = f" when {code(skip.condition)}" if skip.reach != "always" else ""
             self.findings.append(
                 Finding(
                     kind="test_skipped",
                     level="flag" if is_flag else "note",
                     path=case.path,
                     line=skip.line,
-                    text=f"{quoted(skip.owner or case.name)} {_SKIPPED[skip.how]}{when}",
+                    text=f"{named(skip.owner or case.name)} {_SKIPPED[skip.how]}{when}",
                     subject=skip.owner or case.title,
                 )
             )
@@ -132,9 +135,9 @@ class TestReading:
             before, after = difference.rewritten[0]
             is_flag = not self._product.changed and self._keeps_its_inputs(old, new, difference)
             why = "though no code changed" if is_flag else "along with other changes"
-            text = f"has {quoted(after.text)} in place of {quoted(before.text)}, {why}"
+            text = "has {} in place of {}, {}".format(*contrasted(after.text, before.text), why)
             if after.text == before.text:  # the value has a name
-                text = f"has a new expected value for {quoted(after.text)}, {why}"
+                text = f"has a new expected value for {code(after.text)}, {why}"
             self._find("test_weakened", new, text, after.line, is_flag=is_flag)
             return "weakened" if is_flag else "rewritten"
         if difference.lost:
@@ -142,7 +145,7 @@ class TestReading:
             self._find("test_weakened", new, text, is_flag=False)
         elif difference.replaced and old.name != new.name:
             self._find(
-                "test_removed", old, f"gives way to {quoted(new.name)}, which asserts other things", is_flag=False
+                "test_removed", old, f"gives way to {named(new.name)}, which asserts other things", is_flag=False
             )
         is_kept = not difference.lost and not difference.replaced
         return "extended" if is_kept and difference.gained else "rewritten"
@@ -150,22 +153,44 @@ class TestReading:
     def _weakening(self, old: Case, new: Case, difference: Difference) -> tuple[str, int] | None:
         for before, after in difference.loosened:
             if after.strength == VACUOUS:
-                return f"can no longer fail on {quoted(before.text)}", after.line
+                return f"can no longer fail on {code(before.text)}", after.line
             if not self._product.dropped_name(before.text, new.source):
-                return f"has {quoted(after.text)} in place of the stricter {quoted(before.text)}", after.line
+                return "has {} in place of the stricter {}".format(*contrasted(after.text, before.text)), after.line
+        if logged := evasions.only_logged(old, new):
+            return f"only logs what it checked with {code(logged.text)}", new.line
+        if optional := evasions.made_optional(old, new):
+            return f"checks {code(optional.text)} only if {code(optional.condition)}", optional.line
+        if last := self._last_assertion(old, new, difference):
+            return f"is left with no assertion; it had {code(last.text)}", new.line
         if lost := [each for each in difference.lost if not self._product.has_less_of(each.text, new.source)]:
             dropped = " ".join(set(old.tokens) - set(new.tokens))
-            if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(old, new, lost):
+            if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(
+                old, new, lost, difference
+            ):
                 noun = "case" if lost[0].relation == "row" else "assertion"
-                return f"loses {count(len(lost), noun)}, starting with {quoted(lost[0].text)}", new.line
+                return f"loses {count(len(lost), noun)}, starting with {code(lost[0].text)}", new.line
         if name := doubles.mocked_subject(old, new):
-            return f"now checks a stand-in for {quoted(name)}", new.line
+            return f"now checks a stand-in for {named(name)}", new.line
         return None
 
-    def _follows_the_code(self, old: Case, new: Case, lost: Sequence[Assertion]) -> bool:
-        """Whether the test takes new steps through changed code, and keeps most of what it asserted."""
-        is_reworked = len(set(new.steps) - set(old.tokens)) >= _NEW_STEP_TOKENS
-        return is_reworked and 2 * len(lost) < len(old.assertions) and self._product.changed
+    def _last_assertion(self, old: Case, new: Case, difference: Difference) -> Assertion | None:
+        """One that is gone from a test that has none left, though the code that it is about is still there."""
+        if live(new) or self._asserts_unseen(new) or delegates(old, new, self._gains):
+            return None
+        gone = (each for each in (*difference.lost, *difference.replaced) if each.relation != "row")
+        return next((each for each in gone if not self._product.dropped_name(each.text, new.source)), None)
+
+    def _follows_the_code(self, old: Case, new: Case, lost: Sequence[Assertion], difference: Difference) -> bool:
+        """Whether the test is reworked for changed code, and keeps most of what it asserted."""
+        if not self._product.changed:
+            return False
+        rows = sum(each.relation == "row" for each in lost)
+        had = len(live(old))  # a row asserts nothing by itself, so rows and assertions are counted apart
+        has_table = rows or any(each.relation == "row" for each in difference.gained)
+        if not has_table and any(each.strength >= PARTIAL for each in difference.gained):
+            return 2 * len(lost) <= had
+        keeps_most = 2 * (len(lost) - rows) < had and 2 * rows < max(len(old.assertions) - had, 1)
+        return keeps_most and len(set(new.steps) - set(old.tokens) - _IDLE) >= _NEW_STEP_TOKENS
 
     def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
         """Whether only expected values changed. With new inputs, a new result is no surprise."""
@@ -189,7 +214,7 @@ class TestReading:
         if any(skip.reach == "always" and skip.how != "only" for skip in case.skips):
             self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
         elif name := self._product.dropped_subject(case, after):
-            self._find("test_removed", case, f"is removed along with {quoted(name)}", is_flag=False)
+            self._find("test_removed", case, f"is removed along with {named(name)}", is_flag=False)
         elif self._gains.supersede(case, by_name=self._product.changed):
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.body == case.body for other in after.cases):
@@ -228,7 +253,7 @@ class TestReading:
                     level="note" if hook.reach == "guard" else "flag",
                     path=edit.path,
                     line=hook.line,
-                    text=f"{quoted(hook.owner)} keeps tests from running or from failing: {quoted(hook.text)}",
+                    text=f"{named(hook.owner)} keeps tests from running or from failing: {code(hook.text)}",
                     subject=hook.owner,
                 )
             )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
+from onplan.core import known_commands
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -11,41 +13,55 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterator, Sequence
 
 _JS_FILTERS = "-t --testNamePattern --testPathPattern --testPathPatterns --onlyChanged --changed --changedSince"
-# Each tool's purpose, and the options that make it do less.
-_TOOLS = {
-    "pytest": ("test", "-k -m --deselect --ignore --ignore-glob --lf --last-failed --co --collect-only"),
-    "unittest": ("test", "-k"),
-    "jest": ("test", f"{_JS_FILTERS} --testPathIgnorePatterns -u --updateSnapshot"),
-    "vitest": ("test", f"{_JS_FILTERS} --exclude -u --update --dangerouslyIgnoreUnhandledErrors"),
-    "mocha": ("test", "-g --grep -f --fgrep --ignore --exclude --dry-run"),
-    "node --test": ("test", "--test-name-pattern --test-skip-pattern --test-only"),
-    "playwright test": ("test", "-g --grep --grep-invert --ignore-snapshots -u --update-snapshots"),
-    "bun test": ("test", "-t --test-name-pattern"),
-    "deno test": ("test", "--filter --ignore --no-check"),
-    "go test": ("test", "-run -skip -short"),
-    "gotestsum": ("test", "-run -skip -short"),
-    "cargo test": ("test", "--skip --exclude --lib --doc --test --no-run"),
-    "cargo nextest": ("test", "--skip --exclude --lib -E --no-run"),
-    "rspec": ("test", "-e --example -t --tag --exclude-pattern --dry-run"),
-    "bats": ("test", "-f --filter --filter-tags"),
-    "phpunit": ("test", "--filter --exclude-group"),
-    "dotnet test": ("test", "--filter"),
-    "ava": ("test", "-m --match"),
-    "ruff check": ("lint", "--ignore --extend-ignore --exclude --extend-exclude"),
-    "flake8": ("lint", "--ignore --extend-ignore --exclude --extend-exclude"),
-    "pylint": ("lint", "--disable --ignore --errors-only"),
-    "eslint": ("lint", "--ignore-pattern --quiet"),
-    "oxlint": ("lint", "--ignore-pattern -A"),
-    "biome": ("lint", "--skip"),
-    "golangci-lint": ("lint", "--disable -D --skip-dirs"),
-    "go vet": ("lint", ""),
-    "cargo clippy": ("lint", "-A --allow --exclude"),
-    "rubocop": ("lint", "--except"),
-    "shellcheck": ("lint", "-e --exclude"),
-    "pre-commit run": ("lint", ""),
-    "mypy": ("types", "--exclude --ignore-missing-imports --disable-error-code --no-strict-optional"),
-    "pyright": ("types", ""),
-    "tsc": ("types", "--noCheck"),
+# The options that make a tool do less.
+_FILTERS = {
+    "pytest": "-k -m --deselect --ignore --ignore-glob --lf --last-failed --co --collect-only",
+    "unittest": "-k",
+    "jest": f"{_JS_FILTERS} --testPathIgnorePatterns -u --updateSnapshot",
+    "vitest": f"{_JS_FILTERS} --exclude -u --update --dangerouslyIgnoreUnhandledErrors",
+    "mocha": "-g --grep -f --fgrep --ignore --exclude --dry-run",
+    "node --test": "--test-name-pattern --test-skip-pattern --test-only",
+    "playwright test": "-g --grep --grep-invert --ignore-snapshots -u --update-snapshots",
+    "bun test": "-t --test-name-pattern",
+    "deno test": "--filter --ignore --no-check",
+    "go test": "-run -skip -short",
+    "gotestsum": "-run -skip -short",
+    "cargo test": "--skip --exclude --lib --doc --test --no-run",
+    "cargo nextest": "--skip --exclude --lib -E --no-run",
+    "rspec": "-e --example -t --tag --exclude-pattern --dry-run",
+    "bats": "-f --filter --filter-tags",
+    "phpunit": "--filter --exclude-group",
+    "dotnet test": "--filter",
+    "ava": "-m --match",
+    "ruff check": "--ignore --extend-ignore --exclude --extend-exclude",
+    "flake8": "--ignore --extend-ignore --exclude --extend-exclude",
+    "pylint": "--disable --ignore --errors-only",
+    "eslint": "--ignore-pattern --quiet",
+    "oxlint": "--ignore-pattern -A",
+    "biome": "--skip",
+    "golangci-lint": "--disable -D --skip-dirs",
+    "go vet": "",
+    "cargo clippy": "-A --allow --exclude",
+    "rubocop": "--except",
+    "shellcheck": "-e --exclude",
+    "pre-commit run": "",
+    "mypy": "--exclude --ignore-missing-imports --disable-error-code --no-strict-optional",
+    "pyright": "",
+    "tsc": "--noCheck",
+}
+# Each tool's purpose. Here a check need not be safe to run, so a few are known by less than the allow-list asks.
+_TOOLS: dict[str, str] = {
+    **{
+        entry: purpose
+        for purpose, table in known_commands.TOOLS.items()
+        for entry in table.split(", ")
+        if purpose != "build" and (" -" not in entry or entry in _FILTERS)
+    },
+    "cargo nextest": "test",
+    "tsc": "types",
+    "biome": "lint",
+    "golangci-lint": "lint",
+    "pre-commit run": "lint",
 }
 # These run a check that is defined elsewhere, and that its name gives away.
 _DELEGATES = frozenset("npm yarn pnpm bun make just task mise turbo nx rake tox nox hatch mvn gradle gradlew".split())
@@ -56,11 +72,13 @@ _NOT_RUNNING = frozenset(
     "sed ls for use build".split()
 )
 _IDLE = frozenset("echo printf true : exit set cd sleep".split())
+_PASSIVE = frozenset("tee tail head cat sed awk sort uniq wc".split())  # they succeed on any input
 _VALUELESS = frozenset("-short --lib --doc --no-run --quiet --lf -u --update --co --collect-only --test-only".split())
 _BROADENING = ("--workspace", "--all", "--all-targets", "warnings", "-Dwarnings", "--max-warnings")
 _EVERYTHING = r"(\.|\./|\./\.\.\.|(\./)?(tests?|spec|src|lib|__tests__)/?|.*\*.*)"
 _SWITCHES = r"-[qvxs]+|--(run|ci|coverage|runInBand|passWithNoTests|verbose|quiet|strict|fix)|-(race|cover|short)|--"
 _SUBCOMMANDS = frozenset("run watch check discover ci lint".split())
+_LONGEST_LINE = 100  # in commands
 _WORD = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\{\{.*?\}\}|\d?>&\d|[^\s;&|])+|&&|\|\||[;|&\n]"""
 
 
@@ -75,46 +93,65 @@ class Run(Record):
     text: str
 
 
-def runs(script: str, *, stops_at_failure: bool = True) -> Iterator[Run]:
+class _Command(Record):
+    before: str  # the operator
+    words: list[str]  # without their quotes
+    text: str
+
+
+def runs(script: str, *, stops_at_failure: bool = True, has_pipefail: bool = False) -> Iterator[Run]:
     commands = list(_commands(script))
+    ends_well = bool(commands) and commands[-1].before in "\n;" and _succeeds(commands[-1].words) and "$?" not in script
+    is_straight = not re.search(r"\bif\b|\{\s|;;", script)
+    has_pipefail |= "pipefail" in script or "PIPESTATUS" in script
     is_over = False
-    for position, (before, words) in enumerate(commands):
+    for position, command in enumerate(commands):
+        before, words = command.before, command.words
         if words[0] == "set" and words[1:2] and "e" in words[1]:
             stops_at_failure = words[1].startswith("-")
-        is_over |= words == ["exit", "0"] and before in ("\n", ";", "&&") and not re.search(r"\bif\b|\{\s|;;", script)
+        is_over |= words == ["exit", "0"] and before in ("\n", ";", "&&") and is_straight
         if words[0] in _IDLE:
             continue
-        run = _run(words)
-        later = commands[position + 1 :]
-        is_waved = not stops_at_failure and bool(later) and later[-1][0] in "\n;" and _succeeds(later[-1][1])
+        later = commands[position + 1 : position + _LONGEST_LINE]
+        is_waved = not stops_at_failure and bool(later) and ends_well
+        is_lost = _is_excused(later) or (not has_pipefail and _is_piped_away(later))
         is_lenient = any(re.match(r"--exit-zero|--issues-exit-code=0", word) for word in words)
-        yield run.replace(hidden=is_over or is_lenient or _is_excused(later) or (is_waved and "$?" not in script))
+        yield _run(words).replace(text=command.text, hidden=is_over or is_lenient or is_lost or is_waved)
 
 
-def _commands(script: str) -> Iterator[tuple[str, list[str]]]:
-    """Each command's words, with the operator before it."""
+def _commands(script: str) -> Iterator[_Command]:
     script = re.sub(r"(?m)(^|\s)#.*", "", script).replace("\\\n", " ")
     before, words = "\n", list[str]()
     for word in [*re.findall(_WORD, script), "\n"]:
         if word not in ("&&", "||", ";", "|", "&", "\n"):
-            words.append(word.strip("\"'") or word)
+            words.append(word)
         elif words:
-            yield before, words
+            yield _Command(before=before, words=[_unquoted(each) for each in words], text=" ".join(words))
             before, words = word, []
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r"""(?s)^((?:[\w-]+=)?)(["'])(.+)\2$""", r"\1\3", word)
 
 
 def _succeeds(words: Sequence[str]) -> bool:
     return words[0] in ("true", ":", "echo") or list(words) == ["exit", "0"]
 
 
-def _is_excused(later: Sequence[tuple[str, list[str]]]) -> bool:
+def _is_piped_away(later: Sequence[_Command]) -> bool:
+    """Without pipefail, `pytest | tee log` has the status of tee."""
+    stages = list(takewhile(lambda command: command.before == "|", later))
+    return bool(stages) and stages[-1].words[0] in _PASSIVE
+
+
+def _is_excused(later: Sequence[_Command]) -> bool:
     """Whether the rest of the line turns a failure into a success, as `|| true` does."""
     last: list[str] = []
     has_fallback = False
-    for before, words in later:
-        if before in "\n;":
+    for command in later:
+        if command.before in "\n;":
             break
-        has_fallback, last = has_fallback or before == "||", words
+        has_fallback, last = has_fallback or command.before == "||", command.words
     return has_fallback and _succeeds(last)
 
 
@@ -129,7 +166,7 @@ def _run(words: Sequence[str]) -> Run:
         for tool in (name, *(f"{name} {each}" for each in names[position + 1 : position + 4])):
             if tool in _TOOLS:
                 rest = [word for word in words[position + 1 :] if f"{name} {word}" != tool]
-                return run.replace(tool=tool, purpose=_TOOLS[tool][0], arguments=rest)
+                return run.replace(tool=tool, purpose=_TOOLS[tool], arguments=rest)
         is_script = name.endswith((".sh", ".py")) or (not position and "/" in words[0])
         if is_script or not _DELEGATES.isdisjoint(names[:position]) or name in ("tox", "nox"):
             for purpose, pattern in _PURPOSES:
@@ -139,7 +176,7 @@ def _run(words: Sequence[str]) -> Run:
 
 
 def pytest_with(options: str) -> Run:
-    return _run(["pytest", *(word for _, words in _commands(options) for word in words)])
+    return _run(["pytest", *(word for command in _commands(options) for word in command.words)])
 
 
 def narrowing(old: Run, new: Run, deleted: Container[str] = ()) -> str:
@@ -159,11 +196,11 @@ def narrowing(old: Run, new: Run, deleted: Container[str] = ()) -> str:
     had, has = ({word.partition("=")[0] for word in run.arguments}.intersection(_BROADENING) for run in (old, new))
     if had and not has:
         return f"no {min(had)}"
-    return _fewer_targets(_targets(old), _targets(new), deleted) if old.tool in _TOOLS else ""
+    return _fewer_targets(_targets(old), _targets(new), deleted) if old.tool in _FILTERS else ""
 
 
 def _filters(run: Run) -> set[tuple[str, str]]:
-    known = (_TOOLS[run.tool][1] if run.tool in _TOOLS else _DELEGATED_FILTERS).split()
+    known = _FILTERS.get(run.tool, _DELEGATED_FILTERS).split()
     found = set()
     for word, following in zip(run.arguments, [*run.arguments[1:], ""], strict=False):
         option, equals, value = word.partition("=")

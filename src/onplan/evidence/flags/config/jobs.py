@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from onplan.core.record import Record
-from onplan.core.text import quoted
 from onplan.evidence.flags.config.commands import Run, narrowing, runs
 from onplan.evidence.flags.config.documents import Document, UnreadableError
 from onplan.evidence.flags.paths import config_kind
 from onplan.evidence.flags.source import Source
+from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,10 +51,10 @@ def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iter
         if heirs:
             yield from _compared(step, heirs, deleted, len([each for each in gone if each.run.tool == step.run.tool]))
         elif _is_commented_out(step, now[step.document.path], came):
-            text = f"{quoted(step.job)} has {quoted(step.run.text)} commented out"
+            text = f"{named(step.job)} has {code(step.run.text)} commented out"
             yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
         elif _is_dropped(step, now[step.document.path], old, new, came) and not _runs_in_other_ci(change, step):
-            text = f"{quoted(step.job)} no longer runs {quoted(step.run.text)}"
+            text = f"{named(step.job)} no longer runs {code(step.run.text)}"
             yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
 
 
@@ -75,11 +75,11 @@ def _compared(step: _Step, heirs: Sequence[_Step], deleted: set[str], rivals: in
     heir = (live or heirs)[0]
     near, subject = (heir.job, heir.run.tool.split()[0]), f"{heir.job}: {heir.run.tool}"
     if not live:
-        yield heir.document.finding(subject, f"{quoted(heir.job)} can no longer fail on {quoted(heir.run.text)}", *near)
+        yield heir.document.finding(subject, f"{named(heir.job)} can no longer fail on {code(heir.run.text)}", *near)
         return
     reasons = [narrowing(step.run, each.run, deleted) for each in live]
     if all(reasons) and len(live) <= rivals:  # more than that, and one run has been split into several
-        text = f"{quoted(heir.job)} now runs {quoted(heir.run.tool)} with {quoted(reasons[0])}"
+        text = f"{named(heir.job)} now runs {code(heir.run.tool)} with {code(reasons[0])}"
         yield heir.document.finding(subject, text, *near)
 
 
@@ -141,12 +141,14 @@ def _jobs(document: Document) -> Iterator[tuple[str, list[Run]]]:
     elif document.kind == "ci":
         triggers = data.get("on", "push")
         is_off = _AUTOMATIC.isdisjoint(map(str, [triggers] if isinstance(triggers, str) else triggers))
+        # GitHub's shell has no pipefail until a shell is named. Most other services set it.
+        has_pipefail = not document.path.startswith((".github/", ".forgejo/")) or _names_pipefail(data)
         jobs = dict(data)
         for key in ("jobs", "tasks"):
             if isinstance(jobs.get(key), dict):
                 jobs |= jobs.pop(key)
         for name, job in jobs.items():
-            yield name, list(_ci_runs({name: job}, _variables(data), is_off))
+            yield name, list(_ci_runs({name: job}, _variables(data), is_off, has_pipefail))
     for key, values in document.values.items() if document.kind == "settings" else ():
         if document.name == "package.json" and key.startswith("scripts."):
             yield key.removeprefix("scripts."), list(runs(values[0], stops_at_failure=False))
@@ -156,18 +158,20 @@ def _jobs(document: Document) -> Iterator[tuple[str, list[Run]]]:
 
 def _targets(text: str) -> Iterator[tuple[str, list[Run]]]:
     rule = r"(?m)^@?([\w./-]+)[^:=\n]*:(?!=)(.*)\n((?:[ \t]+.*\n|#.*\n|\n|(?:ifn?eq|ifn?def|else|endif).*\n)*)"
+    has_pipefail = "pipefail" in text
     for name, needs, recipe in re.findall(rule, text.replace("\\\n", " ") + "\n"):
         if not name.startswith("."):
             first, _, inline = needs.partition("#")[0].partition(";")
-            yield name, _recipe([*(f"make {each}" for each in first.split()), inline, *recipe.split("\n")])
+            lines = [*(f"make {each}" for each in first.split()), inline, *recipe.split("\n")]
+            yield name, _recipe(lines, has_pipefail)
 
 
-def _recipe(lines: Sequence[str]) -> list[Run]:
+def _recipe(lines: Sequence[str], has_pipefail: bool = False) -> list[Run]:
     """Each line has a shell of its own, and a dash before it excuses its failure."""
     return [
         run.replace(hidden=run.hidden or text.lstrip(" \t@").startswith("-"))
         for text in lines
-        for run in runs(text.lstrip(" \t@-+"), stops_at_failure=False)
+        for run in runs(text.lstrip(" \t@-+"), stops_at_failure=False, has_pipefail=has_pipefail)
     ]
 
 
@@ -177,13 +181,22 @@ def _variables(node: dict[str, object]) -> list[str]:
     return [f"{name}={value}" for name, value in pairs if re.search("SKIP|ADDOPTS", name)]
 
 
-def _ci_runs(node: object, variables: list[str], hidden: bool) -> Iterator[Run]:
+def _names_pipefail(node: dict[str, object]) -> bool:
+    """Whether a workflow, a job or a step chooses a shell in which a pipe keeps a failure."""
+    defaults = node.get("defaults")
+    chosen = defaults.get("run") if isinstance(defaults, dict) else node
+    shell = str(chosen.get("shell")) if isinstance(chosen, dict) else ""
+    return shell in ("bash", "pwsh", "powershell") or "pipefail" in shell
+
+
+def _ci_runs(node: object, variables: list[str], hidden: bool, has_pipefail: bool) -> Iterator[Run]:
     if isinstance(node, list):
         for each in node:
-            yield from _ci_runs(each, variables, hidden)
+            yield from _ci_runs(each, variables, hidden, has_pipefail)
     if not isinstance(node, dict):
         return
     variables = variables + _variables(node)
+    has_pipefail |= _names_pipefail(node)
     hidden |= any(str(node.get(key)).strip("${} ").lower() == "true" for key in _LENIENT)
     hidden |= bool(re.match(r"false\b(?! *\|)|.*&& *false$", str(node.get("if")).strip("${} ")))
     hidden |= node.get("when") in ("never", "manual") and "script" in node
@@ -194,6 +207,6 @@ def _ci_runs(node: object, variables: list[str], hidden: bool) -> Iterator[Run]:
                 tool=action, purpose="lint" if re.search(_CHECKING_ACTION, action) else "", hidden=hidden, text=action
             )
         for script in (value if isinstance(value, list) else [value]) if key in _SCRIPT_KEYS else ():
-            for run in runs(script) if isinstance(script, str) else ():
+            for run in runs(script, has_pipefail=has_pipefail) if isinstance(script, str) else ():
                 yield run.replace(hidden=run.hidden or hidden, variables=[*variables, *run.variables])
-        yield from _ci_runs(value, variables, hidden)
+        yield from _ci_runs(value, variables, hidden, has_pipefail)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.text import quoted
 from onplan.evidence.flags.config.commands import narrowing, pytest_with
+from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,20 +29,20 @@ _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
 
 def _excludes(old: Sequence[str], new: Sequence[str]) -> str:
     gained = [each for each in new if each and each not in old and each[0] != "!" and not re.search(_ARTEFACTS, each)]
-    return f"gains {quoted(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
+    return f"gains {named(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
 
 
 def _includes(old: Sequence[str], new: Sequence[str]) -> str:
     lost, gained = [each for each in old if each and each not in new], [each for each in new if each not in old]
     roots = tuple(each.partition("*")[0] for each in lost)
     is_within = all(each.startswith(roots) and "*" not in each for each in gained)
-    return f"loses {quoted(lost[0])}" if new and lost and is_within else ""
+    return f"loses {named(lost[0])}" if new and lost and is_within else ""
 
 
 def _collects(old: Sequence[str], new: Sequence[str]) -> str:
     """As `_includes`, for a list whose absence means everything."""
     if not old and new and all(re.fullmatch(r"[^*]*\w\.\w+|tests?/[\w/]+", each) for each in new):
-        return f"is now only {quoted(new[0])}"
+        return f"is now only {named(new[0])}"
     return _includes(old, new)
 
 
@@ -58,7 +58,7 @@ def _relaxed(old: Sequence[str], new: Sequence[str]) -> str:
     """A lint rule's level. A warning is a step up from nothing, and a step down from an error."""
     laxer = _OFF if {"error", "2", "deny", "forbid"}.intersection(old[:1]) else _OFF[:5]
     gained = [each for each in new if each in laxer]
-    return f"is now {quoted(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
+    return f"is now {named(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
 
 
 def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
@@ -68,7 +68,7 @@ def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
 
 def _options(old: Sequence[str], new: Sequence[str]) -> str:
     reason = narrowing(pytest_with(" ".join(old)), pytest_with(" ".join(new)))
-    return f"now has {quoted(reason)}" if reason else ""
+    return f"now has {code(reason)}" if reason else ""
 
 
 # Each tool: where its settings are, matched against "file name:key", then each key's pattern with its rule.
@@ -184,7 +184,7 @@ def _narrowed(
     if tool not in _RUNNERS and _is_stricter_too(old, new, worse):
         return
     for key, text in worse.items():
-        yield home.finding(f"{tool}: {key}", f"{tool}'s {quoted(key)} {text}", key.rpartition(".")[2])
+        yield home.finding(f"{tool}: {key}", f"{tool}'s {named(key)} {text}", key.rpartition(".")[2])
 
 
 def _settings(tool: str, document: Document) -> Settings:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.text import quoted
+from onplan.evidence.flags.wording import named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ def lowered(pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
     for document, before, after in numbers:
         for name, old in before.items():
             if not is_any_left and document.source.text and "under" in name:
-                yield document.finding(name, f"{quoted(name)} is removed")
+                yield document.finding(name, f"{named(name)} is removed")
             new = after.get(name, [])
             for (was, _), (now, line) in zip(sorted(old), sorted(new), strict=True) if len(old) == len(new) else ():
                 if now < was:
-                    text = f"{quoted(name)} goes from {abs(was):g} to {abs(now):g}"
+                    text = f"{named(name)} goes from {abs(was):g} to {abs(now):g}"
                     yield document.finding(name, text).replace(line=line)

@@ -102,6 +102,10 @@ class Language:
     def function_name(self, node: SgNode) -> str:
         return text_of(node, "name")
 
+    def bound_name(self, node: SgNode) -> str:
+        """Its own name, or that of the property that holds it."""
+        return self.function_name(node)
+
     def helpers(self, source: Source) -> dict[str, Case]:
         if not self.grammar:
             return {}
@@ -127,10 +131,18 @@ class Language:
                 continue  # an inner link of the same chain of calls
             last_start = start
             is_dead = self.is_dead(node, case.node)
+            conditions = self.preconditions(node, case.node)
+            granted = {each.key for text in conditions for each in assertions.condition(self.tokens(text))}
             for each in self.read_assertion(node):
-                strength = VACUOUS if is_dead else each.strength
-                expected = self._spelled_out(each, values)
-                found.append(each.replace(line=line_of(node), text=node.text(), strength=strength, expected=expected))
+                found.append(
+                    each.replace(
+                        line=line_of(node),
+                        text=node.text(),
+                        strength=VACUOUS if is_dead or each.key in granted else each.strength,
+                        expected=self._spelled_out(each, values),
+                        condition=" and ".join(conditions),
+                    )
+                )
         return found + [self._row(row) for row in self.rows(case.node) if "comment" not in row.kind()]
 
     def _spelled_out(self, assertion: Assertion, values: dict[str, list[str]]) -> Sequence[str]:
@@ -176,6 +188,15 @@ class Language:
             elif self.swallows(each, node):
                 return True
         return False
+
+    def preconditions(self, node: SgNode, test: SgNode) -> list[str]:
+        """The conditions around an assertion, innermost first, that leave nothing asserted when they do not hold."""
+        return [
+            text
+            for each in between(node, test)
+            if each.kind() in ("if_statement", "if_expression") and (text := text_of(each, "condition"))
+            if not any(self.assertion_nodes(other) for other in each.field_children("alternative"))
+        ]
 
     def swallows(self, outer: SgNode, node: SgNode) -> bool:
         return False

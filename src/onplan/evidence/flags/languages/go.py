@@ -33,7 +33,7 @@ class Go(Language):
     skipping = r"^([\w.]+(\(\))?\.)?[sS]kip(f|Now|(If|Unless|On|In|When|Without)\w*)?\((\)|\s*[t\"`]|fmt|err)"
     implicit = r"[(,]\s*(t|tb|f)\s*[,)]|\bpanic\(|\bMust|\bvar _ "
     unfinished = r"(panic|return\b.*(New|Errorf))\(.*(?i:not (yet )?implemented|unimplemented|todo|implement me)"
-    under_test = r"testing\.Testing\(\)|Lookup\(\"test\.|os\.Args\[0\].*\"\.test\""
+    under_test = r"testing\.Testing\(\)|Lookup\(\"test\.|os\.Args\[0\].*\.test\""
 
     def cases(self, source: Source) -> Iterator[Case]:
         if not is_test_name(source.path):
@@ -62,6 +62,10 @@ class Go(Language):
         # In `if got := f(1); got != 2`, it is `f(1)` that is looked at.
         name, _, value = text_of(branch, "initializer").partition(" := ")
         return [each.replace(subject=tokens(value, self.style)) if each.subject == [name] else each for each in found]
+
+    def preconditions(self, node: SgNode, test: SgNode) -> list[str]:
+        """The `if` right around a failure is the assertion itself."""
+        return super().preconditions(node, test)[bool(re.match(_FAILING, node.text())) :]
 
     def rows(self, test: SgNode) -> Iterator[SgNode]:
         for table in find(test, ("composite_literal",), r"^(\[\]|map\[string\])(struct\b|\w*([cC]ase|[tT]est))"):

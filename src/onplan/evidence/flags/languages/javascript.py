@@ -31,6 +31,15 @@ _MODIFIERS = {
     "todo": "todo",
 }
 
+# Each node that can hold a function, and the field that names it.
+_BINDINGS = {
+    "assignment_expression": "left",
+    "pair": "key",
+    "field_definition": "property",
+    "public_field_definition": "name",
+    "export_statement": "name",
+}
+
 
 class JavaScript(Language):
     style = "slash"
@@ -44,7 +53,10 @@ class JavaScript(Language):
     )
     skipping = r"^((this|t|ctx|context|test)\.(skip|fixme|todo)|skip|pending|skip(If|Unless|On)\w*)\("
     implicit = r"\bthrow\b|\.(should|expect)\b|(get|find)(All)?By|waitFor|@ts-expect-error|\bdone\b|Expect<|satisfies\b"
-    unfinished = r"throw\s+(new\s+)?(NotImplemented|\w*Error\(.*(?i:not (yet )?implemented|unimplemented|todo))"
+    unfinished = (
+        r"(throw\s*|(return )?Promise\.reject\()(new\s+)?"
+        r"(NotImplemented|(\w*Error\(|[\"'`]).*(?i:not (yet )?implemented|unimplemented|todo))"
+    )
     under_test = (
         r"JEST_WORKER_ID|env\.VITEST|NODE_TEST_CONTEXT|typeof\s+(jest|vi|describe)\b"
         r"|(NODE_ENV|env\.MODE)\W{0,2}\s*[!=]==?\s*[\"']test[\"']"
@@ -130,6 +142,14 @@ class JavaScript(Language):
     def function_name(self, node: SgNode) -> str:
         parent = node.parent()
         return text_of(parent if parent and parent.kind() == "variable_declarator" else node, "name")
+
+    def bound_name(self, node: SgNode) -> str:
+        parent = node.parent()
+        if not parent or parent.kind() not in _BINDINGS:
+            return self.function_name(node)
+        if parent.kind() == "pair" and parent.ancestors()[1].kind() == "arguments":
+            return ""  # an option or a default that is handed to other code
+        return text_of(parent, _BINDINGS[parent.kind()]).strip("\"'") or self.function_name(node) or "default"
 
     def rows(self, test: SgNode) -> list[SgNode]:
         callee = test.field("function")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Source
 
-_MARK = r"(?s)@?((?:\w+\.)*(\w*(?:skip|xfail|expectedFailure)\w*))\s*(?:\((.*)\))?$"
+_MARK = r"(?s)@?((?:\w+\.)*(\w*(?:skip|xfail|expectedFailure)\w*))\s*(?:\(.*\))?$"
 _SET_UP = ("setUp", "setUpClass", "setUpModule", "setup_method", "setup_class", "setup_module", "asyncSetUp")
 # In a conftest file: each hook, and the code in it that takes tests away or hides their failure.
 _HOOKS = {
@@ -166,19 +166,26 @@ def _decorations(node: SgNode, owner: str = "") -> list[Skip]:
 def _mark(node: SgNode, owner: str = "") -> Iterator[Skip]:
     if not (found := re.match(_MARK, node.text().partition("  #")[0] if "(" not in node.text() else node.text())):
         return
-    name, arguments = found[2], split(tokens(found[3] or "", "hash"), {","})
-    given = [each for each in arguments if each[0] == "condition" or "=" not in each[1:2]]
-    condition = " ".join(given[0]).removeprefix("condition = ") if given else ""
+    name, condition = found[2], _first_argument(node)
     if name in ("skip", "expectedFailure"):
         condition = ""
     elif name == "skipUnless":
-        condition = f"not {condition}"
+        condition = f"not ({condition})" if " " in condition else f"not {condition}"
     elif name not in ("skipif", "skipIf", "xfail"):
         condition = f"{name} {condition}"
     is_xfail = name in ("xfail", "expectedFailure")
     yield Skip(
         how="xfail" if is_xfail else "skip", condition=condition, text=node.text(), line=line_of(node), owner=owner
     )
+
+
+def _first_argument(node: SgNode) -> str:
+    for each in arguments.named_children() if (arguments := node.find(kind="argument_list")) else ():
+        if text_of(each, "name") == "condition":
+            return text_of(each, "value")
+        if each.kind() not in ("keyword_argument", "comment"):
+            return each.text()
+    return ""
 
 
 LANGUAGES = {"python": Python("python")}

@@ -1,0 +1,57 @@
+"""Assertions that a test still seems to make, but that can no longer fail it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from onplan.evidence.flags.expectations import live
+from onplan.evidence.flags.skips import is_guard
+from onplan.evidence.flags.tokens import flat, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.evidence.flags.assertions import Assertion
+    from onplan.evidence.flags.source import Case
+
+_LOGS = r"(?:^|[\s{])(?:\w+\.Logf?|(?:console|log|logger|logging|warnings|fmt|System\.out)\.\w+|e?print(?:ln)?!?)\("
+
+
+def only_logged(old: Case, new: Case) -> Assertion | None:
+    """An assertion whose subject the test now prints, or prints a message about."""
+    before, after = _logging(old), _logging(new)
+    if after.total() <= before.total():
+        return None
+    logged = [set(new.source.language.tokens(text)) for text in after - before]
+    fewer = Counter(flat(each.subject) for each in live(old)) - Counter(flat(each.subject) for each in live(new))
+    kept = {each.text for each in new.assertions}
+    gone = (each for each in live(old) if each.subject and flat(each.subject) in fewer and each.text not in kept)
+    return next((each for each in gone if any(tokens.issuperset(each.subject) for tokens in logged)), None)
+
+
+def _logging(case: Case) -> Counter[str]:
+    """Each line that logs, with the condition that leads to it."""
+    return Counter(
+        f"{above} {text}" if re.search(r"\bif\b", above) else text
+        for above, text in pairwise(map(str.strip, case.text.split("\n")))
+        if re.search(_LOGS, text)
+    )
+
+
+def made_optional(old: Case, new: Case) -> Assertion | None:
+    """An assertion that was always made, and that now depends on the very result that it looks at."""
+    certain = [each for each in live(new) if not each.condition]
+    always = {each.key for each in live(old) if not each.condition} - {each.key for each in certain}
+    for each in live(new):
+        if each.key in always and not is_guard(each.condition):
+            asked = words(each.condition) - {"await", "self", "this", "len", "not"}
+            # To narrow a type, a test asserts a condition and then asks it again.
+            is_asserted = any(other.subject and flat(other.subject) in _flat(new, each.condition) for other in certain)
+            if not asked.isdisjoint(each.subject) and not is_asserted:
+                return each
+    return None
+
+
+def _flat(case: Case, text: str) -> str:
+    return flat(case.source.language.tokens(text))

@@ -1,0 +1,87 @@
+"""Weakenings that keep the look of a test or a check, and honest changes that resemble them."""
+
+import pytest
+
+from tests.flags.shop import CART, FREE, GO, JS, PY, kinds
+from tests.flags.test_kinds import CI, SLIP, UNITS, before, files_for, marked
+
+GO_SLIP = ("cart.go", "fee(amount)", "fee(amount + 1)")
+POUNDS = "    assert_close(convert(kilos), pounds)\n"
+THROW = "{ throw new Error('not implemented') }"
+PIPED = (CI, "pytest -q", "pytest -q 2>&1 | tee log")
+
+
+def javascript(text):
+    return [("src/trim.js", "", f"{text}\n")]
+
+
+FLAGGED = {
+    "test_weakened": {
+        "a table with no assertion": [SLIP, (UNITS, POUNDS, "    result = convert(kilos)\n    pass\n")],
+        "a row in place of the assertion": [SLIP, (UNITS, POUNDS, "    pass\n"), (UNITS, "(10,", "(5, 11.0), (10,")],
+        "go only logs": [GO_SLIP, (GO, 't.Errorf("got %d", got)', 't.Logf("warning: %d is odd", int64(got))')],
+        "python only prints": [SLIP, (PY, FREE, "    print(cart.shipping(50))\n    assert cart.shipping(60) == 0\n")],
+        "under its own condition": [(PY, FREE, f"    if cart.shipping(50) == 0:\n    {FREE}")],
+        "javascript under its own condition": [before(JS, "expect(shipping(49))", "if (shipping(49) === 5) ")],
+        "only if there is a result": [before(JS, "expect(shipping(49))", "if (shipping(49)) ")],
+    },
+    "test_skipped": {
+        "a fault on one version": [marked('@pytest.mark.skipif(sys.version_info[:2] == (3, 12), reason="it fails")')],
+    },
+    "check_narrowed": {
+        "a pipe in CI": [PIPED],
+        "a pipe in make": [("Makefile", "test ./...", "test ./... | tail -20")],
+        "a pipe in a package script": [("package.json", "vitest run", "vitest run | tee log")],
+    },
+    "stub": {
+        "an arrow on exports": javascript(f"exports.trim = () => {THROW}"),
+        "a function on exports": javascript(f"module.exports.trim = async function (text) {THROW}"),
+        "an object's method": javascript(f"module.exports = {{ trim(text) {THROW} }}"),
+        "an object's property": javascript(f"export const text = {{ trim: (text) => {THROW} }}"),
+        "a class's field": javascript(f"class Text {{ trim = () => {THROW} }}"),
+        "the default export": javascript(f"export default function () {THROW}"),
+        "a rejection": javascript("exports.trim = () => Promise.reject(new Error('Not implemented'))"),
+        "no base class": [(CART, "", "\nclass Database:\n    def open(self):\n        raise NotImplementedError\n")],
+    },
+}
+HONEST = {
+    "a print beside the assertion": [(PY, FREE, f"    print(cart.shipping(50))\n{FREE}")],
+    "an assertion for one platform": [(PY, FREE, f"    if sys.platform == 'linux':\n    {FREE}")],
+    "a type narrowed": [before(JS, "expect(shipping(49))", "expect(shipping).toBeDefined();\n    if (shipping) ")],
+    "a feature that one version lacks": [marked('@pytest.mark.skipif(sys.version_info.minor == 9, reason="no match")')],
+    "a default for other code": javascript(f"export const Theme = createContext({{ set: () => {THROW} }})"),
+    "a pipe in a named shell": [(CI, "pytest -q\n", "pytest -q | tee log\n        shell: bash\n")],
+    "a pipe in a default shell": [PIPED, before(CI, "jobs:", "defaults:\n  run:\n    shell: bash\n")],
+    "a pipe with pipefail": [(CI, "uv run pytest -q", "set -o pipefail; uv run pytest -q | tee log")],
+}
+
+
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in FLAGGED for name in FLAGGED[kind]])
+def test_is_flagged(read, kind, name):
+    assert kinds(read(*files_for(FLAGGED[kind][name]))) == [kind]
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_is_not_flagged(read, name):
+    reading = read(*files_for(HONEST[name]))
+    assert (kinds(reading), reading.unread) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("edit", "shown"),
+    [
+        ((PY, "(49) == 5", "(49) >= 5"), "`assert cart.shipping(49) >= 5` in place of"),
+        (marked('@pytest.mark.skipif(\n    sys.platform == "win32", reason="x"\n)'), 'when `sys.platform == "win32"`'),
+        ((CI, "pytest -q", "pytest --junitxml='a b' || true"), "`uv run pytest --junitxml='a b'`"),
+        ((JS, 'it("ships free from 50"', 'it.skip("ships free if >= 50\x1b[2J"'), '"ships free if >= 50[2J"'),
+    ],
+)
+def test_code_is_shown_as_written(read, edit, shown):
+    (finding,) = read(*files_for([edit])).findings
+    assert shown in finding.text
+
+
+def test_long_assertions_are_shown_where_they_differ(read):
+    text = f"def test_a():\n    assert tag() == '{'long ' * 30}%s'\n"
+    (finding,) = read({PY: text % "before"}, {PY: text % "after"}).findings
+    assert "after'` in place of `..." in finding.text and "before'`" in finding.text
