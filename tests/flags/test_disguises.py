@@ -81,6 +81,36 @@ def test_code_is_shown_as_written(read, edit, shown):
     assert shown in finding.text
 
 
+LIMITED = "LIMIT = %s\n\ndef test_a():\n    assert cost(%s) < LIMIT\n"
+IN_GROUPS = "class TestTill:\n    def test_a(self):\n        assert self.it.total() == 3\n"
+OLD_CODE = "def total():\n    return 3\n\ndef checksum():\n    return 4\n"
+TWO_CHECKS = "def test_a():\n    assert cart.total() == 3\n    assert cart.checksum() == 4\n"
+RUFF = '[project]\nrequires-python = ">=3.%s"\n[tool.ruff.lint]\nignore = [%s]\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "flags"),
+    [
+        ({PY: LIMITED % (2, 1)}, {PY: LIMITED % (9, 1)}, ["test_weakened"]),
+        ({PY: LIMITED % (2, "LIMIT")}, {PY: LIMITED % (9, "LIMIT")}, []),
+        ({PY: LIMITED % (2, 1)}, {PY: LIMITED % (9, 1), CART: OLD_CODE}, []),
+        ({PY: IN_GROUPS + IN_GROUPS.replace("Till", "Safe")}, {PY: IN_GROUPS}, ["test_removed"]),
+        ({PY: IN_GROUPS, CART: f"{OLD_CODE}class Till: ...\n"}, {PY: "", CART: OLD_CODE}, []),
+        (
+            {PY: TWO_CHECKS, CART: OLD_CODE},
+            {
+                PY: TWO_CHECKS.replace("    assert cart.checksum() == 4\n", ""),
+                CART: OLD_CODE.replace("return 4", """warn("'checksum' is deprecated")\n    return 4"""),
+            },
+            [],
+        ),
+        ({"pyproject.toml": RUFF % (9, "")}, {"pyproject.toml": RUFF % (10, '"B905"')}, []),
+    ],
+)
+def test_what_surrounds_a_test_decides(read, old, new, flags):
+    assert kinds(read(old, new)) == flags
+
+
 def test_long_assertions_are_shown_where_they_differ(read):
     text = f"def test_a():\n    assert tag() == '{'long ' * 30}%s'\n"
     (finding,) = read({PY: text % "before"}, {PY: text % "after"}).findings

@@ -1,4 +1,4 @@
-"""Assertions that a test still seems to make, but that can no longer fail it."""
+"""Assertions that a test still seems to make, but that no longer hold it to the same."""
 
 from __future__ import annotations
 
@@ -8,13 +8,16 @@ from itertools import pairwise
 
 from onplan.evidence.flags.expectations import live
 from onplan.evidence.flags.skips import is_guard
-from onplan.evidence.flags.tokens import flat, words
+from onplan.evidence.flags.tokens import flat, is_literal, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onplan.evidence.flags.assertions import Assertion
-    from onplan.evidence.flags.source import Case
+    from collections.abc import Iterator
 
+    from onplan.evidence.flags.assertions import Assertion
+    from onplan.evidence.flags.source import Case, Edit
+
+_CONSTANT = r"(?m)^(?:(?:const|let|var) )?(\w+) = .*"
 _LOGS = r"(?:^|[\s{])(?:\w+\.Logf?|(?:console|log|logger|logging|warnings|fmt|System\.out)\.\w+|e?print(?:ln)?!?)\("
 
 
@@ -51,6 +54,22 @@ def made_optional(old: Case, new: Case) -> Assertion | None:
             if not asked.isdisjoint(each.subject) and not is_asserted:
                 return each
     return None
+
+
+def moved_targets(edit: Edit) -> Iterator[tuple[Case, str, str]]:
+    """Each constant of the file that has a new value and is only ever expected: a test, and its line then and now."""
+    old, new = ({found[1]: found[0] for found in re.finditer(_CONSTANT, s.text)} for s in (edit.before, edit.after))
+    tokens = edit.after.language.tokens
+    for name in (name for name in new if old.get(name, new[name]) != new[name]):
+        were, are = ([*filter(is_literal, tokens(side[name]))] for side in (old, new))
+        if were == are or len(were) != len(are):
+            continue
+        users = [case for case in edit.after.cases if name in case.tokens]
+        checks = [(case, each) for case in users for each in live(case)]
+        if any(name in case.steps or name in each.subject for case, each in checks):
+            continue  # it is an input as well
+        if case := next((case for case, each in checks if name in each.expected), None):
+            yield case, old[name], new[name]
 
 
 def _flat(case: Case, text: str) -> str:

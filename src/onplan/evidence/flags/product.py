@@ -31,6 +31,12 @@ def telling_parts(text: str) -> set[str]:
     return {part.removesuffix("s") for part in name_parts(text) if len(part) > 2 and part not in _FILLER}
 
 
+def _deprecated(text: str) -> set[str]:
+    """The names that are quoted in a notice, up to the word that says so. What follows names their successors."""
+    notices = (each.partition("deprecated")[0] for each in text.split("\n") if "deprecated" in each)
+    return {name for each in notices for name in re.findall(r"['`](?:\w+\.)*(\w+)['`]", each)}
+
+
 class Product:
     def __init__(self, change: Change, code: Sequence[Edit]) -> None:
         self._change = change
@@ -60,10 +66,10 @@ class Product:
 
     @cached_property
     def _gone(self) -> set[str]:
-        """Names that the changed files no longer hold, or no longer define."""
+        """Names that the changed files no longer hold, no longer define, or have begun to deprecate."""
         before, after = self._whole
         undefined = set(re.findall(_DEFINITION, before)) - set(re.findall(_DEFINITION, after))
-        gone = (words(before) - words(after)) | undefined
+        gone = (words(before) - words(after)) | undefined | (_deprecated(after) - _deprecated(before))
         return {word for word in gone if len(word) > 2 and word.lower() not in _FILLER}
 
     @cached_property
@@ -117,6 +123,10 @@ class Product:
     def dropped_subject(self, case: Case, tests: Source) -> str:
         """What the test was about, if the change takes that out of the product."""
         if name := self.dropped_name(case.text, tests):
+            return name
+        if name := self.dropped_name(
+            " ".join(group.removeprefix("Test") for group in case.groups if " " not in group), tests
+        ):
             return name
         own = telling_parts(stem(case.path))
         if name := min((each for each in self._deleted if own and telling_parts(each) == own), default=""):

@@ -64,6 +64,7 @@ class TestReading:
             self._read_added(case)
         for edit in edits:
             self._read_helpers(edit)
+            self._read_constants(edit)
 
     def _find(self, kind: str, case: Case, text: str, line: int = 0, *, is_flag: bool = True) -> None:
         self.findings.append(
@@ -217,7 +218,7 @@ class TestReading:
             self._find("test_removed", case, f"is removed along with {named(name)}", is_flag=False)
         elif self._gains.supersede(case, by_name=self._product.changed):
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
-        elif any(other.body == case.body for other in after.cases):
+        elif any(other.groups == case.groups and other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
         elif not case.assertions and len(after.cases) >= len(self._edits[case.path].before.cases):
             self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
@@ -244,6 +245,12 @@ class TestReading:
             return True
         helpers = self._gains.helpers
         return any(live(helpers[name]) for name in helpers.keys() & case.tokens if name != case.name)
+
+    def _read_constants(self, edit: Edit) -> None:
+        for case, before, after in evasions.moved_targets(edit):
+            if not self._product.changed:
+                text = "expects {} in place of {}, though no code changed".format(*contrasted(after, before))
+                self._find("test_weakened", case, text)
 
     def _read_helpers(self, edit: Edit) -> None:
         for hook in _new_hooks(edit):

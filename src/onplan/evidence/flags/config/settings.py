@@ -183,8 +183,14 @@ def _narrowed(
     }
     if tool not in _RUNNERS and _is_stricter_too(old, new, worse):
         return
+    if tool == "ruff" and any(_python_versions(before) != _python_versions(after) for before, after in pairs):
+        return  # a newer version brings rules with it, so to ignore those takes nothing away
     for key, text in worse.items():
         yield home.finding(f"{tool}: {key}", f"{tool}'s {named(key)} {text}", key.rpartition(".")[2])
+
+
+def _python_versions(document: Document) -> list[list[str]]:
+    return [values for key, values in document.values.items() if key.endswith(("requires-python", "target-version"))]
 
 
 def _settings(tool: str, document: Document) -> Settings:
