@@ -19,6 +19,10 @@ FLAGGED = {
     "test_weakened": {
         "a table with no assertion": [SLIP, (UNITS, POUNDS, "    result = convert(kilos)\n    pass\n")],
         "a row in place of the assertion": [SLIP, (UNITS, POUNDS, "    pass\n"), (UNITS, "(10,", "(5, 11.0), (10,")],
+        "one new matcher for every assertion": [
+            (UNITS, "assertEqual(grams(2), 2000)", "assertIsNotNone(grams)"),
+            (UNITS, "with self.assertRaises(ValueError):\n            grams(-1)", ""),
+        ],
         "go only logs": [GO_SLIP, (GO, 't.Errorf("got %d", got)', 't.Logf("warning: %d is odd", int64(got))')],
         "python only prints": [SLIP, (PY, FREE, "    print(cart.shipping(50))\n    assert cart.shipping(60) == 0\n")],
         "under its own condition": [(PY, FREE, f"    if cart.shipping(50) == 0:\n    {FREE}")],

@@ -38,6 +38,7 @@ _MATCHERS = (
     (r"\b(error|err)\b", "", WEAK),
 )
 _NEGATIONS = frozenset("not ne wont refute no false falsy falsey".split())
+_MATCHER_FILLER = frozenset("assert expect that than with once any count list dict set fail succeed".split())
 # Each operator's relation, strength, and whether it negates.
 _OPERATORS = {
     **dict.fromkeys(("==", "===", "is", "=", "eq"), ("equal", EXACT, False)),
@@ -109,6 +110,12 @@ def called(matcher: str, arguments: Sequence[Sequence[str]]) -> list[Assertion]:
     if relation != "equal":  # a tolerance, or a helper's further inputs
         expected = [*expected, *(item for each in arguments[2:] for item in each)]
     return _matched(matcher, subject, expected)
+
+
+def is_matcher(name: str) -> bool:
+    """Whether a name such as `assertIsNotNone` is a framework's, which makes one assertion, and not a helper's."""
+    parts = [part for part in name_parts(name) if part not in _NEGATIONS and part not in _MATCHER_FILLER]
+    return all(any(re.search(pattern, part) for pattern, *_ in _MATCHERS) for part in parts)
 
 
 def _relation(matcher: str) -> tuple[str, int]:

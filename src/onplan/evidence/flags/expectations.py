@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cached_property
 
 from onplan.core.record import Record
-from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK
+from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK, is_matcher
 from onplan.evidence.flags.languages.base import ASSERTING_NAME
 from onplan.evidence.flags.product import telling_parts
 from onplan.evidence.flags.tokens import flat, is_value
@@ -138,7 +138,7 @@ class Gains:
     def asserts_through(self, name: str) -> bool:
         """Whether calling `name` may assert."""
         helper = self.helpers.get(name)
-        return bool(live(helper)) if helper else bool(re.fullmatch(ASSERTING_NAME, name))
+        return bool(live(helper)) if helper else bool(re.fullmatch(ASSERTING_NAME, name)) and not is_matcher(name)
 
 
 class Difference(Record):
@@ -228,7 +228,7 @@ def delegates(old: Case, new: Case, gains: Gains) -> bool:
     """Whether the test now leaves more to a helper or a snapshot, either of which can stand for many assertions."""
     called = Counter(new.tokens) - Counter(old.tokens)
     return any(
-        "snapshot" in name.lower() or (name not in ("assert", "expect") and gains.asserts_through(name))
+        "snapshot" in name.lower() or gains.asserts_through(name)
         for name in called
         if name.isidentifier() and (name in gains.helpers or name not in old.tokens)
     )
