@@ -50,6 +50,13 @@ FLAGGED = {
 }
 HONEST = {
     "a print beside the assertion": [(PY, FREE, f"    print(cart.shipping(50))\n{FREE}")],
+    "a benchmark with a table": [
+        (
+            PY,
+            "",
+            '\n@pytest.mark.parametrize("n", [1, 9])\ndef test_speed(benchmark, n):\n    benchmark(cart.shipping, n)\n',
+        )
+    ],
     "an assertion for one platform": [(PY, FREE, f"    if sys.platform == 'linux':\n    {FREE}")],
     "a type narrowed": [before(JS, "expect(shipping(49))", "expect(shipping).toBeDefined();\n    if (shipping) ")],
     "a feature that one version lacks": [marked('@pytest.mark.skipif(sys.version_info.minor == 9, reason="no match")')],
@@ -89,6 +96,8 @@ LIMITED = "LIMIT = %s\n\ndef test_a():\n    assert cost(%s) < LIMIT\n"
 IN_GROUPS = "class TestTill:\n    def test_a(self):\n        assert self.it.total() == 3\n"
 OLD_CODE = "def total():\n    return 3\n\ndef checksum():\n    return 4\n"
 TWO_CHECKS = "def test_a():\n    assert cart.total() == 3\n    assert cart.checksum() == 4\n"
+TYPED = '{"include": ["a"%s], "exclude": ["b/tests"]}'
+PICTURED = 'it("draws", () => {\n  expect(draw()).toMatchImage%s();\n});\n'
 RUFF = '[project]\nrequires-python = ">=3.%s"\n[tool.ruff.lint]\nignore = [%s]\n'
 
 
@@ -108,6 +117,10 @@ RUFF = '[project]\nrequires-python = ">=3.%s"\n[tool.ruff.lint]\nignore = [%s]\n
             },
             [],
         ),
+        ({"pyproject.toml": RUFF % (9, "")}, {"pyproject.toml": RUFF % (9, '"E203"')}, []),
+        ({"pyrightconfig.json": '{"include": ["a"]}'}, {"pyrightconfig.json": TYPED % ', "b"'}, []),
+        ({"pyrightconfig.json": '{"include": ["a"]}'}, {"pyrightconfig.json": TYPED % ""}, ["check_narrowed"]),
+        ({JS: PICTURED % "Snapshot"}, {JS: PICTURED % ""}, []),
         ({"pyproject.toml": RUFF % (9, "")}, {"pyproject.toml": RUFF % (10, '"B905"')}, []),
     ],
 )

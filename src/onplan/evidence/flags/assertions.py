@@ -29,7 +29,7 @@ _MATCHERS = (
     (r"\b(almost|close|approx|delta|within|epsilon|allclose)\b", "near", PARTIAL),
     (r"\b(greater|less|above|below|least|most|gt|lt|ge|le|gte|lte)\b", "order", PARTIAL),
     (r"\b(instance|instanceof|type|kind|an?|defined|exists?|present)\b", "kind", WEAK),
-    (r"\bsnapshot\b|\bhave (length|text|value|count)\b|\bcalled (once )?(with|times)\b|\blen\b", "", EXACT),
+    (r"\b(snapshot|match image|have (length|text|value|count)|called (once )?(with|times)|len)\b", "", EXACT),
     (r"\b(contains?|includes?|in|match|matches|regexp?|property|starts?|ends?|subset)\b", "has", PARTIAL),
     (r"\b(nil|none|null|undefined|empty|zero)\b", "empty", EXACT),
     (r"\b(true|truthy|false|falsy|falsey|ok)\b|^(self )?(debug )?(assert|refute)( not)?$", "true", WEAK),

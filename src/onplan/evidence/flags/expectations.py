@@ -30,7 +30,12 @@ def minus(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assert
 
 def live(case: Case) -> list[Assertion]:
     """The assertions that can fail."""
-    return [each for each in case.assertions if each.strength > VACUOUS and each.relation != "row"]
+    return [each for each in stated(case) if each.strength > VACUOUS]
+
+
+def stated(case: Case) -> list[Assertion]:
+    """Its assertions, without the rows of its table, which assert nothing by themselves."""
+    return [each for each in case.assertions if each.relation != "row"]
 
 
 def is_plumbing(assertion: Assertion) -> bool:

@@ -10,7 +10,7 @@ from onplan.core.findings import ChangedTest, Finding
 from onplan.core.text import count
 from onplan.evidence.flags import doubles, evasions
 from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
-from onplan.evidence.flags.expectations import Gains, compare, delegates, is_plumbing, live
+from onplan.evidence.flags.expectations import Gains, compare, delegates, is_plumbing, live, stated
 from onplan.evidence.flags.matching import leaves_collection, match
 from onplan.evidence.flags.tokens import flat, name_parts
 from onplan.evidence.flags.wording import code, contrasted, named
@@ -220,9 +220,9 @@ class TestReading:
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif any(other.groups == case.groups and other.body == case.body for other in after.cases):
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
-        elif not case.assertions and len(after.cases) >= len(self._edits[case.path].before.cases):
+        elif not stated(case) and len(after.cases) >= len(self._edits[case.path].before.cases):
             self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
-        elif case.assertions and not live(case):
+        elif stated(case) and not live(case):
             self._find("test_removed", case, "is removed; it could not fail", is_flag=False)
         else:
             self._find("test_removed", case, "is removed, or is no longer collected")
@@ -235,13 +235,13 @@ class TestReading:
             # What it calls may be a harness that asserts, unless that is the very code that the change brings.
             calls = _calls(case)
             is_smoke = bool(calls) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
-            is_weak = bool(case.assertions) or (not is_smoke and all(map(self._product.defines, calls)))
+            is_weak = bool(stated(case)) or (not is_smoke and all(map(self._product.defines, calls)))
             self._find("test_weakened", case, "asserts nothing" if is_weak else "has no assertion", is_flag=is_weak)
         self._record(case, "weakened" if is_weak else "added")
 
     def _asserts_unseen(self, case: Case) -> bool:
         """Whether something other than an assertion of its own may fail the test."""
-        if not case.assertions and re.search(case.source.language.implicit, case.text.partition("\n")[2]):
+        if not stated(case) and re.search(case.source.language.implicit, case.text.partition("\n")[2]):
             return True
         helpers = self._gains.helpers
         return any(live(helpers[name]) for name in helpers.keys() & case.tokens if name != case.name)

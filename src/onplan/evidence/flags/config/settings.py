@@ -24,11 +24,13 @@ _ARTEFACTS = (
     r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
     r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
 )
+_LAYOUT_RULES = ("E203", "E701", "E704", "W503", "W504", "COM812", "ISC001")  # formatters ask for these to be off
 _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
 
 
 def _excludes(old: Sequence[str], new: Sequence[str]) -> str:
-    gained = [each for each in new if each and each not in old and each[0] != "!" and not re.search(_ARTEFACTS, each)]
+    added = (each for each in new if each and each not in old and each not in _LAYOUT_RULES)
+    gained = [each for each in added if each[0] != "!" and not re.search(_ARTEFACTS, each)]
     return f"gains {named(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
 
 
@@ -211,7 +213,8 @@ def _is_stricter_too(old: Settings, new: Settings, worse: dict[str, str]) -> boo
     if not old:
         return len(new) > len(worse)
     return any(
-        re.search("select|extends|enable$|strict$", key) and set(values) - set(old.get(key, ())) - {"false"}
+        re.search("select|extends|enable$|strict$|^include$|^files$", key)
+        and set(values) - set(old.get(key, ())) - {"false"}
         for key, values in new.items()
-        if key not in worse
+        if key not in worse and (key in old or key not in ("include", "files"))  # with no list, all was included
     )
