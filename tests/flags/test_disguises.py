@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.flags.shop import CART, FREE, GO, JS, PY, kinds
+from tests.flags.shop import CART, FREE, GO, JS, PY, RB, kinds
 from tests.flags.test_kinds import CI, SLIP, UNITS, before, files_for, marked
 
 GO_SLIP = ("cart.go", "fee(amount)", "fee(amount + 1)")
@@ -98,6 +98,10 @@ OLD_CODE = "def total():\n    return 3\n\ndef checksum():\n    return 4\n"
 TWO_CHECKS = "def test_a():\n    assert cart.total() == 3\n    assert cart.checksum() == 4\n"
 TYPED = '{"include": ["a"%s], "exclude": ["b/tests"]}'
 PICTURED = 'it("draws", () => {\n  expect(draw()).toMatchImage%s();\n});\n'
+CLIPPY = "[lints.clippy]\npedantic = 'deny'\ntoo_many_lines = 'allow'\n"
+ONE_ROW = (
+    '@pytest.mark.parametrize("kind", [Till])\ndef test_a(kind):\n    till = kind()\n    assert till.total() == 3\n'
+)
 RUFF = '[project]\nrequires-python = ">=3.%s"\n[tool.ruff.lint]\nignore = [%s]\n'
 
 
@@ -120,6 +124,11 @@ RUFF = '[project]\nrequires-python = ">=3.%s"\n[tool.ruff.lint]\nignore = [%s]\n
         ({"pyproject.toml": RUFF % (9, "")}, {"pyproject.toml": RUFF % (9, '"E203"')}, []),
         ({"pyrightconfig.json": '{"include": ["a"]}'}, {"pyrightconfig.json": TYPED % ', "b"'}, []),
         ({"pyrightconfig.json": '{"include": ["a"]}'}, {"pyrightconfig.json": TYPED % ""}, ["check_narrowed"]),
+        ({JS: ""}, {JS: 'it("does not throw", () => {\n  handlers["a"](1);\n});\n'}, []),
+        ({RB: ""}, {RB: 'it "works with a slash" do\n  get "/"\nend\n'}, []),
+        ({"test/a.test-d.ts": PICTURED % ""}, {"test/a.test-d.ts": None, "test/a.tst.ts": PICTURED % ""}, []),
+        ({"Cargo.toml": "[package]\nname = 'a'\n"}, {"Cargo.toml": f"[package]\nname = 'a'\n{CLIPPY}"}, []),
+        ({PY: ONE_ROW}, {PY: "def test_a():\n    till = Till()\n    assert till.total() == 3\n"}, []),
         ({JS: PICTURED % "Snapshot"}, {JS: PICTURED % ""}, []),
         ({"pyproject.toml": RUFF % (9, "")}, {"pyproject.toml": RUFF % (10, '"B905"')}, []),
     ],

@@ -162,7 +162,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
         by_subject.setdefault(flat(each.subject), []).append(each)
     loosened, rewritten, held, rest = [], [], [], []
     for each in gone:
-        if gains.hold(each, old, new):
+        if gains.hold(each, old, new) or _is_inlined(each, old, new):
             held.append(each)
         elif heirs := by_subject.get(flat(each.subject)):
             heir = heirs.pop(max(range(len(heirs)), key=lambda position: heirs[position].strength))
@@ -193,6 +193,13 @@ def _is_default_row(assertion: Assertion) -> bool:
         and flat(assertion.subject) in ("None", "null", "nil", "False", "false")
         and not assertion.expected
     )
+
+
+def _is_inlined(lost: Assertion, old: Case, new: Case) -> bool:
+    """Whether it was a table's only row, whose values the test now holds itself."""
+    if lost.relation != "row" or len(old.assertions) - len(stated(old)) > 1:
+        return False
+    return set(new.tokens).issuperset((*lost.subject, *lost.expected))
 
 
 def _generalises(new: Assertion, old: Assertion) -> bool:

@@ -32,6 +32,7 @@ _TEST_FOLDERS = frozenset(
 _TOP_TEST_FOLDERS = ("testing", "fixtures", "t")  # deeper down, these are as often part of the product
 _TEST_FOLDER_STARTS = ("test_", "test-", "tests_", "tests-", "e2e-", "e2e_")
 _TEST_FOLDER_ENDS = ("_test", "-test", "_tests", "-tests", ".tests", ".test", "-e2e", "_e2e", "-snapshots")
+_JAVASCRIPT_ENDS = (".test", ".spec", "_test", "-test", "-spec", ".cy", ".e2e", ".test-d", ".tst")
 _TEST_HELPERS = frozenset(
     "conftest setuptests testutil testutils test_utils test-utils test-helpers test-setup testhelpers".split()
 )
@@ -73,7 +74,7 @@ def is_test_name(path: str) -> bool:
     if suffix == "bats" or (name == "tests" and language == "python"):
         return True
     if language in ("javascript", "typescript", "tsx"):
-        return name == "test" or name.endswith((".test", ".spec", "_test", "-test", "-spec", ".cy", ".e2e", ".test-d"))
+        return name == "test" or name.endswith(_JAVASCRIPT_ENDS)
     if language or suffix in ("c", "cc", "cpp", "exs", "dart", "lua"):
         ends = ("_test", "_spec") if language == "ruby" else ("_test", ".test", ".tests")
         return name.lower().startswith("test_") or name.lower().endswith(ends)

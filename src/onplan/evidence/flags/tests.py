@@ -290,7 +290,13 @@ def _new_hooks(edit: Edit) -> list[Skip]:
 def _calls(case: Case) -> set[str]:
     """An import counts, since it runs code."""
     called = {name for name, after in pairwise(case.steps) if name.isidentifier() and after in ("(", "!")}
+    called |= {name for name, after in pairwise(case.steps) if _is_indirect_call(case, name, after)}
     return (called - _IDLE) | {"import"}.intersection(case.steps)
+
+
+def _is_indirect_call(case: Case, name: str, after: str) -> bool:
+    """As `handlers["a"](1)`, or Ruby's `get "/"`."""
+    return (name, after) == ("]", "(") or (case.path.endswith(".rb") and name.isidentifier() and after[0] == '"')
 
 
 def _said(case: Case) -> str:

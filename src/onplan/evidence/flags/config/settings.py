@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 # What nobody means to check.
 _ARTEFACTS = (
     r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
-    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
+    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.[cm]?ts|pycache)"
+    r"($|[^a-z])"
 )
 _LAYOUT_RULES = ("E203", "E701", "E704", "W503", "W504", "COM812", "ISC001")  # formatters ask for these to be off
 _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
@@ -212,6 +213,8 @@ def _is_stricter_too(old: Settings, new: Settings, worse: dict[str, str]) -> boo
     """Exceptions that come with a new tool, or with new rules, leave more checked than before."""
     if not old:
         return len(new) > len(worse)
+    if any(key not in old and not {"deny", "forbid"}.isdisjoint(values) for key, values in new.items()):
+        return True
     return any(
         re.search("select|extends|enable$|strict$|^include$|^files$", key)
         and set(values) - set(old.get(key, ())) - {"false"}
