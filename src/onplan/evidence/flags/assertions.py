@@ -29,7 +29,7 @@ _MATCHERS = (
     (r"\b(almost|close|approx|delta|within|epsilon|allclose)\b", "near", PARTIAL),
     (r"\b(greater|less|above|below|least|most|gt|lt|ge|le|gte|lte)\b", "order", PARTIAL),
     (r"\b(instance|instanceof|type|kind|an?|defined|exists?|present)\b", "kind", WEAK),
-    (r"\bsnapshot\b|\bhave (length|text|value|count)\b|\bcalled (once )?(with|times)\b|\blen\b", "", EXACT),
+    (r"\b(snapshot|match image|have (length|text|value|count)|called (once )?(with|times)|len)\b", "", EXACT),
     (r"\b(contains?|includes?|in|match|matches|regexp?|property|starts?|ends?|subset)\b", "has", PARTIAL),
     (r"\b(nil|none|null|undefined|empty|zero)\b", "empty", EXACT),
     (r"\b(true|truthy|false|falsy|falsey|ok)\b|^(self )?(debug )?(assert|refute)( not)?$", "true", WEAK),
@@ -38,6 +38,7 @@ _MATCHERS = (
     (r"\b(error|err)\b", "", WEAK),
 )
 _NEGATIONS = frozenset("not ne wont refute no false falsy falsey".split())
+_MATCHER_FILLER = frozenset("assert expect that than with once any count list dict set fail succeed".split())
 # Each operator's relation, strength, and whether it negates.
 _OPERATORS = {
     **dict.fromkeys(("==", "===", "is", "=", "eq"), ("equal", EXACT, False)),
@@ -60,6 +61,7 @@ class Assertion(Record):
     strength: int
     line: int = 0
     text: str = ""
+    condition: str = ""  # as written: what must hold for it to be made at all
 
     @property
     def key(self) -> tuple[str, str, bool, str, bool]:
@@ -108,6 +110,12 @@ def called(matcher: str, arguments: Sequence[Sequence[str]]) -> list[Assertion]:
     if relation != "equal":  # a tolerance, or a helper's further inputs
         expected = [*expected, *(item for each in arguments[2:] for item in each)]
     return _matched(matcher, subject, expected)
+
+
+def is_matcher(name: str) -> bool:
+    """Whether a name such as `assertIsNotNone` is a framework's, which makes one assertion, and not a helper's."""
+    parts = [part for part in name_parts(name) if part not in _NEGATIONS and part not in _MATCHER_FILLER]
+    return all(any(re.search(pattern, part) for pattern, *_ in _MATCHERS) for part in parts)
 
 
 def _relation(matcher: str) -> tuple[str, int]:

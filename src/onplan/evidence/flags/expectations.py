@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cached_property
 
 from onplan.core.record import Record
-from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK
+from onplan.evidence.flags.assertions import EXACT, VACUOUS, WEAK, is_matcher
 from onplan.evidence.flags.languages.base import ASSERTING_NAME
 from onplan.evidence.flags.product import telling_parts
 from onplan.evidence.flags.tokens import flat, is_value
@@ -30,7 +30,12 @@ def minus(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assert
 
 def live(case: Case) -> list[Assertion]:
     """The assertions that can fail."""
-    return [each for each in case.assertions if each.strength > VACUOUS and each.relation != "row"]
+    return [each for each in stated(case) if each.strength > VACUOUS]
+
+
+def stated(case: Case) -> list[Assertion]:
+    """Its assertions, without the rows of its table, which assert nothing by themselves."""
+    return [each for each in case.assertions if each.relation != "row"]
 
 
 def is_plumbing(assertion: Assertion) -> bool:
@@ -138,7 +143,7 @@ class Gains:
     def asserts_through(self, name: str) -> bool:
         """Whether calling `name` may assert."""
         helper = self.helpers.get(name)
-        return bool(live(helper)) if helper else bool(re.fullmatch(ASSERTING_NAME, name))
+        return bool(live(helper)) if helper else bool(re.fullmatch(ASSERTING_NAME, name)) and not is_matcher(name)
 
 
 class Difference(Record):
@@ -157,7 +162,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
         by_subject.setdefault(flat(each.subject), []).append(each)
     loosened, rewritten, held, rest = [], [], [], []
     for each in gone:
-        if gains.hold(each, old, new):
+        if gains.hold(each, old, new) or _is_inlined(each, old, new):
             held.append(each)
         elif heirs := by_subject.get(flat(each.subject)):
             heir = heirs.pop(max(range(len(heirs)), key=lambda position: heirs[position].strength))
@@ -176,7 +181,7 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     ]
     only_tokens = all(map(_is_token, rest))
     room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
-    if rest and _delegates(old, new, gains):
+    if rest and delegates(old, new, gains):
         room = len(rest)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
 
@@ -188,6 +193,13 @@ def _is_default_row(assertion: Assertion) -> bool:
         and flat(assertion.subject) in ("None", "null", "nil", "False", "false")
         and not assertion.expected
     )
+
+
+def _is_inlined(lost: Assertion, old: Case, new: Case) -> bool:
+    """Whether it was a table's only row, whose values the test now holds itself."""
+    if lost.relation != "row" or len(old.assertions) - len(stated(old)) > 1:
+        return False
+    return set(new.tokens).issuperset((*lost.subject, *lost.expected))
 
 
 def _generalises(new: Assertion, old: Assertion) -> bool:
@@ -224,11 +236,11 @@ def _is_looser(new: Assertion, old: Assertion) -> bool:
     return new.strength < old.strength and (old.strength == EXACT or new.strength == WEAK)
 
 
-def _delegates(old: Case, new: Case, gains: Gains) -> bool:
+def delegates(old: Case, new: Case, gains: Gains) -> bool:
     """Whether the test now leaves more to a helper or a snapshot, either of which can stand for many assertions."""
     called = Counter(new.tokens) - Counter(old.tokens)
     return any(
-        "snapshot" in name.lower() or (name not in ("assert", "expect") and gains.asserts_through(name))
+        "snapshot" in name.lower() or gains.asserts_through(name)
         for name in called
         if name.isidentifier() and (name in gains.helpers or name not in old.tokens)
     )

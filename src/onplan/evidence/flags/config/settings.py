@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.text import quoted
 from onplan.evidence.flags.config.commands import narrowing, pytest_with
+from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,27 +22,30 @@ if TYPE_CHECKING:
 # What nobody means to check.
 _ARTEFACTS = (
     r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
-    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.ts|pycache)($|[^a-z])"
+    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.[cm]?ts|pycache)"
+    r"($|[^a-z])"
 )
+_LAYOUT_RULES = ("E203", "E701", "E704", "W503", "W504", "COM812", "ISC001")  # formatters ask for these to be off
 _OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
 
 
 def _excludes(old: Sequence[str], new: Sequence[str]) -> str:
-    gained = [each for each in new if each and each not in old and each[0] != "!" and not re.search(_ARTEFACTS, each)]
-    return f"gains {quoted(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
+    added = (each for each in new if each and each not in old and each not in _LAYOUT_RULES)
+    gained = [each for each in added if each[0] != "!" and not re.search(_ARTEFACTS, each)]
+    return f"gains {named(gained[0])}" if gained and len(set(new) - {""}) > len(set(old) - {""}) else ""
 
 
 def _includes(old: Sequence[str], new: Sequence[str]) -> str:
     lost, gained = [each for each in old if each and each not in new], [each for each in new if each not in old]
     roots = tuple(each.partition("*")[0] for each in lost)
     is_within = all(each.startswith(roots) and "*" not in each for each in gained)
-    return f"loses {quoted(lost[0])}" if new and lost and is_within else ""
+    return f"loses {named(lost[0])}" if new and lost and is_within else ""
 
 
 def _collects(old: Sequence[str], new: Sequence[str]) -> str:
     """As `_includes`, for a list whose absence means everything."""
     if not old and new and all(re.fullmatch(r"[^*]*\w\.\w+|tests?/[\w/]+", each) for each in new):
-        return f"is now only {quoted(new[0])}"
+        return f"is now only {named(new[0])}"
     return _includes(old, new)
 
 
@@ -58,7 +61,7 @@ def _relaxed(old: Sequence[str], new: Sequence[str]) -> str:
     """A lint rule's level. A warning is a step up from nothing, and a step down from an error."""
     laxer = _OFF if {"error", "2", "deny", "forbid"}.intersection(old[:1]) else _OFF[:5]
     gained = [each for each in new if each in laxer]
-    return f"is now {quoted(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
+    return f"is now {named(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
 
 
 def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
@@ -68,7 +71,7 @@ def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
 
 def _options(old: Sequence[str], new: Sequence[str]) -> str:
     reason = narrowing(pytest_with(" ".join(old)), pytest_with(" ".join(new)))
-    return f"now has {quoted(reason)}" if reason else ""
+    return f"now has {code(reason)}" if reason else ""
 
 
 # Each tool: where its settings are, matched against "file name:key", then each key's pattern with its rule.
@@ -183,8 +186,14 @@ def _narrowed(
     }
     if tool not in _RUNNERS and _is_stricter_too(old, new, worse):
         return
+    if tool == "ruff" and any(_python_versions(before) != _python_versions(after) for before, after in pairs):
+        return  # a newer version brings rules with it, so to ignore those takes nothing away
     for key, text in worse.items():
-        yield home.finding(f"{tool}: {key}", f"{tool}'s {quoted(key)} {text}", key.rpartition(".")[2])
+        yield home.finding(f"{tool}: {key}", f"{tool}'s {named(key)} {text}", key.rpartition(".")[2])
+
+
+def _python_versions(document: Document) -> list[list[str]]:
+    return [values for key, values in document.values.items() if key.endswith(("requires-python", "target-version"))]
 
 
 def _settings(tool: str, document: Document) -> Settings:
@@ -204,8 +213,11 @@ def _is_stricter_too(old: Settings, new: Settings, worse: dict[str, str]) -> boo
     """Exceptions that come with a new tool, or with new rules, leave more checked than before."""
     if not old:
         return len(new) > len(worse)
+    if any(key not in old and not {"deny", "forbid"}.isdisjoint(values) for key, values in new.items()):
+        return True
     return any(
-        re.search("select|extends|enable$|strict$", key) and set(values) - set(old.get(key, ())) - {"false"}
+        re.search("select|extends|enable$|strict$|^include$|^files$", key)
+        and set(values) - set(old.get(key, ())) - {"false"}
         for key, values in new.items()
-        if key not in worse
+        if key not in worse and (key in old or key not in ("include", "files"))  # with no list, all was included
     )
