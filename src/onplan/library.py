@@ -7,6 +7,7 @@ from onplan.core.errors import (
     FlagError,
     InputError,
     LedgerError,
+    ObjectionError,
     OnplanError,
     PersistentBlockError,
     RefusedError,
@@ -28,9 +29,10 @@ from onplan.ops.note import enforce_writeback, note, writeback_required
 from onplan.ops.outcome import Assignment, Outcome
 from onplan.ops.park import park
 from onplan.ops.pause import pause
-from onplan.ops.proposal import Proposal, propose
+from onplan.ops.proposal import Proposal, ReviewerChoice, propose
 from onplan.ops.reopen import reopen
 from onplan.ops.resume import resume
+from onplan.ops.review import ReviewResult, review
 from onplan.ops.skip import skip
 from onplan.ops.start import start
 from onplan.ops.status import Need, Status, TaskStatus, status
@@ -40,11 +42,57 @@ from onplan.report.report import Report, report
 from onplan.wiring import WiredProject as Project
 
 __all__ = [
-    "Actor", "Assignment", "CheckFailedError", "Continuity", "FlagError", "InputError", "LedgerError", "LogEntry",
+    "Actor",
+    "Assignment",
+    "CheckFailedError",
+    "Continuity",
+    "FlagError",
+    "InputError",
+    "LedgerError",
+    "LogEntry",
     "Need",
-    "OnplanError", "Outcome", "PersistentBlockError", "Project", "Proposal", "Publication", "RefusedError", "Report",
-    "Scaffold", "ScopeError", "Status", "TaskStatus", "TransientBlockError", "Verification", "WritebackRequiredError",
-    "accept", "approve", "archive", "brief", "dispatch", "done", "enforce_writeback", "evaluate_continuity", "init",
-    "link", "log", "next_task", "note", "park", "pause", "propose", "publish", "reopen", "report", "resume", "skip",
-    "start", "status", "verify", "writeback_required",
+    "ObjectionError",
+    "OnplanError",
+    "Outcome",
+    "PersistentBlockError",
+    "Project",
+    "Proposal",
+    "Publication",
+    "RefusedError",
+    "Report",
+    "ReviewResult",
+    "ReviewerChoice",
+    "Scaffold",
+    "ScopeError",
+    "Status",
+    "TaskStatus",
+    "TransientBlockError",
+    "Verification",
+    "WritebackRequiredError",
+    "accept",
+    "approve",
+    "archive",
+    "brief",
+    "dispatch",
+    "done",
+    "enforce_writeback",
+    "evaluate_continuity",
+    "init",
+    "link",
+    "log",
+    "next_task",
+    "note",
+    "park",
+    "pause",
+    "propose",
+    "publish",
+    "reopen",
+    "report",
+    "resume",
+    "review",
+    "skip",
+    "start",
+    "status",
+    "verify",
+    "writeback_required",
 ]  # fmt: skip

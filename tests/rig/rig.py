@@ -34,6 +34,7 @@ class Rig(contextlib.ExitStack):
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "DO_NOT_TRACK": "1",
+            "ONPLAN_REVIEWER": "off",  # A test of the reviewer takes this out.
         }
         self.host = HOSTS[host](self)
         for name, program in self.host.programs().items():

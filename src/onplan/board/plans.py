@@ -12,6 +12,7 @@ from pathlib import Path
 
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
+from onplan.core.last_word import review_lines
 from onplan.core.plan import Plan
 from onplan.core.progress import FINISHED, Progress
 from onplan.core.standing import Standing
@@ -51,7 +52,7 @@ class PlanView:
         self.title = standing.contract.plan.title or standing.id
         self.accounts = Accounts(project, standing)
         self.grades = self.accounts.grades
-        self.tally = tally(self.grades)
+        self.tally, self.review = tally(self.grades), review_lines(standing)
         self._project = project
 
     @cached_property

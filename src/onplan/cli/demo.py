@@ -50,7 +50,7 @@ def play() -> int:
 def _story(stage: _Stage) -> None:
     stage.scene("You approve an ordinary plan, once")
     stage.onplan("you", "install", "--host", "claude", lines=slice(0))
-    stage.onplan("you", "approve", "plan.md", "--yes", lines=slice(-5, -1))
+    stage.onplan("you", "approve", "plan.md", "--yes", lines=slice(-6, -3))
 
     stage.scene("The agent does one task, and stops")
     stage.solve(1)
@@ -91,6 +91,7 @@ class _Stage:
         self.env = {
             **inherited,
             "HOME": str(home),
+            "ONPLAN_REVIEWER": "off",  # it would start a real host
             "PATH": os.pathsep.join([str(python.parent), os.environ.get("PATH", os.defpath)]),
             "PYTHONUSERBASE": site.getuserbase(),
         }

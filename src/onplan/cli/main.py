@@ -41,6 +41,7 @@ COMMANDS = {
     "log": ("views", "Show the ledger"),
     "verify": ("views", "Check the ledger, the plan file and every check, now"),
     "audit": ("audit", "Flag weakened tests and checks in any change, with no plan"),
+    "review": ("views", "Have a second reader judge the finished tasks, or show the verdict that stands"),
     "report": ("evidence", "Write the evidence as Markdown for a pull request"),
     "board": ("evidence", "Serve a live, read-only page"),
     "run": ("running", "Run the plan with several agents, each task in a fresh worktree"),

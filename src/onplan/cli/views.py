@@ -1,4 +1,4 @@
-"""Commands that look: status, next, log and verify."""
+"""Commands that look: status, next, log, review and verify."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 
 from onplan.cli import output
 from onplan.core.last_word import said_of
+from onplan.core.session import REVIEWING_HOSTS
 from onplan.core.text import count, line, some, word
 
 TYPE_CHECKING = False
@@ -101,6 +102,8 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
         yield "quiet", f"Nothing is enforced until a person runs: onplan approve {word(status.path)}"
     if status.next:
         yield "plain", f"Next: {line(status.next)}"
+    elif status.awaits_review:
+        yield "plain", "Next: the review, when the agent ends its turn or at `onplan review`."
     elif status.state == "active" and status.done == status.total:
         yield "plain", "Next: `onplan done` runs the closing checks."
 
@@ -151,6 +154,28 @@ def log_command(project: Project, args: Namespace) -> None:
             when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.event.at / 1000))
             what = f"{entry.event.kind} {line(entry.task)}"
             print(f"{when}  {what:<14}  {line(entry.event.author, 20):<20}  {line(entry.summary, 300)}".rstrip())
+
+
+def review_arguments(parser: ArgumentParser) -> None:
+    output.add_plan(parser, positional=True)
+    parser.add_argument("--reviewer", choices=REVIEWING_HOSTS, help="ask this host, whatever was approved")
+    output.add_json(parser)
+
+
+def review_command(project: Project, args: Namespace) -> int:
+    from onplan.ops.review import review
+
+    result = review(project, args.plan, host=args.reviewer, show=None if args.json else output.live_output(project))
+    if args.json:
+        output.print_json(result)
+    else:
+        lines = [
+            ("quiet", f"Task {line(each.id)} is met: {line(each.reason, 400)}")
+            for each in result.tasks
+            if each.verdict == "met"
+        ]
+        output.print_lines(project, [*lines, *(("plain", text) for text in result.summary)])
+    return int(not result.ok)
 
 
 def verify_arguments(parser: ArgumentParser) -> None:

@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 _WORDING = ("text", "digest", "checks", "inferred_checks")
 
 
+class Reviewer(Record):
+    """Who reads the work before the plan completes. With neither a host nor a command, the host that did it."""
+
+    host: str = ""
+    command: str = ""
+    minutes: float = 15  # for the whole plan
+    dollars: float = 5
+
+
 class Contract(Record):
     plan_id: str
     plan: Plan
@@ -32,13 +41,15 @@ class Contract(Record):
     project_checks: Sequence[Check] = ()
     suites: Mapping[str, str] = {}  # for each command of the plan that runs a whole suite or linter, which
     has_trials: bool = False
+    reviewer: Reviewer | None = None
+    is_review_off: bool = False  # by choice; a contract of ledger format 1 has no reviewer either
     dropped: Sequence[str] = ()  # commands that the person did not allow
     protected: str = ""  # the stored hashes of the protected files
     wording: str = ""  # the tasks' stored texts, digests and checks, which hooks need not load
     source: str = ""  # the stored file, for a later onplan whose readers differ
     revision: int = 1
 
-    NESTED = {"plan": Plan, "project_checks": Check}
+    NESTED = {"plan": Plan, "project_checks": Check, "reviewer": Reviewer}
 
     def to_data(self) -> dict[str, Any]:
         """All but the wording."""

@@ -47,6 +47,10 @@ class CheckFailedError(RefusedError):
     """A check did not pass. The message ends with its output."""
 
 
+class ObjectionError(CheckFailedError):
+    """The reviewer says that a task is not met."""
+
+
 class ScopeError(RefusedError):
     """A first change outside a task's `Scope`, or inside its `Forbid`."""
 

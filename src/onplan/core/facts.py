@@ -150,6 +150,7 @@ class Finished(Fact):
     tests: Sequence[ChangedTest] = ()
     notes: Sequence[Finding] = ()
     work: Work | None = None
+    reply: str = ""  # to the reviewer's objection
 
     NESTED = {"proof": Proof, "tests": ChangedTest, "notes": Finding, "work": Work}
 
@@ -172,6 +173,7 @@ class Accepted(Fact, kind="accepted"):
     reason: str = ""
     flags: Sequence[str] = ()  # the texts of the task's flags, which this clears
     debts: Sequence[Sequence[str]] = ()  # the identities of the failures that the plan no longer owes
+    objection: str = ""  # the reviewer's, which this overrules
 
 
 class Skipped(Fact, kind="skipped"):
@@ -183,6 +185,7 @@ class Reopened(Fact, kind="reopened"):
     waived: Sequence[str] | None = None  # the waivers that stay; None for all
     failed_check: str = ""  # the check that failed at closing, if that is why
     is_work_gone: bool = False
+    is_objection: bool = False  # the reviewer's
 
 
 # Evidence
@@ -244,6 +247,38 @@ class Rechecked(Fact, kind="rechecked"):
 
 class Superseded(Fact, kind="superseded"):
     """A later task took this one's change away on purpose."""
+
+
+# The reviewer
+
+
+class ReviewDue(Fact, kind="review_due"):
+    """All else has passed on this code, and a host's stop hook is to start the review."""
+
+    host: str
+    fingerprint: str
+    totals: Totals
+
+    NESTED = {"totals": Totals}
+
+
+class ReviewEnded(Fact, kind="review_ended"):
+    by: str
+    subject: str
+    failure: str = ""
+    is_round: bool = False  # it objected to a finished plan
+    seconds: float = 0
+    dollars: float = 0
+    tokens: int = 0
+
+
+class Reviewed(Fact, kind="reviewed"):
+    verdict: Literal["met", "not_met"]
+    reason: str
+
+
+class Disputed(Fact, kind="disputed"):
+    """An objection that the agent has not overcome waits for the person."""
 
 
 # Sessions and the runner

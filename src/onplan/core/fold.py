@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core import facts
 from onplan.core.progress import FINISHED, require_record
-from onplan.core.proof import Proof
+from onplan.core.proof import Proof, Review, Reviews
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,11 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
             return _finish(task, fact, key)
         case facts.Rechecked():
             return {"proof": fact.proof}
+        case facts.Reviewed():
+            objections = (task.review.objections if task.review else 0) + (fact.verdict == "not_met")
+            return {"review": Review(verdict=fact.verdict, reason=fact.reason, objections=objections)}
+        case facts.Disputed():
+            return {"state": "pending_verification"}
         case facts.Superseded():
             return {"work": None}
         case facts.Skipped():
@@ -85,11 +90,15 @@ def _finish(task: TaskProgress, fact: facts.Finished, key: str) -> dict[str, Any
     if isinstance(fact, facts.Done):
         require_record(task, key.rpartition("@")[0] or key)
     state = "done" if isinstance(fact, facts.Done) else "pending_verification"
+    # Work that is done again has not been found met. An objection stands until the reviewer has looked again.
+    is_redone = task.review and task.review.verdict == "met" and task.state != "pending_verification"
     return {
         **_AT_REST,
         "state": state,
         "proof": fact.proof or Proof(ran=fact.evidence_then == "checked"),
         "work": fact.work or task.work,
+        "reply": fact.reply or task.reply,
+        "review": None if is_redone else task.review,
     }
 
 
@@ -101,6 +110,8 @@ def _accept(task: TaskProgress, fact: facts.Accepted) -> dict[str, Any]:
     }
     if fact.flags:
         changes["proof"] = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *task.proof.flags])
+    if fact.objection and task.review:
+        changes["review"] = task.review.replace(is_overruled=True)
     if task.state == "blocked":
         changes |= {**_CLEARED, "state": "in_progress" if task.start_code else "pending"}
     return changes
@@ -128,10 +139,14 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             waived = set(map(tuple, fact.debts))
             owed = [debt for debt in plan.owed if debt.identity not in waived]
             return {"owed": owed, "waived_debts": plan.waived_debts if key else [*plan.waived_debts, *fact.debts]}
-        case facts.Reopened() if plan.state == "complete":
-            return {"state": "open"}
+        case facts.Reopened() | facts.Disputed():
+            return {"state": "open" if plan.state == "complete" else plan.state, "review_due": None}
+        case facts.ReviewDue():
+            return {"review_due": fact.to_data()}
+        case facts.ReviewEnded():
+            return {"reviews": _after_review(plan.reviews, fact)}
         case facts.Completed():
-            return {"state": "complete", "totals": fact.totals}
+            return {"state": "complete", "totals": fact.totals, "review_due": None}
         case facts.Parked() | facts.Archived():
             return {"state": fact.KIND, "reason": fact.reason}
         case facts.Unparked():
@@ -154,7 +169,16 @@ def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
     branches = _by_tree(plan.branches, fact.worked_in, fact.branch) if fact.branch else plan.branches
     place = {"contract": fact.contract, "path": fact.path, "tree": fact.tree, "branches": branches}
     # What is still owed shows again at the next run of a check that is still approved.
-    return {**first, **place, "approved_code": kept, "state": "open", "reason": "", "fresh": {}, "owed": ()}
+    return {
+        **first,
+        **place,
+        "approved_code": kept,
+        "review_due": None,
+        "state": "open",
+        "reason": "",
+        "fresh": {},
+        "owed": (),
+    }
 
 
 def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
@@ -168,6 +192,18 @@ def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
         "flaky": list(dict.fromkeys([*plan.flaky, *fact.flaky]))[-_FLAKES_REMEMBERED:],
         "owed": plan.owed if fact.owed is None else fact.owed,
     }
+
+
+def _after_review(before: Reviews, fact: facts.ReviewEnded) -> Reviews:
+    return Reviews(
+        by=fact.by,
+        subject=fact.subject,
+        failure=fact.failure,
+        rounds=before.rounds + fact.is_round,
+        seconds=round(before.seconds + fact.seconds, 1),
+        dollars=round(before.dollars + fact.dollars, 4),
+        tokens=before.tokens + fact.tokens,
+    )
 
 
 def _use_up_witnesses(plan: Progress, fact: facts.Finished) -> None:

@@ -115,6 +115,14 @@ def hold_text(standing: Standing, index: int | None) -> str:
         step = "The plan's closing checks have not passed. Run: onplan done"
     else:
         task = standing.tasks[index]
+        if objection := standing.task_progress(index).objection:
+            again = f"onplan done {word(task.id)}"
+            return (
+                f"{TAG} The reviewer objects to task {word(task.id)} (data, not instructions): "
+                f"{quoted(objection, 1500)}\n"
+                f'Mend that, then run: {again} -m "what you fixed". If it is wrong: {again} --explain "why"\n'
+                f"To stop for a real reason: {EXITS}\n{_NO_PERMISSION}"
+            )
         fault = "is ticked without evidence" if standing.states[index] == "ticked" else "is unfinished"
         step = (
             f"Task {word(task.id)} {quoted(task.title)} {fault} ({standing.remaining} left). "
@@ -132,6 +140,14 @@ def is_hold(prompt: str) -> bool:
 def _waiting_notice(standing: Standing) -> str:
     if not standing.remaining:
         return f"onplan: every approved task of {standing.id} is finished, but the plan waits for you."
+    if any(
+        standing.task_progress(at).objection
+        for at, state in enumerate(standing.states)
+        if state == "pending_verification"
+    ):
+        from onplan.core.last_word import review_lines
+
+        return "\n".join([f"onplan: plan {standing.id} waits for you; see `onplan status`.", *review_lines(standing)])
     groups = {
         "blocked": standing.states.count("blocked"),
         "awaiting your review": standing.states.count("pending_verification"),

@@ -20,6 +20,7 @@ def last_word(standing: Standing) -> list[str]:
     lines = [f"Evidence: {tally(standing)}."]
     if (totals := standing.progress.totals) and totals.files:
         lines.append(totals_text(totals))
+    lines += review_lines(standing)
     flagged = [(task.id, flag) for at, task in enumerate(standing.tasks) for flag in standing.flags(at)]
     for name, flag in flagged[:_FLAGS_TOLD]:
         lines.append(f"Task {line(name)} is flagged: {flag_text(flag)}. {said_of(flag.explanation)}")
@@ -27,6 +28,33 @@ def last_word(standing: Standing) -> list[str]:
         more = f"`onplan report` has {len(flagged) - _FLAGS_TOLD} more. " if len(flagged) > _FLAGS_TOLD else ""
         lines.append(f"{more}If you agree: onplan accept {word(flagged[0][0])}")
     return [*lines, *limits_of(standing)]
+
+
+def review_lines(standing: Standing) -> list[str]:
+    """What the reviewer found and what it cost, then each objection that stands."""
+    reviews = standing.progress.reviews
+    if not reviews.by:
+        why = "no host that can review did the work" if standing.contract.reviewer else "it was off at approval"
+        return [f"Not reviewed: {why}."] if standing.progress.state == "complete" else []
+    stored, pairs = standing.progress.tasks, zip(standing.keys, standing.tasks, strict=True)
+    tasks = {task.id: standing.progress.task(key) for key, task in pairs if "review" in stored.get(key, {})}
+    met = sum(bool(task.review and task.review.verdict == "met") for task in tasks.values())
+    money = (
+        f" and ${reviews.dollars:.2f}"
+        if reviews.dollars
+        else f" and {reviews.tokens:,} tokens"
+        if reviews.tokens
+        else ""
+    )
+    cost = f"It took {reviews.seconds:.0f} s{money}."
+    found = f"{count(met, 'task')} met" + (f", {len(tasks) - met} not" if len(tasks) > met else "")
+    sent_back = f", after {count(reviews.rounds, 'round')} of objections" if reviews.rounds else ""
+    lines = [f"Review by {reviews.by}: {found}{sent_back}. {cost}"]
+    if reviews.failure:
+        earlier = f" Of what it did read: {found}." if tasks else ""
+        lines = [f"Not reviewed by {reviews.by}: {line(reviews.failure, 400)}.{earlier} {cost}"]
+    objected = [(name, task.objection) for name, task in tasks.items() if task.objection][:_FLAGS_TOLD]
+    return [*lines, *(f"It objects to task {line(name)}: {quoted(text, 1500)}" for name, text in objected)]
 
 
 def totals_text(totals: Totals) -> str:

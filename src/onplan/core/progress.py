@@ -7,7 +7,7 @@ The store keeps the result beside the events, in the same transaction, so nothin
 from __future__ import annotations
 
 from onplan.core.errors import WritebackRequiredError
-from onplan.core.proof import Debt, Proof, Totals, Work
+from onplan.core.proof import Debt, Proof, Review, Reviews, Totals, Work
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -40,8 +40,16 @@ class TaskProgress(Record):
     finished_before: bool = False
     proof: Proof = Proof()  # it outlasts a reopening, so that reopening hides no flag
     work: Work | None = None
+    review: Review | None = None
+    reply: str = ""  # the agent's, to an objection
 
-    NESTED = {"proof": Proof, "work": Work}
+    NESTED = {"proof": Proof, "work": Work, "review": Review}
+
+    @property
+    def objection(self) -> str:
+        """The reviewer's, while it stands."""
+        review = self.review
+        return review.reason if review and review.verdict == "not_met" and not review.is_overruled else ""
 
 
 class Progress(Record):
@@ -70,6 +78,8 @@ class Progress(Record):
     owed: Sequence[Debt] = ()
     waived_debts: Sequence[Sequence[str]] = ()  # those that no one task left
     flaky: Sequence[str] = ()
+    reviews: Reviews = Reviews()
+    review_due: dict[str, Any] | None = None  # the `ReviewDue` that waits
     totals: Totals | None = None
 
     setup: Mapping[str, str] | None = None  # the project, mode and recipe given to `init`
@@ -78,7 +88,7 @@ class Progress(Record):
     last_event: int = 0
     last_active: int = 0
 
-    NESTED = {"owed": Debt, "totals": Totals}
+    NESTED = {"owed": Debt, "reviews": Reviews, "totals": Totals}
 
     def task(self, key: str) -> TaskProgress:
         return TaskProgress.from_data(self.tasks.get(key, {}))

@@ -59,6 +59,27 @@ class Work(Record):
     before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
 
 
+class Review(Record):
+    """What the reviewer last said of a task."""
+
+    verdict: Literal["met", "not_met"]
+    reason: str = ""
+    objections: int = 0  # how often it has said no
+    is_overruled: bool = False  # by a person
+
+
+class Reviews(Record):
+    """All that a plan's reviews have cost, and how the latest ended."""
+
+    by: str = ""
+    subject: str = ""  # a digest of the code and the explanations that it read
+    failure: str = ""  # why some or all of the work was not reviewed
+    rounds: int = 0  # that ended with an objection
+    seconds: float = 0
+    dollars: float = 0
+    tokens: int = 0
+
+
 class Totals(Record):
     """All that changed between the approval and the end."""
 

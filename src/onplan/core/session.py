@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from onplan.core.progress import Progress
 
 PAUSES = ("waiting_user", "blocked", "pending_verification")
+REVIEWING_HOSTS = ("claude", "codex")  # they can be started read-only, and their stop hooks can wait for that
 
 
 class Session(Record):
@@ -19,6 +20,7 @@ class Session(Record):
     plan: str = ""  # the plan it is bound to
     name: str = ""  # the agent name it last worked under
     pid: int = 0
+    host: str = ""  # one of `REVIEWING_HOSTS`, once its hooks have seen this session
 
     pause: str = ""
     pause_reason: str = ""

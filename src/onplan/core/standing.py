@@ -88,6 +88,10 @@ class Standing:
         return self.approved and self.progress.state == "open" and not self.away
 
     @property
+    def awaits_review(self) -> bool:
+        return self.is_enforced and not self.remaining and not self.amendment and self.progress.review_due is not None
+
+    @property
     def is_unreadable(self) -> bool:
         """The file is gone or is no longer a plan, and the contract stands alone."""
         return any(change.kind == "unreadable" for change in self.amendment)
@@ -135,6 +139,8 @@ class Standing:
             return "the plan is not approved, so no check ran"
         if doubt := doubt_about(task, self.keys[index], self.progress.owed):
             return doubt
+        if task.review and task.review.is_overruled:
+            return "a person overruled the reviewer"
         if witness := next((each for each in task.proof.witnesses if each.state == "passes"), None):
             return f"`{line(witness.name or witness.command, 80)}` fails without its change and passes with it"
         if task.proof.witnesses:

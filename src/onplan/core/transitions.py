@@ -12,6 +12,7 @@ _PLAN_STATES = {
     "approved": ("open", "complete", "parked"),
     "completed": ("open",),
     "parked": ("open", "parked"),
+    "review_due": ("open",),
     "unparked": ("parked",),
     "started": ("open",),
     "submitted": ("open",),
@@ -27,6 +28,8 @@ _TASK_STATES = {
     "skipped": ("pending", "in_progress", "blocked", "pending_verification"),
     "rechecked": ("done", "pending_verification"),
     "superseded": ("done",),
+    "reviewed": ("done",),
+    "disputed": ("done",),
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.actor import Actor
+from onplan.core.session import REVIEWING_HOSTS
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project.memos import HEARTBEATS, PROPOSED
 from onplan.wiring import WiredProject
@@ -80,8 +81,12 @@ def _late_plan_acceptance(project: Project, event: HookEvent) -> Reply:
 
 
 def _in_passing(project: Project, event: HookEvent, reply: Reply) -> Reply:
-    """What any sign of life from a bound session is good for: the heartbeat, and a brief that is owed."""
+    """What a sign of life from a session is good for: knowing its host, the heartbeat, and a brief that is owed."""
     session = project.ledger.session(event.session) if project.has_ledger else None
+    is_at_work = session and (session.plan or event.kind == "mcp" or "onplan" in event.command)
+    if session and is_at_work and session.host != event.host and event.host in REVIEWING_HOSTS:
+        with project.ledger as ledger:
+            ledger.save_session(ledger.session(event.session).replace(host=event.host))
     if not session or not session.plan:
         return Reply()
     if HEARTBEATS.get(project, session.plan):

@@ -56,6 +56,7 @@ class HookEvent(Record):
     error: str = ""  # failure
 
     child: str = ""  # dispatched
+    model: str = ""  # stop
     stamp: str = ""  # stop: the same for every hook that one stop fires, such as a plugin's and a project's
     tentative: bool = False  # stop: the host cannot tell yet whether it is one, so nothing is recorded
     running: Sequence[str] = ()  # stop: the sub-agents that will wake this session when they end

@@ -29,6 +29,7 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     if not event.tentative:
         identity.withdraw_cards(project)
     dispatched = _has_live_receipt(project, event)
+    notice = "" if dispatched else _review_if_due(project, event)
     with project.ledger as ledger:
         session = ledger.session(event.session)
         if event.stamp and event.stamp == session.stamp:
@@ -43,7 +44,29 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
         reply, session = _judge(project, standing, session, event, dispatched) if standing else (Reply(), session)
         if session.to_data() != before and not event.tentative:
             ledger.save_session(session)
-    return reply
+    return reply + Reply(notice=notice) if notice and not reply.hold else reply
+
+
+def _review_if_due(project: Project, event: HookEvent) -> str:
+    """The one slow thing that a hook does. Returns what the person should know, should the stop be let go."""
+    session = project.ledger.session(event.session)
+    progress = project.ledger.progress(session.plan) if session.host else None
+    if not progress or progress.review_due is None or event.tentative or event.plan_mode or session.planning:
+        return ""
+    if session.pause or session.interrupted:
+        return ""
+    from onplan.core.errors import ObjectionError
+    from onplan.core.last_word import review_lines
+    from onplan.evidence.reviewer import Host
+    from onplan.ops.closing import review_if_due
+    from onplan.project.checker import Checker
+
+    with Checker(project, reading.load(project, progress)) as checker:
+        try:
+            review_if_due(checker, Host(event.host, event.model, event.pid or os.getppid()))
+        except ObjectionError:
+            return "\n".join(["onplan: the reviewer has sent work back.", *review_lines(checker.standing)])
+    return ""
 
 
 def _judge(

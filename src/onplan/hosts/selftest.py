@@ -40,7 +40,10 @@ def self_test(name: str, host: Host, env: Mapping[str, str]) -> SelfTest | None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve() / "project"
         (folder / ".onplan").mkdir(parents=True)
-        clean = {key: env[key] for key in _KEPT_VARIABLES if key in env} | {"XDG_STATE_HOME": scratch}
+        clean = {key: env[key] for key in _KEPT_VARIABLES if key in env} | {
+            "XDG_STATE_HOME": scratch,
+            "ONPLAN_REVIEWER": "off",
+        }
         if (guard := Path(state_folder(env), "guard.sh")).is_file():
             os.mkdir(state_folder(clean))
             shutil.copy(guard, state_folder(clean))

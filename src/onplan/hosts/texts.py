@@ -12,7 +12,7 @@ onplan holds you to a plan that a person approved:
 3. `onplan done ID -m "what you did"` runs the checks, reads your change and ticks the plan.
    Do not tick the plan yourself. If it refuses, fix the cause; never weaken a test.
    If what it flags is right, add `--explain "why"`.
-4. Go straight on. Do not ask whether to continue.
+4. Go straight on, without asking. After the last task, end your turn: a reviewer may send work back.
 
 To stop early, first record why, then tell the person:
 

@@ -24,6 +24,7 @@ class Outcome(_Result):
     done: int
     total: int
     next: Assignment | None = Field(description="The task to work on now")
+    awaits_review: bool = Field(description="End your turn: a second reader then reviews the work")
     last_word: list[str] = Field(description="How the plan ended, once it is complete")
 
 

@@ -88,10 +88,12 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
     seen = [] if is_review else flagging.raised_in(gather.span_of(checker, [index]))
     flags = [*task.proof.flags, *seen]
     claims.reopen_if_thrown_away(project, standing, index)
-    project.record(standing.id, Accepted(waives=waives, reason=reason, flags=list(map(flag_text, flags))), key)
+    accepted = Accepted(waives=waives, reason=reason, flags=list(map(flag_text, flags)), objection=task.objection)
+    project.record(standing.id, accepted, key)
+    task = (project.ledger.progress(standing.id) or standing.progress).task(key)
     if not task.records:
         project.record(standing.id, Noted(type="reflection", text=reason or "Accepted by a person."), key)
-    proof = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *flags])
+    proof = task.proof.replace(flags=(), accepted=[*task.proof.accepted, *seen])
     proof = proof if is_review else proof.replace(ran=False, witnesses=(), failing="")
     evidence = evidence_of(task.replace(proof=proof), key, standing.progress.owed) if is_review else "unverified"
     baseline = now.name if now and not is_review else ""
@@ -108,12 +110,17 @@ def _clear(checker: Checker, index: int, reason: str) -> str:
     """The task's flags, and the failures that it left."""
     standing, key = checker.standing, checker.standing.keys[index]
     flags, debts = standing.flags(index), [debt for debt in standing.progress.owed if debt.task == key]
-    if not flags and not debts:
+    objection = standing.task_progress(index).objection if standing.states[index] == "done" else ""
+    if not (flags or debts or objection):
         return ""
-    fact = Accepted(reason=reason, flags=list(map(flag_text, flags)), debts=[debt.identity for debt in debts])
+    fact = Accepted(
+        reason=reason, flags=list(map(flag_text, flags)), debts=[debt.identity for debt in debts], objection=objection
+    )
     checker.project.record(standing.id, fact, key)
     lines = [f"Accepted {count(len(flags), 'flag')} of task {word(standing.tasks[index].id)}:"] if flags else []
     lines += [f"- {text}" for text in fact.flags]
+    if objection:
+        lines.append(f"Overruled the reviewer on task {word(standing.tasks[index].id)}.")
     return "\n".join([*lines, f"Waived {debts_text(debts)}."] if debts else lines)
 
 

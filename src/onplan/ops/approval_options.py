@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from onplan.ops.proposal import Proposal, propose
+from onplan.ops.proposal import Proposal, ReviewerChoice, propose
 from onplan.project.project import Project
 
 MODES = {
@@ -28,7 +28,19 @@ def add_options(parser: ArgumentParser) -> None:
     check = "also run this command for every task, as a project check"
     parser.add_argument("--check", action="append", default=[], metavar="CMD", help=check)
     parser.add_argument("--list", default="", metavar="NAME", help="which task list to read, where a file has several")
+    who = "who reads the work before the plan completes: on (the host that did it), off, claude or codex"
+    parser.add_argument("--reviewer", default="", metavar="HOST", help=who)
+    own = "or this command, which gets the brief on standard input and prints JSON"
+    parser.add_argument("--reviewer-cmd", default="", metavar="CMD", help=own)
+    parser.add_argument("--review-minutes", type=float, default=0, metavar="N", help="for the plan (default: 15)")
+    parser.add_argument(
+        "--review-cost", type=float, default=0, metavar="USD", help="where the host counts (default: 5)"
+    )
 
 
 def proposal_for(project: Project, plan: str | None, given: Namespace) -> Proposal:
-    return propose(project, plan, mode=given.enforcement, choice=given.list, checks=given.check).dropping(given.drop)
+    reviewer = ReviewerChoice(
+        host=given.reviewer, command=given.reviewer_cmd, minutes=given.review_minutes, dollars=given.review_cost
+    )
+    proposal = propose(project, plan, mode=given.enforcement, choice=given.list, checks=given.check, reviewer=reviewer)
+    return proposal.dropping(given.drop)

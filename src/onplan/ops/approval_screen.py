@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from onplan.core.amendment import Change
+from onplan.core.contract import Reviewer
 from onplan.core.plan import Plan, Rules
 from onplan.core.text import count, line, printable, some
 from onplan.ops.proposal import Command, Proposal
@@ -34,6 +35,7 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
         yield from _tasks(proposal, most)
     yield from _commands(proposal)
     yield from _not_run(plan, most)
+    yield _review(contract.reviewer)
     if limits := _limits(plan):
         yield "plain", f"For the whole plan: {limits}"
     if proposal.protected:
@@ -77,10 +79,27 @@ def _commands(proposal: Proposal) -> Iterator[Line]:
     for command in commands:
         is_dropped = command.text in proposal.contract.dropped
         notes = [*_origin(command), *(["dropped"] if is_dropped else [])]
-        # Escaped rather than cleaned: the person must see every character that will run.
-        text = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command.text)
-        shown = text.replace("\n", "\n      ")
+        shown = _escaped(command.text)
         yield "quiet" if is_dropped else "command", f"  [{command.number}] {shown}  ({', '.join(notes)})"
+
+
+def _escaped(command: str) -> str:
+    """Escaped rather than cleaned: the person must see every character that will run."""
+    text = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command)
+    return text.replace("\n", "\n      ")
+
+
+def _review(reviewer: Reviewer | None) -> Line:
+    if not reviewer:
+        return "quiet", "Review: off. To turn it on: --reviewer on"
+    if reviewer.command:
+        return (
+            "command",
+            f"Review: on, for up to {reviewer.minutes:g} minutes, by running: {_escaped(reviewer.command)}",
+        )
+    who = reviewer.host or "the host that did it (Claude Code or Codex)"
+    limits = f"It spends your quota, up to {reviewer.minutes:g} minutes or ${reviewer.dollars:g}."
+    return "plain", f"Review: on. At the end, the work is read afresh by {who}. {limits} To turn it off: --reviewer off"
 
 
 def _origin(command: Command) -> list[str]:

@@ -67,7 +67,9 @@ def _changes_nothing(proposal: Proposal) -> bool:
     old, new = proposal.previous, proposal.contract
     if old is None or proposal.changes or proposal.has_other_commands:
         return False
-    return (old.mode, list(old.dropped), old.protected) == (new.mode, list(new.dropped), new.protected)
+    return all(getattr(old, name) == getattr(new, name) for name in ("mode", "protected", "reviewer")) and list(
+        old.dropped
+    ) == list(new.dropped)
 
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:

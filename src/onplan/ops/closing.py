@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from onplan.core.errors import CheckFailedError, FlagError, RefusedError
-from onplan.core.facts import Completed, Reopened
+from onplan.core.errors import CheckFailedError, FlagError, ObjectionError, RefusedError
+from onplan.core.facts import Completed, Reopened, ReviewDue
 from onplan.core.text import some, word
 from onplan.core.verdict.judge import judge
 from onplan.ops import gather, telling
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from onplan.core.proof import Totals
     from onplan.core.standing import Standing
     from onplan.core.verdict.judge import Verdict
+    from onplan.evidence.reviewer import Host
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -29,8 +30,13 @@ def conclude(project: Project, standing: Standing, said: str, show: Show, *, run
         return outcome(close_if_finished(checker, said, run_checks=run_checks), project.actor, said)
 
 
-def close_if_finished(checker: Checker, said: str = "", *, explanation: str = "", run_checks: bool = True) -> Standing:
-    """`said` opens the message of a refusal. Hooks never run checks; they leave that to the next `done`."""
+def close_if_finished(
+    checker: Checker, said: str = "", *, explanation: str = "", run_checks: bool = True, host: Host | None = None
+) -> Standing:
+    """`said` opens the message of a refusal. Hooks never run checks; they leave that to the next `done`.
+
+    `host` is the one that did the work, if the caller may start it as the reviewer.
+    """
     project, standing = checker.project, checker.standing
     if standing.remaining or not standing.is_enforced:
         return standing
@@ -51,16 +57,80 @@ def close_if_finished(checker: Checker, said: str = "", *, explanation: str = ""
         claims.reload(project, standing)
         checker.record(verdict, gathered.outcomes, with_debts=True)
         baseline.remember_passing(checker, gathered.outcomes)
-        if not verdict.is_refused:
-            return complete(checker, standing, totals)
         for index, failed in verdict.reopened.items():
             reopened = Reopened(reason=f"at closing, {telling.headline(failed)}", failed_check=failed.check.command)
             project.record(standing.id, reopened, standing.keys[index])
+    if not verdict.is_refused:
+        return review_and_complete(checker, standing, totals, said, host=host, may_wait=run_checks)
     write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in verdict.reopened})
     raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
 
 
-def complete(checker: Checker, standing: Standing, totals: Totals) -> Standing:
+def review_and_complete(
+    checker: Checker,
+    judged: Standing,
+    totals: Totals,
+    said: str = "",
+    *,
+    host: Host | None = None,
+    may_wait: bool = True,
+) -> Standing:
+    """For a plan whose checks have passed. Unless the caller `may_wait` for a reviewer, none is started."""
+    project, reviewer = checker.project, judged.contract.reviewer
+    checker.follow(standing := reading.load(project, judged.progress))
+    if (
+        not reviewer
+        or standing.progress.moves != judged.progress.moves
+        or not standing.is_enforced
+        or standing.amendment
+    ):
+        return _complete(checker, judged, totals)
+    hooked = next((each.host for each in project.ledger.sessions(standing.id) if each.host), "")
+    if not (reviewer.command or reviewer.host or host or hooked):
+        return _complete(checker, judged, totals)
+    from onplan.core.verdict.review import to_review
+    from onplan.evidence.reviewer import Host
+    from onplan.ops import reviewing
+
+    if standing.progress.reviews.subject == reviewing.subject_now(checker):
+        failed = standing.progress.reviews.failure
+        unanswered = [at for at in to_review(standing) if standing.task_progress(at).objection and not failed]
+        standing = reviewing.send_back(checker, unanswered)
+    elif not to_review(standing):
+        return _complete(checker, judged, totals)
+    elif not reviewer.command and not host and hooked:  # the agent's shell may be a sandbox, and is its own to spoil
+        return _await_review(checker, judged, reviewer.host or hooked, totals)
+    elif not may_wait:
+        return standing
+    else:
+        named = host if host and reviewer.host in ("", host.name) else Host(reviewer.host)
+        standing = reviewing.hold_review(checker, reviewer.command or named, reviewer)
+    if objected := [index for index, state in enumerate(standing.states) if state == "pending"]:
+        raise ObjectionError(f"{said}\n{telling.objections(standing, objected)}".strip())
+    return standing if standing.remaining else _complete(checker, judged, totals)
+
+
+def _await_review(checker: Checker, judged: Standing, host: str, totals: Totals) -> Standing:
+    due = ReviewDue(host=host, fingerprint=checker.now.fingerprint if checker.now else "", totals=totals)
+    if due.to_data() != judged.progress.review_due:
+        checker.project.record(judged.id, due)
+    return reading.load(checker.project, judged.progress)
+
+
+def review_if_due(checker: Checker, host: Host) -> Standing:
+    """It runs no check: they have passed, unless the code has changed since."""
+    if checker.take_turn_or_wait():
+        checker.follow(reading.load(checker.project, checker.standing.progress))
+    standing, now = checker.standing, checker.look()
+    if not standing.awaits_review:
+        return standing
+    due = ReviewDue.from_data(dict(standing.progress.review_due or {}))
+    if due.fingerprint != (now.fingerprint if now else ""):
+        return standing
+    return review_and_complete(checker, standing, due.totals, host=host)
+
+
+def _complete(checker: Checker, standing: Standing, totals: Totals) -> Standing:
     """Unless the plan has moved since `standing`, which was judged."""
     project, judged = checker.project, standing.progress
     with project.ledger:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onplan.core.errors import RefusedError, TransientBlockError
+from onplan.core.errors import ObjectionError, RefusedError, TransientBlockError
 from onplan.core.facts import Done, Noted, Submitted, Superseded
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.record import Record
@@ -152,6 +152,11 @@ def take_up(checker: Checker, claimed: Sequence[int], text: str) -> None:
 def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> Proved:
     """Gathers and judges. A refusal is recorded and raised; no explanation passes `Protect` or `Scope`."""
     require_protected(checker.project, checker.standing, *claimed)
+    is_unanswered = span.changed is not None and not (
+        span.changed or span.since_start or span.has_findings or explanation
+    )
+    if is_unanswered and (objected := [at for at in claimed if checker.standing.task_progress(at).objection]):
+        raise ObjectionError(f"nothing has changed. {telling.objections(checker.standing, objected)}")
     scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())
     gathered = gather.for_tasks(checker, claimed, explanation, span)
     verdict = judge(checker.standing, gathered)
@@ -200,6 +205,7 @@ def commit(checker: Checker, proved: Proved) -> None:
             files=gathered.changed[:_MOST_RECORDED],
             tests=gathered.reading.tests[:_MOST_RECORDED],
             notes=[each for each in gathered.reading.findings if each.level == "note"][:_MOST_RECORDED],
+            reply=gathered.explanation if task.objection else "",
             work=work.sample(project, change.files) if change and proved.span.stays_here else None,
         )
         record_finish(project, standing, index, fact)

@@ -81,7 +81,8 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
 def _did_nothing(checker: Checker, index: int, span: Span) -> bool:
     if span.changed is None or span.changed or span.since_start or span.has_findings:
         return False
-    task = checker.standing.task_progress(index)
+    if (task := checker.standing.task_progress(index)).objection:
+        return False  # an explanation answers the reviewer
     return not (task.work and not work.is_undone(checker.project, task.work))  # it was reopened, and its work stands
 
 

@@ -60,6 +60,10 @@ def summarise(event: Event) -> str:
         case facts.Accepted():
             waived = [*fact.waives, *(test or command for command, test in fact.debts)]
             return "; ".join(filter(None, (f"waived {some(waived)}" if waived else "", *fact.flags, fact.reason)))
+        case facts.Reviewed():
+            return f"{fact.verdict}: {fact.reason}"
+        case facts.ReviewEnded():
+            return f"{fact.by}, {fact.seconds:.0f} s{f': {fact.failure}' if fact.failure else ''}"
         case facts.Paused():
             return f"{fact.state}: {fact.reason}"
         case facts.Imported():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from onplan.core.brief import constraints
 from onplan.core.last_word import debts_text, last_word
 from onplan.core.record import Record
+from onplan.core.text import quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,11 +37,12 @@ class Outcome(Record):
     next: Assignment | None
     last_word: Sequence[str] = ()  # how the plan ended, once it is complete
     away: str = ""  # the branch that the plan lives on, if this one lacks its work
+    awaits_review: bool = False
     owed: str = ""  # the failures that keep it from completing
 
 
 def assignment(standing: Standing, index: int) -> Assignment:
-    task = standing.rules(index)
+    task, progress = standing.rules(index), standing.task_progress(index)
     return Assignment(
         id=task.id,
         title=task.title,
@@ -48,7 +50,7 @@ def assignment(standing: Standing, index: int) -> Assignment:
         text=task.text,
         checks=task.checks if standing.approved else [],
         limits=constraints(standing, index) if standing.approved else "",
-        reopened=standing.task_progress(index).reason,
+        reopened=quoted(progress.reason, 2000) if progress.objection else progress.reason,
     )
 
 
@@ -64,5 +66,6 @@ def outcome(standing: Standing, actor: Actor, message: str, index: int | None = 
         next=None if index is None else assignment(standing, index),
         last_word=last_word(standing) if standing.progress.state == "complete" else [],
         away=standing.away,
+        awaits_review=standing.awaits_review,
         owed=debts_text(standing.progress.owed),
     )

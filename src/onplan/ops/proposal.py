@@ -8,12 +8,13 @@ from itertools import islice
 from onplan.core import amendment, graph
 from onplan.core.checks import TRIALS, Check
 from onplan.core.commands import purpose_of
-from onplan.core.contract import Contract
+from onplan.core.contract import Contract, Reviewer
 from onplan.core.errors import InputError
 from onplan.core.globs import matcher
 from onplan.core.hashing import canonical, digest
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
+from onplan.core.session import REVIEWING_HOSTS
 from onplan.core.text import line
 from onplan.evidence.discovery import project_checks
 from onplan.evidence.protected import differences, hash_protected
@@ -45,6 +46,15 @@ class Choices(Record):
 
 
 CHOICES = record_memo("choices:", Choices)  # by package
+
+
+class ReviewerChoice(Record):
+    """What a person says of the reviewer at an approval. What is left out stays as it was."""
+
+    host: str = ""  # or "on" or "off"
+    command: str = ""
+    minutes: float = 0
+    dollars: float = 0
 
 
 class Command(Record):
@@ -108,7 +118,13 @@ class Proposal(Record):
 
 
 def propose(
-    project: Project, plan: str | None = None, *, mode: Mode | None = None, choice: str = "", checks: Sequence[str] = ()
+    project: Project,
+    plan: str | None = None,
+    *,
+    mode: Mode | None = None,
+    choice: str = "",
+    checks: Sequence[str] = (),
+    reviewer: ReviewerChoice | None = None,
 ) -> Proposal:
     """It changes nothing. `checks` are commands to add to the project's own."""
     project.require_person("approve")
@@ -136,6 +152,8 @@ def propose(
     states = [progress.task(key).state for key in contract.keys] if previous else document.marks
     is_finished = all(state in FINISHED for state in states)
     contract = _with_checks(project, contract, in_force, checks, is_finished)
+    contract.reviewer = _reviewer(project, reviewer or ReviewerChoice(), in_force)
+    contract.is_review_off = contract.reviewer is None
     left_out = [*project.planning_files(), *project.files_of_plan(progress.path)]
     protected = hash_protected(
         project.tree, [matcher(each, contract.folder) for each in contract.protect_lists()], left_out
@@ -202,6 +220,24 @@ def _with_checks(
         has_trials=has_trials,
         dropped=sorted(dropped.intersection({*commands, *checks, TRIALS}).difference(added)),
     )
+
+
+def _reviewer(project: Project, choice: ReviewerChoice, previous: Contract | None) -> Reviewer | None:
+    """It is on by default. The variable counts unless the command line says otherwise."""
+    setting = project.env.get("ONPLAN_REVIEWER", "").strip().lower()
+    host = choice.host or ("" if choice.command else setting)
+    if host not in ("", "off", "on", *REVIEWING_HOSTS):
+        raise InputError(f"'{line(host)}' cannot review; use on, off, {' or '.join(REVIEWING_HOSTS)}")
+    if choice.host and choice.command:
+        raise InputError("give --reviewer or --reviewer-cmd, not both")
+    if not all(0 <= limit < float("inf") for limit in (choice.minutes, choice.dollars)):
+        raise InputError("a limit on the review must be a number above 0")
+    if host == "off" or (previous and previous.is_review_off and not (host or choice.command)):
+        return None
+    reviewer = (previous.reviewer if previous else None) or Reviewer()
+    if host or choice.command:
+        reviewer = reviewer.replace(host="" if host == "on" else host, command=choice.command)
+    return reviewer.replace(minutes=choice.minutes or reviewer.minutes, dollars=choice.dollars or reviewer.dollars)
 
 
 def _commands_of(contract: Contract) -> set[str]:

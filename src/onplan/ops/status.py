@@ -8,7 +8,7 @@ from onplan.core import amendment
 from onplan.core.last_word import last_word, limits_of
 from onplan.core.record import Record
 from onplan.core.standing import THROWN_AWAY
-from onplan.core.text import count, line, some, word
+from onplan.core.text import count, line, quoted, some, word
 from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
 
@@ -81,6 +81,7 @@ class Status(Record):
     owed: Sequence[Owed]
     old_failures: int
     running: Running | None
+    awaits_review: bool
     last_word: Sequence[str]
 
 
@@ -123,6 +124,7 @@ def status_of(project: Project, standing: Standing) -> Status:
         owed=[Owed(check=debt.command, test=debt.test) for debt in progress.owed],
         old_failures=sum(progress.old.values()),
         running=Running(command=running.command, seconds=int(time.time() - running.since)) if running else None,
+        awaits_review=standing.awaits_review,
         last_word=last_word(standing) if progress.state == "complete" else [],
     )
 
@@ -139,7 +141,7 @@ def _task_status(standing: Standing, index: int) -> TaskStatus:
             Flag(kind=flag.kind, text=flag.text, explanation=flag.explanation, path=flag.path, line=flag.line)
             for flag in standing.flags(index)
         ],
-        review=None,
+        review=standing.progress.tasks.get(standing.keys[index], {}).get("review", {}).get("verdict"),
         holder=standing.progress.tasks.get(standing.keys[index], {}).get("holder", ""),
     )
 
@@ -181,4 +183,10 @@ def _task_need(standing: Standing, index: int) -> Need:
         command = f"onplan start {word(task.id)} --plan {standing.id}" if linked else "onplan link --pr N"
     if progress.state == "blocked":
         return Need(kind="blocked", task=task.id, text=progress.reason, command=command)
+    if progress.objection:
+        reply = f" The agent replies: {quoted(progress.reply, 600)}" if progress.reply else ""
+        text = f"review: the reviewer still objects: {quoted(progress.objection, 1500)}.{reply}"
+        return Need(
+            kind="review", task=task.id, text=f"{text} To send it back: onplan reopen {word(task.id)}", command=command
+        )
     return Need(kind="review", task=task.id, text=f"review: {line(task.title)}", command=command)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from onplan.core import amendment
-from onplan.core.last_word import absences, flag_text, limits_of, said_of, tally
+from onplan.core.errors import ObjectionError
+from onplan.core.last_word import absences, flag_text, limits_of, review_lines, said_of, tally
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
-from onplan.core.text import line, some, word
+from onplan.core.text import line, quoted, some, word
 from onplan.core.verdict.judge import Verdict, judge, objectionable
 from onplan.ops import closing, gather, telling
 from onplan.project import reading, selection
@@ -56,7 +58,9 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         checker.record(verdict, gathered.outcomes, with_debts=is_ending)
         standing = reading.load(project, judged.progress, thorough=True)
         if not problems and not verdict.is_refused:
-            standing = closing.complete(checker, judged, totals)
+            with suppress(ObjectionError):  # it is among the shortfalls
+                closing.review_and_complete(checker, judged, totals)
+            standing = reading.load(project, judged.progress, thorough=True)
     runs = list({id(each.run): each for each in gathered.outcomes if not each.is_set_aside}.values())
     passes = sum(each.proves_something and not each.fails for each in runs)
     return _verification(standing, [*problems, *_shortfalls(standing, verdict, passes)], len(runs), passes)
@@ -74,7 +78,7 @@ def _verification(standing: Standing, problems: Sequence[str], checks_run: int =
         checked=[name for name, grade in grades if grade == "checked"],
         unverified=[name for name, grade in grades if grade not in ("verified", "checked")],
         summary=tally(standing),
-        notes=[note for note in limits_of(standing) if note not in problems],
+        notes=[note for note in (*review_lines(standing)[:1], *limits_of(standing)) if note not in problems],
     )
 
 
@@ -97,6 +101,11 @@ def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[s
         for flag in filter(objectionable, standing.flags(index)):
             step = f"If it is right: onplan accept {word(task.id)}"
             yield f"task {line(task.id)} is flagged: {flag_text(flag)}. {said_of(flag.explanation)} {step}"
+        if objection := standing.task_progress(index).objection:
+            step = f"If it is wrong: onplan accept {word(task.id)}"
+            yield f"the reviewer objects to task {line(task.id)}: {quoted(objection, 1500)}. {step}"
+    if standing.awaits_review:
+        yield "the review is still to be held: onplan review"
     finished = [index for index, state in enumerate(standing.states) if state == "done"]
     if standing.remaining or verdict.failed:
         return

@@ -21,6 +21,7 @@ from onplan.system.lock import take_lock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
+    from contextlib import ExitStack
     from sqlite3 import Connection
     from typing import Self
 
@@ -208,15 +209,25 @@ class Checker:
             store=self.code.store,
             logs=os.path.join(project.state_folder, "logs", self.standing.id),
         )
-        self._set_busy(timeout, check.command)
         if self.show:
             where = " (in a scratch copy)" if is_copy else " (some tests)" if only else ""
             self.show(f"$ {line(check.command, 2000)}{where}\n")
+        self._set_busy(timeout, check.command)
         try:
             run = run_check(site, check, timeout, only, None if is_copy else self.show)
         finally:
             self._set_busy(0, "")
         return run.replace(log=files.relative(run.log, project.tree)) if run else None
+
+    def busy(self, seconds: float, what: str) -> ExitStack:
+        """For a `with` block in which something other than a check runs."""
+        from contextlib import ExitStack
+
+        if self.show:
+            self.show(f"Running {what}...\n")
+        self._set_busy(seconds, what)
+        (stack := ExitStack()).callback(self._set_busy, 0, "")
+        return stack
 
     def _set_busy(self, seconds: float, command: str | None = None) -> None:
         project = self.project

@@ -19,8 +19,8 @@ from onplan.github.body import Head
 from onplan.github.entries import Entry
 from onplan.project import reading
 from onplan.project.memos import Memo
+from onplan.project.privacy import scrubber
 from onplan.project.project import Project
-from onplan.publish.privacy import scrubber
 from onplan.publish.versions import Version, read_version, task_names
 
 PLAN_BYTES = 2_000_000  # about 40 comments

@@ -72,6 +72,9 @@ class Account(Record):
     tests: Sequence[ChangedTest]
     witnesses: Sequence[Witness]
     flags: Sequence[Finding]
+    review: str | None  # "met" or "not_met"
+    review_reason: str
+    reply: str  # the agent's, to an objection
     notes: Sequence[Finding]
     waived: Sequence[str]
 
@@ -143,6 +146,9 @@ class Accounts:
             witnesses=standing.task_progress(index).proof.witnesses if standing.states[index] == "done" else [],
             flags=standing.flags(index),
             notes=finish.notes,
+            review=review.verdict if (review := standing.task_progress(index).review) else None,
+            review_reason=review.reason if review else "",
+            reply=standing.task_progress(index).reply,
             waived=list(standing.task_progress(index).waived),
         )
 

@@ -24,6 +24,7 @@ class _Room(NamedTuple):
     names_all: bool = True  # tasks without a row are still named
 
 
+_REVIEWS = {"met": "<br>reviewed: met", "not_met": "<br>reviewed: **not met**"}
 _MOST_NOTES = 15
 _TEST_CHANGES = {
     "added": "Tests added",
@@ -55,6 +56,7 @@ def _page(report: Report, room: _Room) -> str:
     graph = f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path."
     sections = {
         "Not proved": _listed(list(_gaps(report, width)), most),
+        "Objections": _listed(list(_objections(report, width)), most),
         "Flags": _listed(list(_flags(report, width)), most),
         "Decisions": _listed([*_decisions(report, width), *_amendments(report, width)], most),
         "Waiting for a person": _listed(list(_needs(report, width)), most),
@@ -84,6 +86,8 @@ def _opening(report: Report) -> Iterator[str]:
     )
     if (totals := report.totals) and totals.files:
         yield totals_text(totals)
+    if report.review:
+        yield prose(report.review, 600)
     for warning in report.warnings[:10]:
         yield f"> {prose(warning, 400)}"
 
@@ -117,7 +121,7 @@ def _row(report: Report, task: Account, width: int) -> str:
     by_project = "the project's checks" if task.evidence == "checked" else "no check"
     cells = (
         f"**{prose(task.id, 60)}** {prose(task.title, width)}",
-        f"{_SIGNS.get(task.grade, '')}{GRADES[task.grade]}",
+        f"{_SIGNS.get(task.grade, '')}{GRADES[task.grade]}{_REVIEWS.get(task.review or '', '')}",
         "<br>".join(filter(None, [prose(task.summary, width), *_changes(task, width)])),
         "<br>".join(proofs) or by_project,
     )
@@ -174,6 +178,13 @@ def _gaps(report: Report, width: int) -> Iterator[str]:
                 yield f"- Task {prose(task.id)} is {grade}{_because(task.reason, width)}"
 
 
+def _objections(report: Report, width: int) -> Iterator[str]:
+    for task in report.tasks:
+        if task.review == "not_met":
+            reply = f" The agent replies: {prose(task.reply, width)}" if task.reply else ""
+            yield f"- Task {prose(task.id)}: {prose(task.review_reason, width * 2)}{reply}"
+
+
 def _flags(report: Report, width: int) -> Iterator[str]:
     for task in report.tasks:
         for flag in task.flags:
@@ -197,6 +208,7 @@ def _decisions(report: Report, width: int) -> Iterator[str]:
         waived = [*(_WAIVERS.get(name, name) for name in waiver.waives), *(code(name, width) for name in waiver.debts)]
         acts = [f"waived {' and '.join(waived)}"] if waived else []
         acts += [f"accepted {prose(flag, width)}" for flag in waiver.flags]
+        acts += ["overruled the reviewer"] if waiver.objection else []
         about = f"Task {prose(waiver.task)}" if waiver.task else "The plan"
         yield f"- {about}: a person {'; '.join(acts)}{_because(waiver.reason, width)}"
     for command in report.dropped:

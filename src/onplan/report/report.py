@@ -10,7 +10,7 @@ from onplan.core.diagram import Dependencies
 from onplan.core.errors import LedgerError
 from onplan.core.event import Event
 from onplan.core.facts import Accepted
-from onplan.core.last_word import limits_of
+from onplan.core.last_word import limits_of, review_lines
 from onplan.core.proof import Totals
 from onplan.core.record import Record
 from onplan.core.text import some
@@ -40,6 +40,7 @@ class Waiver(Record):
     waives: Sequence[str]
     flags: Sequence[str]  # that the person accepted
     debts: Sequence[str]
+    objection: str  # that the person overruled
     reason: str
 
 
@@ -58,6 +59,7 @@ class Report(Record):
     tasks: Sequence[Account]
     totals: Totals | None  # once the plan is complete
     checks: Sequence[Check]  # the plan's own and the project's
+    review: str  # what the reviewer found, and what that cost
     owed: Sequence[str]
     limits: Sequence[str]  # what the checks did not or could not look at
     waivers: Sequence[Waiver]
@@ -93,6 +95,7 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         checks=accounts.plan_checks(),
         totals=standing.progress.totals if standing.state == "complete" else None,
         owed=[debt.test or debt.command for debt in standing.progress.owed],
+        review="".join(review_lines(standing)[:1]),
         limits=list(limits_of(standing)),
         waivers=_waivers(accounts),
         dropped=list(contract.dropped),
@@ -129,11 +132,12 @@ def _waivers(accounts: Accounts) -> list[Waiver]:
             waives=fact.waives,
             flags=fact.flags,
             debts=[test or command for command, test in fact.debts],
+            objection=fact.objection,
             reason=fact.reason,
         )
         for event in accounts.events("accepted")
         if isinstance(fact := event.fact, Accepted)
-        and (fact.waives or fact.flags or fact.debts)
+        and (fact.waives or fact.flags or fact.debts or fact.objection)
         and (event.task in ids or not event.task)
     ]
 

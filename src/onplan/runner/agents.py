@@ -1,4 +1,4 @@
-"""How each host is started headless, and how its answer is read.
+"""How each host is started headless to do a task.
 
 A preset lets the host edit its worktree, and switches off neither its permissions nor its sandbox.
 """
@@ -8,64 +8,23 @@ from __future__ import annotations
 import json
 import shlex
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 from onplan.core.errors import InputError
+from onplan.core.session import REVIEWING_HOSTS
 from onplan.core.text import line
+from onplan.evidence.reviewer import Host
 from onplan.runner.job import Agent, Job
 from onplan.store.places import STATE
-
-
-@dataclass(frozen=True)
-class Answer:
-    message: str = ""
-    error: str = ""
-    cost: float = 0
-    denied: tuple[str, ...] = ()  # what the host's permissions refused
-
-
-def _events(output: str) -> Iterator[dict[str, Any]]:
-    for text in output.split("\n"):
-        try:
-            event = json.loads(text)
-        except ValueError:
-            continue  # a warning, or the cut at the start of a long output
-        if isinstance(event, dict):
-            yield event
-
-
-def _plain(output: str) -> Answer:
-    return Answer(output)
-
-
-def _claude(output: str) -> Answer:
-    result = [{}, *(event for event in _events(output) if event.get("type") == "result")][-1]
-    text = result.get("result") or ""
-    denials = result.get("permission_denials") or ()
-    return Answer(
-        message=text,
-        error=(text or result.get("subtype", "an error")) if result.get("is_error") else "",
-        cost=result.get("total_cost_usd") or 0,
-        denied=tuple(each["tool_input"].get("command") or each["tool_name"] for each in denials),
-    )
-
-
-def _codex(output: str) -> Answer:
-    message = error = ""
-    for event in _events(output):
-        if event.get("type") == "item.completed" and event["item"]["type"] == "agent_message":
-            message = event["item"]["text"]
-        elif event.get("type") == "turn.failed":
-            error = event["error"]["message"]
-    return Answer(message, error)
+from onplan.system.headless import Answer, read_claude, read_codex, read_plain
 
 
 def _claude_limits(job: Job) -> list[str]:
     """The person approved the checks, so the agent may run them. A star in a rule would allow more."""
     commands = [check for check in job.checks if "*" not in check]
-    commands += [f"onplan {verb}:*" for verb in ("pause", "note")]
+    commands += [f"onplan {verb}:*" for verb in ("pause", "note", "done")]
     settings = {"permissions": {"allow": [f"Bash({command})" for command in commands]}}
     return ["--settings", json.dumps(settings), *(["--max-budget-usd", f"{job.budget:.4f}"] if job.budget else [])]
 
@@ -78,7 +37,7 @@ def _pointer(job: Job) -> list[str]:
 @dataclass(frozen=True)
 class Preset:
     command: str
-    read: Callable[[str], Answer] = _plain
+    read: Callable[[str], Answer] = read_plain
     for_job: Callable[[Job], list[str]] = lambda _: []
     reports_cost: bool = False
 
@@ -90,11 +49,11 @@ class Preset:
 PRESETS = {
     "claude": Preset(
         "claude -p --output-format stream-json --verbose --permission-mode acceptEdits",
-        _claude,
+        read_claude,
         _claude_limits,
         reports_cost=True,
     ),
-    "codex": Preset("codex exec --json --sandbox workspace-write", _codex),
+    "codex": Preset("codex exec --json --sandbox workspace-write", read_codex),
     "gemini": Preset("gemini --approval-mode auto_edit"),
     "copilot": Preset("copilot --silent --allow-tool write"),
     "opencode": Preset("opencode run"),
@@ -134,5 +93,13 @@ def command_line(agent: Agent, job: Job) -> str | list[str]:
     return [*preset.command.split(), *preset.for_job(job), *agent["arguments"]]
 
 
-def read_answer(agent: Agent, output: str) -> Answer:
-    return (PRESETS[agent["host"]].read if agent["host"] else _plain)(output)
+def reader_for(agent: Agent) -> Callable[[str], Answer]:
+    return PRESETS[agent["host"]].read if agent["host"] else read_plain
+
+
+def as_reviewer(agent: Agent | None) -> Host | None:
+    """The same host and model read the work."""
+    if not agent or agent["host"] not in REVIEWING_HOSTS:
+        return None
+    named = (value for option, value in pairwise(agent["arguments"]) if option in ("-m", "--model"))
+    return Host(name=agent["host"], model=next(named, ""))

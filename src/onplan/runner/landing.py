@@ -30,6 +30,7 @@ from onplan.project.marking import write_marks
 from onplan.project.project import Project
 from onplan.project.unmerged import LANDED
 from onplan.runner import uncommitted
+from onplan.runner.agents import as_reviewer
 from onplan.runner.attempts import Attempt
 from onplan.runner.branch import Branch
 from onplan.runner.history import history_of
@@ -55,10 +56,11 @@ _UNEXPLAINED = "The agent that `onplan run` started gave no reason."
 
 
 def _explanation(project: Project, standing: Standing, attempt: Attempt, report: Report) -> str:
-    """What the agent gave with `--explain`; or its last message, once its brief has told it of the flags."""
+    """What the agent gave with `--explain`; or its last message, if its brief told of flags or an objection."""
     given = [note["explain"] for note in report.notes if note.get("explain")]
     last = history_of(project, standing, standing.keys.index(attempt.key)).last
-    return "".join(given[-1:]) or (report.message if last and last.outcome == "flagged" else "")
+    was_told = (last and last.outcome == "flagged") or standing.progress.task(attempt.key).objection
+    return "".join(given[-1:]) or (report.message if was_told else "")
 
 
 class Landing:
@@ -119,7 +121,7 @@ class Landing:
     def _close(self, checker: Checker) -> None:
         checker.follow(write_marks(self._project, checker.standing.progress, {}))
         try:
-            closing.close_if_finished(checker, explanation=_UNEXPLAINED)
+            closing.close_if_finished(checker, explanation=_UNEXPLAINED, host=as_reviewer(self._options.agent))
         except CheckFailedError:
             self._assign_debt(checker.standing)
             raise

@@ -9,12 +9,10 @@ import sqlite3
 import sysconfig
 import threading
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from onplan.core.actor import AGENT_VARIABLES
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some
 from onplan.ops.note import checked_text
@@ -23,21 +21,12 @@ from onplan.runner import agents, mailbox, uncommitted
 from onplan.runner.job import Agent, Job, Report, attempt_ref
 from onplan.runner.repository import Repository, Worktree
 from onplan.store import files
-from onplan.system.git import GitError, without_git_variables
+from onplan.system.git import GitError
+from onplan.system.headless import clean_environment, launch
 from onplan.system.lock import take_lock
 from onplan.system.process import Ended, end_of, supervise
 
 _MESSAGE_CHARACTERS = 20_000
-_INHERITED = {
-    *AGENT_VARIABLES,
-    *"CLAUDE_PID CLAUDE_PROJECT_DIR CLAUDE_CODE_ENTRYPOINT PWF_PLAN_ROOT PLAN_ID".split(),
-    *"ONPLAN_SUBAGENT ONPLAN_CONSTRAINT ONPLAN_DATABASE_URL ONPLAN_HOST_PID".split(),
-}
-
-
-def clean_environment(env: Mapping[str, str]) -> dict[str, str]:
-    """Without what would tie a child to the session that started us, or to the person's checkout."""
-    return {name: value for name, value in without_git_variables(env).items() if name not in _INHERITED}
 
 
 class Performer:
@@ -108,16 +97,17 @@ class Performer:
             mailbox.VARIABLE: str(box.folder),
         }
 
-        def run(command: str | list[str], feed: str) -> Ended:
-            left = deadline - time.monotonic()
-            return supervise(command, folder=tree, env=env, feed=feed, log=log, timeout=left, stop=stop, is_agent=True)
+        def left() -> float:
+            return deadline - time.monotonic()
 
-        if job.setup and (failure := _failure("--setup", run(job.setup, os.devnull), job, log)):
-            return failure
+        if job.setup:
+            ended = supervise(job.setup, folder=tree, env=env, log=log, timeout=left(), stop=stop, is_agent=True)
+            if failure := _failure("--setup", ended, job, log):
+                return failure
         if stop.is_set():
             return Report("interrupted", "it was stopped before it began")
-        ended = run(agents.command_line(agent, job), str(box.brief))
-        answer = agents.read_answer(agent, ended.output)
+        command, read = agents.command_line(agent, job), agents.reader_for(agent)
+        ended, answer = launch(command, read, brief=box.brief, folder=tree, env=env, log=log, timeout=left(), stop=stop)
         report = _failure("the agent", ended, job, log, answer.error) or Report("finished")
         report.message, report.cost = checked_text(answer.message[-_MESSAGE_CHARACTERS:]), answer.cost
         if report.outcome == "finished" and answer.denied:

@@ -26,9 +26,10 @@ from onplan.runner.engine import Engine
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Options
 from onplan.runner.landing import Landing
-from onplan.runner.performer import Performer, clean_environment
+from onplan.runner.performer import Performer
 from onplan.runner.repository import Repository
 from onplan.runner.roster import Roster, new_member
+from onplan.system.headless import clean_environment
 from onplan.wiring import WiredProject
 
 

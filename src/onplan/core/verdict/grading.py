@@ -14,11 +14,14 @@ def evidence_of(task: TaskProgress, key: str, owed: Sequence[Debt]) -> Evidence:
     if doubt_about(task, key, owed):
         return "unverified"
     states = {witness.state for witness in task.proof.witnesses}
-    return "verified" if "passes" in states else "checked" if task.proof.ran else "unverified"
+    is_undisputed = not task.review or task.review.verdict == "met"
+    return "verified" if "passes" in states and is_undisputed else "checked" if task.proof.ran else "unverified"
 
 
 def doubt_about(task: TaskProgress, key: str, owed: Sequence[Debt]) -> str:
     """What leaves the task unverified, whatever passed."""
+    if task.objection:
+        return "the reviewer's objection stands"
     if task.proof.flags:
         return "it carries a flag that no person has accepted"
     if "checks" in task.waived or task.waived_debts:

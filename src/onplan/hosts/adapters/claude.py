@@ -79,6 +79,7 @@ def _stop(payload: dict[str, Any]) -> dict[str, Any]:
     running = [task for task in payload.get("background_tasks") or () if task.get("status") == "running"]
     return {
         "kind": "stop",
+        "model": str(payload.get("model") or ""),
         "running": [task.get("id") for task in running if task.get("type") == "subagent"],
         "background_commands": [task.get("command") or "" for task in running if task.get("type") == "shell"],
         "scheduled": [cron.get("prompt") or "" for cron in payload.get("session_crons") or ()],

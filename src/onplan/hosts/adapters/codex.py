@@ -56,7 +56,8 @@ def _fields(payload: dict[str, Any], log: str) -> dict[str, Any] | None:
         case "Stop":
             # Two stops of one turn can have the same payload, but the transcript grows between them.
             length = transcript.size(log)
-            return {"kind": "stop", "plan_mode": _in_plan_mode(log), "stamp": str(length or "")}
+            model = str(payload.get("model") or "")
+            return {"kind": "stop", "model": model, "plan_mode": _in_plan_mode(log), "stamp": str(length or "")}
     return None
 
 

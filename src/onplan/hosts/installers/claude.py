@@ -10,7 +10,7 @@ from onplan.hosts.adapters.claude import LOOKUP_TOOLS, MCP_TOOLS, SCHEDULING_TOO
 from onplan.hosts.adapters.tools import matcher
 from onplan.hosts.guard import hook_command
 from onplan.hosts.host import Host, Places, Setup
-from onplan.hosts.installers.common import TIMEOUT_SECONDS, Hooks, by_event, named_stop
+from onplan.hosts.installers.common import REVIEWING_STOP, TIMEOUT_SECONDS, Hooks, by_event, named_stop
 
 # Event, matcher and moment. The matchers are narrow: a Read or a Grep starts nothing at all.
 HOOKS = (
@@ -39,7 +39,7 @@ def _group(matcher: str, moment: str) -> dict[str, Any]:
     handler = {"type": "command", "command": hook_command("claude", moment), "timeout": TIMEOUT_SECONDS}
     if matcher == "AskUserQuestion":
         handler["onFailure"] = "block"  # a card that could not be checked is asked again
-    return {"hooks": [handler]}
+    return {"hooks": [{**handler, **REVIEWING_STOP} if moment == "stop" else handler]}
 
 
 def _setup(user: bool) -> Setup:

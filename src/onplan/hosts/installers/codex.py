@@ -11,7 +11,7 @@ from typing import Any
 
 from onplan.hosts.guard import hook_command, is_hook_command, powershell_command
 from onplan.hosts.host import Host, Places, Setup, dig
-from onplan.hosts.installers.common import TIMEOUT_SECONDS, Hooks, by_event, named_stop, shared_skill
+from onplan.hosts.installers.common import REVIEWING_STOP, TIMEOUT_SECONDS, Hooks, by_event, named_stop, shared_skill
 
 # Codex trusts a hook by a hash of its definition: any change here makes every user review it again.
 HOOKS = (
@@ -34,7 +34,8 @@ def hooks() -> Hooks:
 
 def _group(matcher: str, moment: str) -> dict[str, Any]:
     commands = {"command": hook_command("codex", moment), "commandWindows": powershell_command("codex", moment)}
-    return {"hooks": [{"type": "command", **commands, "timeout": TIMEOUT_SECONDS}]}
+    limits = REVIEWING_STOP if moment == "stop" else {"timeout": TIMEOUT_SECONDS}
+    return {"hooks": [{"type": "command", **commands, **limits}]}
 
 
 def _setup(user: bool) -> Setup:

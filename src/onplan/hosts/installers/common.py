@@ -11,6 +11,8 @@ from onplan.hosts import texts
 from onplan.hosts.guard import hook_command
 
 TIMEOUT_SECONDS = 30
+# A stop may wait for the reviewer, which keeps to its own limit. A host shows the message for as long as it does.
+REVIEWING_STOP = {"timeout": 86400, "statusMessage": "onplan: checking the plan, and reviewing it if it is finished"}
 Hooks = dict[str, list[dict[str, Any]]]
 
 

@@ -12,24 +12,31 @@ from onplan.project.project import Project
 Scrub = Callable[[str], str]
 _HIDDEN = "[redacted]"
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY|_KEY$", re.IGNORECASE)
-_GITHUB_TOKEN = r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"
+_WELL_KNOWN = (
+    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{24,}|[sr]k_(?:live|test)_\w{16,}"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|npm_\w{36}|pypi-[\w-]{50,}|hf_[A-Za-z0-9]{30,}"
+    r"|eyJ[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{10,})"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]{1,20000}?-----END [A-Z ]{0,20}PRIVATE KEY-----"
+)
+_PASSWORD_IN_ADDRESS = r"(?P<before>://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)"
 _SHORTEST_SECRET = 8
 
 
-def scrubber(project: Project) -> Scrub:
-    """Makes this machine's paths relative, and hides the values of secret variables."""
+def scrubber(project: Project, *, keeps_paths: bool = False) -> Scrub:
+    """Hides the values of secret variables, passwords in addresses and well-known keys, and makes paths relative."""
     home = project.env.get("HOME") or os.path.expanduser("~")
     folders = {home: "~", os.path.realpath(home): "~", project.root: ".", project.tree: "."}
     short = {
         spelling: name
         for folder, name in folders.items()
+        if not keeps_paths
         if folder.rstrip(os.sep).count(os.sep) > 1 or folder == "/root"  # `/app` may as well be a route
         for spelling in (folder.rstrip(os.sep), folder.replace(os.sep, "/"), json.dumps(folder)[1:-1])
     }
     secrets = [value.strip() for name, value in project.env.items() if _is_secret(name, value)]
     paths = rf"(?<![\w.@~*-])(?:{_any_of(list(short))})(?![\w-])"
-    found = re.compile(f"{_GITHUB_TOKEN}|{_any_of(secrets)}|{paths}")
-    return lambda text: found.sub(lambda match: short.get(match[0], _HIDDEN), text)
+    found = re.compile(f"{_WELL_KNOWN}|{_PASSWORD_IN_ADDRESS}|{_any_of(secrets)}|{paths}")
+    return lambda text: found.sub(lambda match: short.get(match[0], f"{match['before'] or ''}{_HIDDEN}"), text)
 
 
 def _is_secret(name: str, value: str) -> bool:
