@@ -1,4 +1,4 @@
-"""What evidence costs a plan of ten tasks that each add a module and its test, in runs of the suite and in time."""
+"""What evidence costs ten tasks that each add a module and its test: runs of the suite, and time."""
 
 import subprocess
 import time

@@ -147,7 +147,7 @@ def test_ci_runs_every_check_of_a_finished_plan(app, in_ci):
     app.finish(1, 2, 3)
     ci = in_ci()
     assert "3 checks passed" in ci.run("verify")
-    assert re.search("unverified .* `sh checks/3.sh` passed on `[0-9a-f]{7}` ", row(ci.run("report"), 3))
+    assert re.search(" checked .* `sh checks/3.sh` passed on `[0-9a-f]{7}` ", row(ci.run("report"), 3))
 
 
 def test_ci_leaves_a_skipped_task_alone(app, in_ci):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onplan.core.mentions import asks_to_remove, expects_failure, files_to_create, named_files, named_tests
+from onplan.core.mentions import asks_to_remove, files_to_create, named_files, named_tests
 
 
 @pytest.mark.parametrize(
@@ -87,27 +87,6 @@ def test_named_tests():
 
 
 @pytest.mark.parametrize(
-    ("text", "red"),
-    [
-        ("### Task 1: Write the failing test\nAdd `test_tax`.", True),
-        ("- [ ] T010 Write tests for tax (must FAIL before implementation)", True),
-        ("Add a test.\n\nRun: `pytest`\nExpected: FAIL with ImportError", True),
-        ("Add a test and watch it fail.", True),
-        ("编写失败的测试", True),
-        ("Write the failing test.\nExpected: FAIL\n\nImplement it.\n\nRun: `pytest`\nExpected: PASS", False),
-        ("Write a failing test, then make it pass.", False),
-        ("Fix the failing test.", False),
-        ("If the tests fail, mend them.", False),
-        ("Add a test that a login fails with a bad password.", False),
-        ("Reject bad dates: it should fail with a clear message.", False),
-        ("Show an error when the upload fails.", False),
-    ],
-)
-def test_expects_failure(text, red):
-    assert expects_failure(text) == red
-
-
-@pytest.mark.parametrize(
     ("text", "removes"),
     [
         ("Remove `price_tag` from `shop/cart.py`; nothing uses it.", True),
@@ -138,4 +117,4 @@ def test_any_text_gives_distinct_relative_paths(text):
     for paths in named_files(text), files_to_create(text):
         assert len(set(paths)) == len(paths)
         assert not any(path.startswith(("/", "..")) or "*" in path for path in paths)
-    assert not (named_tests(text) or expects_failure(text) or asks_to_remove(text))
+    assert not (named_tests(text) or asks_to_remove(text))

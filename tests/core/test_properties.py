@@ -36,8 +36,10 @@ def test_every_sequence_of_stops_ends_in_a_release(habits):
         move, n = habits[stops % len(habits)]
         if move in ("note", "done"):
             happen(progress, "noted", str(n), type="analysis", text="x")
-        if move in ("start", "done", "reopen"):
-            happen(progress, {"start": "started", "done": "done", "reopen": "reopened"}[move], str(n))
+        if move == "start":
+            happen(progress, "started", str(n), holder="s")
+        if move in ("done", "reopen"):
+            happen(progress, {"done": "done", "reopen": "reopened"}[move], str(n))
         if move == "tick":
             marks[n] = "pending" if marks[n] == "done" else "done"
         if move == "resume":

@@ -89,7 +89,7 @@ def test_a_deleted_state_folder_warns_once_and_finishes_nothing(app):
     assert "ledger is gone" in app.run("done", "1", "-m", "x", session="s1", status=1)
     app.run("approve", "--yes")
     app.work(1)
-    assert "task 2, 3 is open again" in app.run("done", "1", "-m", "x", status=1)
+    assert "tasks 2, 3 are open again" in app.run("done", "1", "-m", "x", status=1)
 
 
 def test_a_locked_ledger_can_be_read_and_says_why_it_cannot_be_written(app):

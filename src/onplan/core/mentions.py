@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.expectation import is_red_after
 from onplan.core.prose import CODE, Passage, Terms, passages, sentences, without_spans, words_of
 
 TYPE_CHECKING = False
@@ -102,15 +101,6 @@ def named_tests(text: str) -> list[str]:
     words = (word for word in re.findall(r"(?a)[\w./:*<{-]+", _decoded(text)) if "est" in word and len(word) < 300)
     names = (name for word in words for name in re.findall(_TEST, word))
     return [name for name in dict.fromkeys(names) if name not in _NO_TESTS]
-
-
-def expects_failure(text: str) -> bool:
-    """Whether the task is the red step of test-first work: it ends with tests that are meant to fail."""
-    red = False
-    for passage in _prose(text):
-        for sentence in sentences(without_spans(passage.text)[0]):
-            red = is_red_after(words_of(sentence), red)
-    return red
 
 
 def asks_to_remove(text: str) -> bool:
