@@ -88,6 +88,8 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
             where = f" at {line(flag.path)}:{flag.line}" if flag.line else ""
             yield "warning", f"Flag on task {line(task.id)} ({flag.kind}{where}): {line(flag.text, 400)}"
             yield "quiet", f"  {said_of(flag.explanation)}"
+    if objected := [task.id for task in status.tasks if task.review == "not_met" and task.state == "pending"]:
+        yield "warning", f"The reviewer has sent task {some(objected)} back; `onplan review` says why."
     if status.owed:
         yield "warning", f"Owed before the plan can complete: {some([each.test or each.check for each in status.owed])}"
         yield "quiet", "  A person waives that with: onplan accept"

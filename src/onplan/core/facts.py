@@ -265,6 +265,7 @@ class ReviewDue(Fact, kind="review_due"):
 class ReviewEnded(Fact, kind="review_ended"):
     by: str
     subject: str
+    fingerprint: str = ""
     failure: str = ""
     is_round: bool = False  # it objected to a finished plan
     seconds: float = 0

@@ -30,6 +30,10 @@ def fold(plan: Progress, event: Event) -> None:
             after.finished_before = True
             plan.finishes += 1
         plan.tasks[event.task] = after.to_data()
+    if isinstance(fact, facts.Reopened) and before.review and before.review.is_overruled:
+        # The person's word was on the work as it stood. What comes of the task now is read afresh.
+        plan.tasks[event.task] = plan.task(event.task).replace(review=None).to_data()
+        plan.reviews = plan.reviews.replace(subject="")
     plan.__dict__.update(_plan_changes(plan, fact, event.task))
     plan.last_event, plan.last_active = event.seq, event.at
 
@@ -70,7 +74,7 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
         case facts.Superseded():
             return {"work": None}
         case facts.Skipped():
-            return {**_AT_REST, "state": "skipped", "reason": fact.reason}
+            return {**_AT_REST, "state": "skipped", "reason": fact.reason, "review": None}
         case facts.Reopened():
             waivers = {} if fact.waived is None else {"waived": fact.waived, "waived_debts": ()}
             work = {"work": None, "proof": task.proof.replace(witnesses=())} if fact.is_work_gone else {}
@@ -144,6 +148,7 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
         case facts.ReviewDue():
             return {"review_due": fact.to_data()}
         case facts.ReviewEnded():
+            _forget_what_was_met(plan)
             return {"reviews": _after_review(plan.reviews, fact)}
         case facts.Completed():
             return {"state": "complete", "totals": fact.totals, "review_due": None}
@@ -184,7 +189,9 @@ def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
 def _assess(plan: Progress, fact: facts.Assessed) -> dict[str, Any]:
     earlier = plan.fresh if fact.fingerprint == plan.code else {}
     standing = {command: exited_0 for command, exited_0 in earlier.items() if command not in fact.old}
+    reviews = {"reviews": plan.reviews.replace(is_outdated=fact.fingerprint != plan.reviews.fingerprint)}
     return {
+        **(reviews if plan.reviews.by else {}),
         "code": fact.fingerprint,
         "fresh": {**standing, **fact.fresh} if fact.fingerprint else {},
         "old": {command: number for command, number in {**plan.old, **fact.old}.items() if number},
@@ -198,12 +205,20 @@ def _after_review(before: Reviews, fact: facts.ReviewEnded) -> Reviews:
     return Reviews(
         by=fact.by,
         subject=fact.subject,
+        fingerprint=fact.fingerprint,
         failure=fact.failure,
         rounds=before.rounds + fact.is_round,
         seconds=round(before.seconds + fact.seconds, 1),
         dollars=round(before.dollars + fact.dollars, 4),
         tokens=before.tokens + fact.tokens,
     )
+
+
+def _forget_what_was_met(plan: Progress) -> None:
+    """It was said of other code. The new verdicts follow."""
+    for key in [key for key, data in plan.tasks.items() if "review" in data]:
+        if (task := plan.task(key)).review and task.review.verdict == "met":
+            plan.tasks[key] = task.replace(review=None).to_data()
 
 
 def _use_up_witnesses(plan: Progress, fact: facts.Finished) -> None:

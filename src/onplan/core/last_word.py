@@ -30,8 +30,8 @@ def last_word(standing: Standing) -> list[str]:
     return [*lines, *limits_of(standing)]
 
 
-def review_lines(standing: Standing) -> list[str]:
-    """What the reviewer found and what it cost, then each objection that stands."""
+def review_lines(standing: Standing, fingerprint: str = "") -> list[str]:
+    """What the reviewer found and what it cost, then each objection that stands. `fingerprint` is of the code now."""
     reviews = standing.progress.reviews
     if not reviews.by:
         why = "no host that can review did the work" if standing.contract.reviewer else "it was off at approval"
@@ -47,14 +47,20 @@ def review_lines(standing: Standing) -> list[str]:
         else ""
     )
     cost = f"It took {reviews.seconds:.0f} s{money}."
-    found = f"{count(met, 'task')} met" + (f", {len(tasks) - met} not" if len(tasks) > met else "")
+    objected = [(name, task.objection) for name, task in tasks.items() if task.objection]
+    others = {"not": len(objected), "overruled by a person": len(tasks) - met - len(objected)}
+    found = ", ".join([f"{count(met, 'task')} met", *(f"{number} {how}" for how, number in others.items() if number)])
+    is_outdated = fingerprint != reviews.fingerprint if fingerprint else reviews.is_outdated
+    since = " The code has changed since." if is_outdated else ""
     sent_back = f", after {count(reviews.rounds, 'round')} of objections" if reviews.rounds else ""
-    lines = [f"Review by {reviews.by}: {found}{sent_back}. {cost}"]
+    lines = [f"Review by {reviews.by}: {found}{sent_back}. {cost}{since}"]
     if reviews.failure:
-        earlier = f" Of what it did read: {found}." if tasks else ""
-        lines = [f"Not reviewed by {reviews.by}: {line(reviews.failure, 400)}.{earlier} {cost}"]
-    objected = [(name, task.objection) for name, task in tasks.items() if task.objection][:_FLAGS_TOLD]
-    return [*lines, *(f"It objects to task {line(name)}: {quoted(text, 1500)}" for name, text in objected)]
+        earlier = f" What stands: {found}." if tasks else ""
+        lines = [f"Not reviewed by {reviews.by}: {line(reviews.failure, 800)}.{earlier} {cost}"]
+    return [
+        *lines,
+        *(f"It objects to task {line(name)}: {quoted(text, 1500)}" for name, text in objected[:_FLAGS_TOLD]),
+    ]
 
 
 def totals_text(totals: Totals) -> str:

@@ -73,6 +73,8 @@ class Reviews(Record):
 
     by: str = ""
     subject: str = ""  # a digest of the code and the explanations that it read
+    fingerprint: str = ""  # of that code
+    is_outdated: bool = False  # checks have since run on other code
     failure: str = ""  # why some or all of the work was not reviewed
     rounds: int = 0  # that ended with an objection
     seconds: float = 0

@@ -120,9 +120,9 @@ def _parts(tasks: Sequence[TaskFacts], diffs: Mapping[str, str]) -> list[Part]:
 
 def _pieces(path: str, diff: str) -> Iterator[str]:
     text, most = _quoted(diff), PART_CHARACTERS // 2
-    heading, start = f"## {line(path, 1000)}", 0
+    name, start = line(path, 1000), 0
     while start < len(text):
         end = len(text) if len(text) - start <= most else text.rfind("\n", start + 1, start + most) + 1 or start + most
         margin = "" if text[start - 1 : start] in ("", "\n") or not start else "| "
-        yield f"{heading}{', continued' if start else ''}\n{margin}{text[start:end].rstrip()}"
+        yield f"## A file{', continued' if start else ''}\n| {name}\n{margin}{text[start:end].rstrip()}"
         start = end

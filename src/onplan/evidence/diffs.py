@@ -8,7 +8,7 @@ from onplan.evidence.snapshots.names import is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from onplan.evidence.change import Change, ChangedFile
 
@@ -17,14 +17,14 @@ _MOST_COMPARED = 20_000  # lines, once the common start and end are set aside; c
 _GENERATED = (".lock", "-lock.json", "-lock.yaml", "go.sum", ".min.js", ".min.css", ".map")
 
 
-def diffs_of(change: Change) -> dict[str, str]:
+def diffs_of(change: Change, scrub: Callable[[str], str]) -> dict[str, str]:
     """By path. Of a file that is not shown, it says why."""
     shown = [file.path for file in change.files if not is_secret(file.path) and not file.path.endswith(_GENERATED)]
     before, after = change.before.read(shown), change.after.read(shown)
-    return {file.path: _diff(file, before.get(file.path), after.get(file.path)) for file in change.files}
+    return {file.path: _diff(file, before.get(file.path), after.get(file.path), scrub) for file in change.files}
 
 
-def _diff(file: ChangedFile, before: bytes | None, after: bytes | None) -> str:
+def _diff(file: ChangedFile, before: bytes | None, after: bytes | None, scrub: Callable[[str], str]) -> str:
     fate = "new" if not file.before else "removed" if not file.after else "changed"
     if is_secret(file.path):
         return f"({fate}; not shown, since it is named like a secret)"
@@ -35,7 +35,8 @@ def _diff(file: ChangedFile, before: bytes | None, after: bytes | None) -> str:
     if file.before and before is None:
         fate = f"{fate}; what it held before is not known"
     old, new = (
-        (each or b"").decode(errors="replace").replace("\r\n", "\n").removesuffix("\n") for each in (before, after)
+        scrub((each or b"").decode(errors="replace").replace("\r\n", "\n")).removesuffix("\n")
+        for each in (before, after)
     )
     return "\n".join([f"({fate})", *_lines(old.split("\n") if old else [], new.split("\n") if new else [])])
 

@@ -85,13 +85,13 @@ def _said(
     log: str,
     seconds: float,
 ) -> Said:
-    env = {**env, "PWD": folder}
+    env, logged = {**env, "PWD": folder}, os.path.getsize(log) if os.path.exists(log) else 0
     ended, answer = headless.launch(command, read, brief=feed, folder=folder, env=env, log=log, timeout=seconds)
     failure = ""
     if ended.how != "exited":
         failure = "it ran out of time"
     elif ended.status or answer.error:
-        last = line(end_of(log, 2000).strip().rpartition("\n")[2], 200)
+        last = line(end_of(log, min(2000, os.path.getsize(log) - logged)).strip().rpartition("\n")[2], 200)
         failure = line(answer.error, 300) or f"it exited {ended.status}{f' ({last})' if last else ''}"
     return Said(answer.message, failure, ended.seconds, answer.cost, answer.tokens)
 

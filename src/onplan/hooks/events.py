@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import time
+
 from onplan.core.actor import Actor
 from onplan.core.session import REVIEWING_HOSTS
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project.memos import HEARTBEATS, PROPOSED
+from onplan.project.memos import FINISHING, HEARTBEATS, PROPOSED
 from onplan.wiring import WiredProject
 
 TYPE_CHECKING = False
@@ -87,6 +89,8 @@ def _in_passing(project: Project, event: HookEvent, reply: Reply) -> Reply:
     if session and is_at_work and session.host != event.host and event.host in REVIEWING_HOSTS:
         with project.ledger as ledger:
             ledger.save_session(ledger.session(event.session).replace(host=event.host))
+    if session and is_at_work and not session.plan and event.host in REVIEWING_HOSTS and "done" in event.command:
+        FINISHING.set(project, (event.host, time.time()))
     if not session or not session.plan:
         return Reply()
     if HEARTBEATS.get(project, session.plan):

@@ -85,7 +85,10 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
         task.failed_check in standing.contract.plan.checks and task.failed_check not in standing.tasks[index].checks
     )
     waives = ["plan_checks"] if is_plans else ["checks"] if has_failed else []
-    seen = [] if is_review else flagging.raised_in(gather.span_of(checker, [index]))
+    span = None if is_review else gather.span_of(checker, [index])
+    if span and task.objection and not (has_failed or span.changed or span.since_start):
+        is_review = True  # it was sent back on the reviewer's word alone, and its evidence stands
+    seen = flagging.raised_in(span) if span and not is_review else []
     flags = [*task.proof.flags, *seen]
     claims.reopen_if_thrown_away(project, standing, index)
     accepted = Accepted(waives=waives, reason=reason, flags=list(map(flag_text, flags)), objection=task.objection)

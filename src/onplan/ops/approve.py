@@ -9,7 +9,7 @@ from onplan.core.text import count, line
 from onplan.ops.closing import conclude
 from onplan.ops.outcome import Outcome
 from onplan.ops.proposal import BY_PERSON, CHOICES, Choices, Proposal
-from onplan.project import binding, reading, selection, work
+from onplan.project import binding, host_variables, reading, selection, work
 from onplan.project.code import Code
 from onplan.system.branches import branch_of
 
@@ -102,3 +102,5 @@ def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
         skipped=skipped,
     )
     project.record(progress.id, approved)
+    if contract.reviewer:
+        host_variables.pin(project, progress.id)

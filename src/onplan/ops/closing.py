@@ -10,6 +10,7 @@ from onplan.ops import gather, telling
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import baseline, claims, reading
 from onplan.project.checker import Checker
+from onplan.project.hosts_seen import callers_host, plans_host
 from onplan.project.marking import write_marks
 from onplan.project.protection import require_protected
 from onplan.project.unmerged import unmerged
@@ -61,7 +62,9 @@ def close_if_finished(
             reopened = Reopened(reason=f"at closing, {telling.headline(failed)}", failed_check=failed.check.command)
             project.record(standing.id, reopened, standing.keys[index])
     if not verdict.is_refused:
-        return review_and_complete(checker, standing, totals, said, host=host, may_wait=run_checks)
+        return review_and_complete(
+            checker, standing, totals, said, host=host, may_wait=run_checks, may_check=run_checks
+        )
     write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in verdict.reopened})
     raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
 
@@ -74,37 +77,41 @@ def review_and_complete(
     *,
     host: Host | None = None,
     may_wait: bool = True,
+    may_check: bool = True,
 ) -> Standing:
-    """For a plan whose checks have passed. Unless the caller `may_wait` for a reviewer, none is started."""
+    """For a plan whose checks have passed. Unless the caller `may_wait` for a reviewer, none is started.
+
+    Code that changes under the reviewer is judged again, once: a project that never holds still must still end.
+    """
     project, reviewer = checker.project, judged.contract.reviewer
     checker.follow(standing := reading.load(project, judged.progress))
-    if (
-        not reviewer
-        or standing.progress.moves != judged.progress.moves
-        or not standing.is_enforced
-        or standing.amendment
-    ):
-        return _complete(checker, judged, totals)
-    hooked = next((each.host for each in project.ledger.sessions(standing.id) if each.host), "")
-    if not (reviewer.command or reviewer.host or host or hooked):
+    if standing.progress.moves != judged.progress.moves or not standing.is_enforced or standing.amendment:
+        return standing
+    seen = reviewer and (callers_host(project) or plans_host(project, standing.id))
+    has_reader = reviewer and (reviewer.command or reviewer.host or host or seen)
+    if not has_reader and not standing.progress.reviews.by:
         return _complete(checker, judged, totals)
     from onplan.core.verdict.review import to_review
     from onplan.evidence.reviewer import Host
     from onplan.ops import reviewing
 
-    if standing.progress.reviews.subject == reviewing.subject_now(checker):
-        failed = standing.progress.reviews.failure
-        unanswered = [at for at in to_review(standing) if standing.task_progress(at).objection and not failed]
-        standing = reviewing.send_back(checker, unanswered)
+    earlier = standing.progress.reviews
+    if earlier.subject == reviewing.subject_now(checker):
+        standing = reviewing.dispute_unanswered(checker)
     elif not to_review(standing):
         return _complete(checker, judged, totals)
-    elif not reviewer.command and not host and hooked:  # the agent's shell may be a sandbox, and is its own to spoil
-        return _await_review(checker, judged, reviewer.host or hooked, totals)
+    elif not reviewer or not has_reader:
+        reviewing.record_outdated(checker)
+    elif not reviewer.command and not host and seen and (callers_host(project) or not may_wait):
+        # The agent's shell may be a sandbox, and is its own to spoil.
+        return _await_review(checker, judged, reviewer.host or seen, totals)
     elif not may_wait:
         return standing
     else:
-        named = host if host and reviewer.host in ("", host.name) else Host(reviewer.host)
+        named = host if host and reviewer.host in ("", host.name) else Host(reviewer.host or seen or "")
         standing = reviewing.hold_review(checker, reviewer.command or named, reviewer)
+        if not standing.remaining and standing.progress.reviews.failure == reviewing.MOVED != earlier.failure:
+            return close_if_finished(checker, said, run_checks=may_check, host=host)
     if objected := [index for index, state in enumerate(standing.states) if state == "pending"]:
         raise ObjectionError(f"{said}\n{telling.objections(standing, objected)}".strip())
     return standing if standing.remaining else _complete(checker, judged, totals)
@@ -127,7 +134,7 @@ def review_if_due(checker: Checker, host: Host) -> Standing:
     due = ReviewDue.from_data(dict(standing.progress.review_due or {}))
     if due.fingerprint != (now.fingerprint if now else ""):
         return standing
-    return review_and_complete(checker, standing, due.totals, host=host)
+    return review_and_complete(checker, standing, due.totals, host=host, may_check=False)
 
 
 def _complete(checker: Checker, standing: Standing, totals: Totals) -> Standing:

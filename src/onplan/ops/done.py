@@ -155,6 +155,7 @@ def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gath
     is_unanswered = span.changed is not None and not (
         span.changed or span.since_start or span.has_findings or explanation
     )
+    is_unanswered = is_unanswered and bool(checker.standing.contract.reviewer)
     if is_unanswered and (objected := [at for at in claimed if checker.standing.task_progress(at).objection]):
         raise ObjectionError(f"nothing has changed. {telling.objections(checker.standing, objected)}")
     scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())

@@ -50,7 +50,9 @@ def assignment(standing: Standing, index: int) -> Assignment:
         text=task.text,
         checks=task.checks if standing.approved else [],
         limits=constraints(standing, index) if standing.approved else "",
-        reopened=quoted(progress.reason, 2000) if progress.objection else progress.reason,
+        reopened=quoted(progress.reason or f"the reviewer objects: {progress.objection}", 2000)
+        if progress.objection
+        else progress.reason,
     )
 
 

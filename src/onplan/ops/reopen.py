@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 
 def reopen(project: Project, task: str, reason: str = "", *, plan: str | None = None) -> Outcome:
-    """An agent may reopen a task to redo it, but may not undo a person's decision or a guard's block."""
+    """An agent may reopen a task to redo it, but may not undo a person's decision, a guard's block or a dispute."""
     standing = selection.current(project, plan)
     index = standing.find(task)
     key, name = standing.keys[index], word(standing.tasks[index].id)
     with project.ledger:
         standing = claims.reload(project, binding.enter(project, standing))
         state, progress = standing.states[index], standing.progress.task(key)
-        if state in ("skipped", "blocked") or progress.start_code or standing.progress.state == "complete":
+        is_persons = state in ("skipped", "blocked") or (state == "pending_verification" and progress.objection)
+        if is_persons or progress.start_code or standing.progress.state == "complete":
             project.require_person("reopen")
         takes_back = not project.actor.is_agent and bool(progress.waived or progress.waived_debts)
         if takes_back or {state, progress.state} != {"pending"}:

@@ -10,11 +10,14 @@ from onplan.core.contract import Reviewer
 from onplan.core.errors import ObjectionError, RefusedError
 from onplan.core.last_word import review_lines
 from onplan.core.record import Record
+from onplan.core.session import REVIEWING_HOSTS
 from onplan.core.verdict.review import to_review
 from onplan.evidence.reviewer import Host
 from onplan.ops import closing, reviewing
 from onplan.project import binding, reading, selection
 from onplan.project.checker import Checker
+from onplan.project.code import Code
+from onplan.project.hosts_seen import plans_host
 from onplan.project.project import Project
 from onplan.project.unmerged import unmerged
 
@@ -30,7 +33,7 @@ class TaskReview(Record):
 
 class ReviewResult(Record):
     plan: str
-    ok: bool  # all was reviewed, and no objection stands
+    ok: bool  # all was reviewed as it is now, and no objection stands
     tasks: Sequence[TaskReview]
     summary: Sequence[str]
 
@@ -44,18 +47,22 @@ def review(project: Project, plan: str | None = None, *, host: str | None = None
         with Checker(project, standing, show) as checker, suppress(ObjectionError):
             _review_now(checker, host)
     standing = reading.load(project, standing.progress)
+    now = Code(project, standing.progress).take()
     tasks = [(task.id, standing.task_progress(index)) for index, task in enumerate(standing.tasks)]
     reviews = standing.progress.reviews
     waits = "The review starts when you end your turn." if standing.awaits_review else "There has been no review yet."
     return ReviewResult(
         plan=standing.id,
-        ok=bool(reviews.by) and not reviews.failure and not any(task.objection for _, task in tasks),
+        ok=bool(reviews.by)
+        and not reviews.failure
+        and (now.fingerprint if now else "") == reviews.fingerprint
+        and not any(task.objection for _, task in tasks),
         tasks=[
             TaskReview(id=name, verdict=each.review.verdict, reason=each.review.reason)
             for name, each in tasks
             if each.review
         ],
-        summary=review_lines(standing) or [waits],
+        summary=review_lines(standing, now.fingerprint if now else "") or [waits],
     )
 
 
@@ -75,7 +82,7 @@ def _review_now(checker: Checker, host: str | None) -> None:
         return
     if not to_review(standing):
         raise RefusedError("no task has been finished since the approval, so there is nothing to review")
-    hooked = next((each.host for each in project.ledger.sessions(standing.id) if each.host), "")
+    hooked = plans_host(project, standing.id) or (reviews.by if reviews.by in REVIEWING_HOSTS else "")
     name = host or reviewer.host or (hooked if standing.contract.reviewer else "")
     if not name and not reviewer.command:
         raise RefusedError(

@@ -11,22 +11,25 @@ from onplan.core import facts, review_brief
 from onplan.core.contract import Reviewer
 from onplan.core.last_word import flag_text, limits_of
 from onplan.core.review_brief import TaskFacts
-from onplan.core.text import some
+from onplan.core.text import line, quoted, some
 from onplan.core.verdict import review
 from onplan.evidence import private
 from onplan.evidence.diffs import diffs_of
 from onplan.evidence.reviewer import Host, Said, Setting, ask
-from onplan.project import claims, reading
+from onplan.project import claims, host_variables, reading
 from onplan.project.checker import Checker
 from onplan.project.credit import own_change
 from onplan.project.marking import write_marks
 from onplan.project.memos import Memo
-from onplan.project.privacy import scrubber
+from onplan.project.privacy import Scrub, scrubber
 from onplan.store.approvals import state_folder
 
 if TYPE_CHECKING:
     from onplan.core.standing import Standing
 
+MOVED = "the code changed while it was being read"
+_CUT_OFF = "it was cut off twice, by Escape or by a hook's time limit; `onplan review` holds one now"
+_REDIRECTED = "`env` in the project's .claude settings has changed since the approval; `onplan review` holds one now"
 _MOST_BEGUN = 2
 _LEAST_SECONDS, _LEAST_DOLLARS = 1, 0.001
 # By plan: the subject of a review that was begun and has not ended, and how often.
@@ -44,21 +47,31 @@ def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
     earlier, begun = _BEGUN.get(project, standing.id) or ("", 0)
     begun = begun if earlier == subject else 0
     _BEGUN.set(project, (subject, begun + 1), standing.id)
-    if begun >= _MOST_BEGUN:
-        verdicts, total = (
-            dict[str, facts.Reviewed](),
-            Said(failure="it was cut off twice; `onplan install` gives it time"),
-        )
-    else:
+    verdicts, total = dict[str, facts.Reviewed](), Said(failure=_CUT_OFF if begun >= _MOST_BEGUN else "")
+    if isinstance(by, Host) and host_variables.have_changed(project, standing.id):
+        total = Said(failure=_REDIRECTED)
+    if not total.failure:
         verdicts, total = _ask_in_parts(checker, by, limits)
+        checker.forget_look()
+        if checker.look_again(only_by_products=True):
+            verdicts = {name: each for name, each in verdicts.items() if each.verdict == "not_met"}
+            total = replace(total, failure=total.failure or MOVED)
+        else:
+            subject = subject_now(checker)  # files that the reviewer itself wrote are no new work
     ids = {standing.tasks[index].id: index for index in review.to_review(standing)}
+    doubts = [
+        f"task {line(name)}: {quoted(each.reason, 300)}" for name, each in verdicts.items() if not review.counts(each)
+    ]
+    verdicts = {name: each for name, each in verdicts.items() if review.counts(each)}
     if not total.failure and (unjudged := [name for name in ids if name not in verdicts]):
         what = f"task {some(unjudged)}" if verdicts else "any task"
-        total = replace(total, failure=f"its answer held no usable verdict on {what}")
+        more = f"with no file and line, it doubts {some(doubts, 2)}" if doubts else f"see {_log_of(checker)}"
+        total = replace(total, failure=f"its answer held no usable verdict on {what}; {more}")
     objected = [ids[name] for name, verdict in verdicts.items() if verdict.verdict == "not_met"]
     ended = facts.ReviewEnded(
         by=by.name if isinstance(by, Host) else "your command",
         subject=subject,
+        fingerprint=checker.now.fingerprint if checker.now else "",
         failure=scrubber(project)(total.failure),
         is_round=bool(objected) and not standing.remaining,
         seconds=total.seconds,
@@ -72,17 +85,30 @@ def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
         project.record(standing.id, ended)
         for name, verdict in verdicts.items():
             project.record(standing.id, verdict, standing.keys[ids[name]])
-    return send_back(checker, objected)
+    return _send_back(checker, objected)
 
 
-def send_back(checker: Checker, objected: Sequence[int]) -> Standing:
+def dispute_unanswered(checker: Checker) -> Standing:
+    """Work was handed in again with the code and explanations that the reviewer has already objected to."""
+    standing = checker.standing
+    objected = [at for at in review.to_review(standing) if standing.task_progress(at).objection]
+    return _send_back(checker, [] if standing.progress.reviews.failure else objected, is_final=True)
+
+
+def record_outdated(checker: Checker) -> None:
+    failure = "the code has changed since it was read, and no reviewer is on now"
+    ended = facts.ReviewEnded(by=checker.standing.progress.reviews.by, subject=subject_now(checker), failure=failure)
+    checker.project.record(checker.standing.id, ended)
+
+
+def _send_back(checker: Checker, objected: Sequence[int], *, is_final: bool = False) -> Standing:
     """To the agent, or in the end to the person."""
     project = checker.project
     with project.ledger:
         standing = reading.load(project, checker.standing.progress)
         for index in objected:
             reason = f"the reviewer objects: {standing.task_progress(index).objection}"
-            is_for_person = review.is_for_the_person(standing, index)
+            is_for_person = is_final or review.is_for_the_person(standing, index)
             fact = facts.Disputed() if is_for_person else facts.Reopened(reason=reason, is_objection=True)
             project.record(standing.id, fact, standing.keys[index])
     checker.follow(write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in objected}))
@@ -92,13 +118,12 @@ def send_back(checker: Checker, objected: Sequence[int]) -> Standing:
 def _ask_in_parts(checker: Checker, by: Host | str, limits: Reviewer) -> tuple[dict[str, facts.Reviewed], Said]:
     """A task is met only if every part that holds it says so."""
     project, standing = checker.project, checker.standing
-    logs = private.make_folder(os.path.join(project.state_folder, "logs", standing.id))
     setting = Setting(
         tree=project.tree,
         folder=os.path.normpath(os.path.join(project.tree, standing.contract.folder)),
         private=os.path.join(state_folder(project.env), "reviews"),
         env=project.env,
-        log=os.path.join(logs, "review.log"),
+        log=_log_of(checker),
     )
     spent, total, unjudged = standing.progress.reviews, Said(), set[str]()
     verdicts: list[tuple[str, facts.Reviewed]] = []
@@ -106,7 +131,10 @@ def _ask_in_parts(checker: Checker, by: Host | str, limits: Reviewer) -> tuple[d
         seconds = limits.minutes * 60 - spent.seconds - total.seconds
         dollars = limits.dollars - spent.dollars - total.dollars
         if total.failure or seconds < _LEAST_SECONDS or dollars < _LEAST_DOLLARS:
-            said = Said(failure=f"it reached its limit of {limits.minutes:g} minutes or ${limits.dollars:g}")
+            option, limit = ("cost", limits.dollars) if dollars < _LEAST_DOLLARS else ("minutes", limits.minutes)
+            said = Said(
+                failure=f"it reached its limit; `onplan approve --review-{option} N` raises that from {limit:g}"
+            )
         else:
             with checker.busy(seconds, "the review"):
                 said = ask(by, brief, setting, seconds, dollars)
@@ -119,27 +147,32 @@ def _ask_in_parts(checker: Checker, by: Host | str, limits: Reviewer) -> tuple[d
     return {name: each for name, each in whole if each.verdict == "not_met" or name not in unjudged}, total
 
 
+def _log_of(checker: Checker) -> str:
+    logs = private.make_folder(os.path.join(checker.project.state_folder, "logs", checker.standing.id))
+    return os.path.join(logs, "review.log")
+
+
 def _briefs(checker: Checker) -> Iterator[tuple[list[str], str]]:
     project, standing, scrub = checker.project, checker.standing, scrubber(checker.project, keeps_paths=True)
     own = own_change(checker.code, standing, checker.code.at_approval(), checker.look(), of_task=False)
-    diffs = {path: scrub(diff) for path, diff in diffs_of(own.change).items()} if own else {}
+    diffs = diffs_of(own.change, scrub) if own else {}
     source = project.ledger.blob(standing.contract.source).encode("latin-1")
     plan_text = reading.parse(source, standing.progress, standing.contract).text
-    tasks = [_facts_of(checker, index) for index in review.to_review(standing)]
+    tasks = [_facts_of(checker, index, scrub) for index in review.to_review(standing)]
     runs = (event.fact for event in project.ledger.latest_runs(standing.id))
-    results = [_result(run) for run in runs if isinstance(run, facts.Checked)]
+    results = [_result(run, scrub) for run in runs if isinstance(run, facts.Checked)]
     for ids, brief in review_brief.briefs(
         scrub(plan_text), tasks, diffs, [*results, *limits_of(standing)], project.tree
     ):
         yield ids, scrub(brief)
 
 
-def _result(run: facts.Checked) -> str:
+def _result(run: facts.Checked, scrub: Scrub) -> str:
     how = "passed" if run.passed else "fails only as it did at approval" if run.has_only_old_failures else "failed"
-    return f"`{run.command}` {how}: {' '.join(run.output.strip().splitlines()[-1:])[:200]}"
+    return f"`{run.command}` {how}: {' '.join(scrub(run.output).strip().splitlines()[-1:])[:200]}"
 
 
-def _facts_of(checker: Checker, index: int) -> TaskFacts:
+def _facts_of(checker: Checker, index: int, scrub: Scrub) -> TaskFacts:
     standing, ledger = checker.standing, checker.project.ledger
     key, task, progress = standing.keys[index], standing.tasks[index], standing.task_progress(index)
     finishes = (event.fact for event in ledger.events(standing.id, task=key, kinds=["done", "submitted"]))
@@ -151,4 +184,6 @@ def _facts_of(checker: Checker, index: int) -> TaskFacts:
     if progress.objection:
         said.append(f"An earlier reader objected: {progress.objection}")
         said.append(f"The agent has worked on it since{f', and replies: {progress.reply}' if progress.reply else '.'}")
-    return TaskFacts(id=task.id, text=task.text.strip() or task.title, facts=seen, said=said, files=files)
+    return TaskFacts(
+        id=task.id, text=scrub(task.text.strip() or task.title), facts=seen, said=[*map(scrub, said)], files=files
+    )

@@ -185,8 +185,11 @@ def _task_need(standing: Standing, index: int) -> Need:
         return Need(kind="blocked", task=task.id, text=progress.reason, command=command)
     if progress.objection:
         reply = f" The agent replies: {quoted(progress.reply, 600)}" if progress.reply else ""
-        text = f"review: the reviewer still objects: {quoted(progress.objection, 1500)}.{reply}"
+        text = f"the reviewer still objects: {quoted(progress.objection, 1500)}.{reply}"
         return Need(
-            kind="review", task=task.id, text=f"{text} To send it back: onplan reopen {word(task.id)}", command=command
+            kind="review",
+            task=task.id,
+            text=f"{text} To send it back: `onplan reopen {word(task.id)}`. To overrule it:",
+            command=command,
         )
     return Need(kind="review", task=task.id, text=f"review: {line(task.title)}", command=command)

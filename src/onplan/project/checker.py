@@ -96,7 +96,7 @@ class Checker:
         self._done.clear()
         self._is_looked_at, self.is_unchanged = False, True
 
-    def look_again(self, own: Collection[str] = ()) -> list[str]:
+    def look_again(self, own: Collection[str] = (), *, only_by_products: bool = False) -> list[str]:
         """After checks, the code that they altered. What they wrote is neither a task's change nor progress."""
         if self._is_looked_at:
             return []
@@ -107,7 +107,7 @@ class Checker:
             session = ledger.session(session_key(self.project.actor))
             if session.held_code == before.fingerprint:
                 ledger.save_session(session.replace(held_code=after.fingerprint))
-        if altered := self.code.note_written(before, after, own):
+        if altered := self.code.note_written(before, after, own, only_by_products=only_by_products):
             self._done.clear()
             self.is_unchanged = False
         return altered

@@ -95,7 +95,9 @@ class Code:
     def changed_paths(self, before: State | None, after: State | None) -> list[str] | None:
         return self.paths_of(self.change(before, after))
 
-    def note_written(self, before: State | None, after: State | None, own: Collection[str] = ()) -> list[str]:
+    def note_written(
+        self, before: State | None, after: State | None, own: Collection[str] = (), *, only_by_products: bool = False
+    ) -> list[str]:
         """Remembers what changed while checks ran, except in the agent's `own` files. Returns the code among it."""
         change = self.snapshots.change(before.snapshot, after.snapshot) if before and after else None
         if not change or not change.files:
@@ -107,7 +109,9 @@ class Code:
             new = (each.path for each in change.files if not each.before or known.get(each.path, ["", False])[1])
             by_products = {path for path in new if not language_name(path) and not config_kind(path)}
             written = {
-                each.path: [each.after, each.path in by_products] for each in change.files if each.path not in own
+                each.path: [each.after, each.path in by_products]
+                for each in change.files
+                if each.path not in own and (each.path in by_products or not only_by_products)
             }
             _WRITTEN.set(self._project, known | written, self._progress.id)
         return [each.path for each in change.files if each.path not in by_products]

@@ -87,6 +87,8 @@ class Heartbeat(Record):
 
 
 HEARTBEATS = record_memo("published:", Heartbeat)  # by plan, once it is published
+# The host whose hook last saw `done` in a session that no plan knows, and when.
+FINISHING: Memo[tuple[str, float]] = Memo("finishing", tuple)
 CHOSEN = Memo("chosen", str)  # the plan that commands mean: by linked worktree, and for the project
 
 

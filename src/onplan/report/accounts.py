@@ -162,12 +162,17 @@ class Accounts:
         return command in self.standing.progress.unstarted or bool(baseline and baseline.is_set_aside)
 
     def _finish(self, key: str) -> facts.Finished:
-        """The event that ended the work. A review's `done` only confirms its `submitted`."""
+        """The event that ended the work. A `done` may only confirm a `submitted`, or answer an objection."""
         since = self.approvals[0].seq if self.approvals else 0
-        events = self.events("done", "submitted", "reopened", key=key, newest=2, after=since)
-        is_confirmed = [event.kind for event in events] == ["submitted", "done"]
-        fact = events[0 if is_confirmed else -1].fact if events else None
-        return fact if isinstance(fact, facts.Finished) else facts.Finished()
+        events = self.events("done", "submitted", "reopened", key=key, newest=3, after=since)
+        match [event.fact for event in events]:
+            case [*_, facts.Submitted() as fact, facts.Done()]:
+                return fact
+            case [facts.Finished() as fact, facts.Reopened(is_objection=True), facts.Done(files=[])]:
+                return fact
+            case [*_, facts.Finished() as fact]:
+                return fact
+        return facts.Finished()
 
     def _reason(self, index: int) -> str:
         if self.grades[index] == "ticked":

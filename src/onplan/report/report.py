@@ -95,7 +95,7 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         checks=accounts.plan_checks(),
         totals=standing.progress.totals if standing.state == "complete" else None,
         owed=[debt.test or debt.command for debt in standing.progress.owed],
-        review="".join(review_lines(standing)[:1]),
+        review="".join(review_lines(standing, code.fingerprint if code else "")[:1]),
         limits=list(limits_of(standing)),
         waivers=_waivers(accounts),
         dropped=list(contract.dropped),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
+from itertools import islice
 
 from onplan.core.facts import Reviewed
 from onplan.core.hashing import canonical, digest
@@ -12,7 +14,7 @@ from onplan.core.verdict.due import finished_here
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Iterator
 
     from onplan.core.standing import Standing
 
@@ -38,7 +40,11 @@ ANSWER_SCHEMA = {
 }
 _ROUNDS = 2
 _REASON_BYTES = 1500
-_A_PLACE = r"(?i)[^\s:]*[^\W\d][^\s:]*:\d|\w\.\w+\W{1,3}(?:at |on |in )?(?:lines? |L)\d|\blines? \d[\d -]* (?:of|in) \S"
+_MOST_STARTS = 200
+_A_PLACE = (
+    r"(?i)(?<!localhost)(?<=[^\s:\d]):\d|\w\.[a-z]\w{0,9}(?::\s?|\W{1,3}L)\d"
+    r"|(?:\w\.[a-z]\w{0,9}|file)\W{1,3}(?:at |on |in )?lines? \d|\blines? \d[\d -]{0,30} (?:of|in) \S"
+)
 
 
 def to_review(standing: Standing) -> list[int]:
@@ -58,27 +64,35 @@ def subject_of(standing: Standing, fingerprint: str) -> str:
 
 
 def read_answer(text: str, asked: Collection[str]) -> dict[str, Reviewed]:
-    """By task id. An objection that names no file and line is a matter of taste, and is left out."""
-    fenced = re.fullmatch(r"(?s)\s*```(?:json)?\s*(.*?)\s*```\s*", text)
-    try:
-        answer = json.loads(fenced[1] if fenced else text)
-    except (ValueError, RecursionError):
-        return {}
-    entries = answer.get("tasks") if isinstance(answer, dict) else None
+    """By task id. The JSON may stand among prose, if it begins a line: quoted data never does."""
     found = []
-    for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, dict) and str(entry.get("id")) in asked:
-            verdict, reason = entry.get("verdict"), line(str(entry.get("reason") or ""), _REASON_BYTES)
-            if verdict == "met" or (verdict == "not_met" and re.search(_A_PLACE, reason)):
-                found.append((str(entry["id"]), Reviewed(verdict=verdict, reason=reason)))
+    for entry in (entry for entries in _lists_of_tasks(text) for entry in entries if isinstance(entry, dict)):
+        name, verdict = str(entry.get("id")), str(entry.get("verdict")).lower().replace(" ", "_")
+        name = name if name in asked else re.sub(r"(?i)^task ", "", name)
+        if name in asked and verdict in ("met", "not_met"):
+            reason = line(str(entry.get("reason") or ""), _REASON_BYTES)
+            found.append((name, Reviewed(verdict="met" if verdict == "met" else "not_met", reason=reason)))
     return merged(found)
+
+
+def _lists_of_tasks(text: str) -> Iterator[list[object]]:
+    for start in islice(re.finditer(r"(?m)^[ \t]*(?:```(?:json)? ?)?(?=\{)", text), _MOST_STARTS):
+        with suppress(ValueError, RecursionError):
+            if isinstance(entries := json.JSONDecoder().raw_decode(text, start.end())[0].get("tasks"), list):
+                yield entries
+
+
+def counts(verdict: Reviewed) -> bool:
+    """An objection that names no file and line may be a matter of taste. It is no approval either."""
+    return verdict.verdict == "met" or bool(re.search(_A_PLACE, verdict.reason))
 
 
 def merged(verdicts: Iterable[tuple[str, Reviewed]]) -> dict[str, Reviewed]:
     """An objection to any part of a task is one to the task."""
     found: dict[str, Reviewed] = {}
     for name, verdict in verdicts:
-        if name not in found or found[name].verdict == "met":
+        earlier = found.get(name)
+        if not earlier or (verdict.verdict == "not_met" and (earlier.verdict == "met" or not counts(earlier))):
             found[name] = verdict
     return found
 
