@@ -99,6 +99,18 @@ def test_a_new_file_does_not_make_up_for_work_that_was_thrown_away(app):
     assert app.states() == ["pending", "done", "pending"]
 
 
+@pytest.mark.parametrize("explained", [(), ("--explain", "It broke the lid.")])
+def test_a_task_may_be_mended_by_undoing_the_one_that_broke_it(scratch, explained):
+    plan = "- [ ] Fit a lid\n  **Check:** `test -f lid && ! test -f dent`\n- [ ] Test it hard\n"
+    scratch.write({"plan.md": plan}).commit().run("approve", "plan.md", "-y")
+    scratch.change("lid").run("done", 1, "-m", "x")
+    scratch.change("dent").run("done", 2, "-m", "x", status=1)
+    scratch.sh("rm dent")
+    said = scratch.run("done", 1, "-m", "x", *explained)
+    assert scratch.states() == ["done", "done" if explained else "pending"]
+    assert ("undone to mend task 1" in said and "It broke the lid." in said) == bool(explained)
+
+
 def test_a_task_whose_change_was_rightly_undone_can_be_finished_again(scratch):
     scratch.write({"plan.md": "- [ ] Add a debug print\n- [ ] Rest\n"}).commit().run("approve", "plan.md", "-y")
     scratch.change().run("done", 1, "-m", "x")

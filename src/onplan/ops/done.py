@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from onplan.core.errors import ObjectionError, RefusedError, TransientBlockError
-from onplan.core.facts import Done, Noted, Submitted, Superseded
+from onplan.core.facts import Done, Noted, Submitted
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.record import Record
 from onplan.core.text import line
 from onplan.core.verdict.grading import evidence_of
 from onplan.core.verdict.judge import judge
-from onplan.ops import closing, gather, scope, telling
+from onplan.ops import closing, gather, scope, telling, undoing
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import baseline, binding, claims, journal, reading, selection, work
@@ -191,8 +191,7 @@ def commit(checker: Checker, proved: Proved) -> None:
     seen = now if checker.is_unchanged else proved.span.after  # what changed while the checks ran is still to be read
     checker.record(verdict, gathered.outcomes, with_debts=True)
     baseline.remember_passing(checker, gathered.outcomes)
-    for key in _superseded(checker, proved):
-        project.record(standing.id, Superseded(), key)
+    undoing.record_what_was_meant(checker, gathered, proved.span)
     for index in gathered.claimed:
         task = standing.task_progress(index).replace(proof=verdict.proofs[index])
         evidence = evidence_of(task, standing.keys[index], verdict.owed)
@@ -210,20 +209,6 @@ def commit(checker: Checker, proved: Proved) -> None:
             work=work.sample(project, change.files) if change and proved.span.stays_here else None,
         )
         record_finish(project, standing, index, fact)
-
-
-def _superseded(checker: Checker, proved: Proved) -> list[str]:
-    """The earlier tasks whose files this change has moved, or was asked to remove. Their ticks must still stand."""
-    project, standing = checker.project, checker.standing
-    if not (gone := work.absent(project, standing.progress, standing.keys)):
-        return []
-    whole = checker.code.change(proved.span.before, proved.span.after)
-    files = whole.files if whole else ()
-    has_moved = not {file.before for file in files if not file.after}.isdisjoint(file.after for file in files)
-    if not has_moved and not any(work.may_take_files_away(standing.tasks[at].text) for at in proved.gathered.claimed):
-        return []
-    stay = (key for key, state in zip(standing.keys, standing.states, strict=True) if state == "done")
-    return [key for key in stay if key in gone and key not in standing.elsewhere]
 
 
 def record_finish(project: Project, standing: Standing, index: int, fact: Finished) -> None:

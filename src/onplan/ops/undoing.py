@@ -1,0 +1,39 @@
+"""A task whose change takes an earlier task's work away. Unless that was meant, the earlier one is open again."""
+
+from __future__ import annotations
+
+from onplan.core.facts import Rechecked, Superseded
+from onplan.core.findings import Finding
+from onplan.core.text import some
+from onplan.project import work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onplan.core.verdict.judge import Gathered
+    from onplan.ops.gather import Span
+    from onplan.project.checker import Checker
+
+
+def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> None:
+    """Work that was moved or asked to be removed stays done. So does, with a flag, what was undone to mend a task."""
+    project, standing = checker.project, checker.standing
+    if not (gone := work.absent(project, standing.progress, standing.keys)):
+        return
+    whole = checker.code.change(span.before, span.after)
+    files = whole.files if whole else ()
+    has_moved = not {file.before for file in files if not file.after}.isdisjoint(file.after for file in files)
+    is_asked = has_moved or any(work.may_take_files_away(standing.tasks[at].text) for at in gathered.claimed)
+    tasks = ((standing.tasks[at].id, standing.task_progress(at)) for at in gathered.claimed)
+    mended = [name for name, task in tasks if task.finished_before and task.failed_check and gathered.explanation]
+    for key, state in zip(standing.keys, standing.states, strict=True):
+        if key not in gone or key in standing.elsewhere or state != "done":
+            continue
+        if is_asked:
+            project.record(standing.id, Superseded(), key)
+        elif mended and gone[key].before.keys() <= {file.path for file in files}:
+            text = f"its change was undone to mend task {some(mended)}"
+            flag = Finding(kind="no_change", text=text, subject=key, explanation=gathered.explanation)
+            proof = standing.progress.task(key).proof
+            proof = proof.replace(witnesses=(), flags=[*proof.flags, flag])
+            project.record(standing.id, Rechecked(proof=proof, evidence="unverified"), key)
+            project.record(standing.id, Superseded(), key)
