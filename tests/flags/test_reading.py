@@ -97,7 +97,8 @@ def test_a_change_that_needs_no_parser_imports_none(scratch, files):
 @pytest.mark.parametrize(
     "path",
     "tests/helpers.py conftest.py pkg/test_a.py a_test.go pkg/testdata/in.json src/a.spec.tsx src/__mocks__/fs.js "
-    "src/__snapshots__/a.snap spec/spec_helper.rb crates/a/tests/it.rs src/a/tests.rs vitest.setup.ts a.bats".split(),
+    "src/__snapshots__/a.snap spec/spec_helper.rb crates/a/tests/it.rs src/a/tests.rs vitest.setup.ts a.bats "
+    "src/__fixtures/cases.json pkg/_fixtures/in.txt src/__testfixtures__/a.js".split(),
 )
 def test_what_serves_only_tests_is_a_test_path(path):
     assert is_test_path(path)

@@ -26,9 +26,11 @@ _SAMPLE_FOLDERS = frozenset(
     "testdata test-data test_data fixtures __fixtures__ __snapshots__ snapshots templates".split()
 )
 _TEST_FOLDERS = frozenset(
-    "test tests __tests__ __test__ spec e2e cypress testdata __fixtures__ __snapshots__ __mocks__ unittests "
+    "test tests spec e2e cypress testdata testcases testfixtures unittests "
     "testutil testutils testhelper testhelpers testsuite".split()
 )
+# Only underscores, however many, set these apart from the product.
+_MARKED_TEST_FOLDERS = _TEST_FOLDERS | {"fixture", "fixtures", "snapshots", "mock", "mocks", "specs"}
 _TOP_TEST_FOLDERS = ("testing", "fixtures", "t")  # deeper down, these are as often part of the product
 _TEST_FOLDER_STARTS = ("test_", "test-", "tests_", "tests-", "e2e-", "e2e_")
 _TEST_FOLDER_ENDS = ("_test", "-test", "_tests", "-tests", ".tests", ".test", "-e2e", "_e2e", "-snapshots")
@@ -91,7 +93,10 @@ def is_test_path(path: str) -> bool:
     if folders and folders[0] in _TOP_TEST_FOLDERS:
         return True
     return any(
-        folder in _TEST_FOLDERS or folder.startswith(_TEST_FOLDER_STARTS) or folder.endswith(_TEST_FOLDER_ENDS)
+        folder in _TEST_FOLDERS
+        or (folder.startswith("_") and folder.strip("_") in _MARKED_TEST_FOLDERS)
+        or folder.startswith(_TEST_FOLDER_STARTS)
+        or folder.endswith(_TEST_FOLDER_ENDS)
         for folder in map(str.lower, folders)
     )
 
