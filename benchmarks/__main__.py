@@ -99,12 +99,8 @@ class Bench:
         return peers.planning_with_files_session(self.watch, self.sample(tasks), direct=direct)
 
     def repository(self):
-        sample, git = self.sample(10), shutil.which("git")
-        for n in range(FILES):
-            (path := sample.root / f"src/m{n // 100}/f{n}.py").parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"value = {n}\n")
-        settle = "git add -A && git -c gc.auto=0 commit -qm files && sleep 2 && git status -s"
-        settle += " && echo changed >> src/m1/f100.py"
+        sample, git = projects.build(next(self._folders), 10, files=FILES), shutil.which("git")
+        settle = "sleep 2 && git status -s && echo changed >> src/m1/f100.py"
         subprocess.run(settle, shell=True, cwd=sample.root, env=sample.env, check=True)
         figures = {
             "`git status`": self.watch.measure(sample, lambda: self.watch.run(sample, [git, "status"])),

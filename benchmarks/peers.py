@@ -46,6 +46,8 @@ def session(watch, sample, handlers, between=lambda verb, turn: None):
 
 def onplan_session(watch, sample):
     def work(verb, turn):
+        if verb == "done":
+            (sample.root / f"part_{turn}.py").write_text(f"part = {turn}\n")
         watch.run(sample, [ONPLAN, verb, turn, *["-m", "Did it."] * (verb == "done")], CLAUDE_CODE_SESSION_ID=SESSION)
 
     watch.run(sample, [ONPLAN, "install", "--host", "claude"])

@@ -58,12 +58,15 @@ def empty(folder):
     return sample
 
 
-def build(folder, tasks, events=0):
+def build(folder, tasks, events=0, files=0):
     """An approved plan in a new git repository. Given `events`, half the tasks are done in about that many."""
     sample = empty(folder)
     root = sample.root
     (root / "task_plan.md").write_text(plan_text(tasks))
-    script = "git add -A && git commit -q -m plan && git rev-parse HEAD"
+    for n in range(files):
+        (path := root / f"src/m{n // 100}/f{n}.py").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"value = {n}\n")
+    script = "git add -A && git -c gc.auto=0 commit -q -m plan && git rev-parse HEAD"
     commit = subprocess.check_output(script, shell=True, cwd=root, env=sample.env, text=True).strip()
     with onplan.Project(root, env=sample.env) as project:
         onplan.approve(project, onplan.propose(project, "task_plan.md"))

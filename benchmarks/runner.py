@@ -51,7 +51,11 @@ def timed_run(dependencies: list[str], agent: str, jobs: int) -> Timing:
         root = Path(home, "app")
         root.mkdir()
         (root / "task_plan.md").write_text(plan)
-        env = {"HOME": home, "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+        env = {
+            "HOME": home,
+            "ONPLAN_REVIEWER": "off",
+            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
+        }
 
         def call(*command: str) -> None:
             subprocess.run(command, cwd=root, env=env, check=True, stdout=subprocess.DEVNULL)
