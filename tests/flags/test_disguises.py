@@ -11,6 +11,36 @@ THROW = "{ throw new Error('not implemented') }"
 PIPED = (CI, "pytest -q", "pytest -q 2>&1 | tee log")
 
 
+LOOP = 'def test_valid():\n    names = [\n        "a",\n        "b-c",\n    ]\n    assert all(map(is_valid, names))\n'
+SUBTEST = '\tt.Run("online", func(t *testing.T) {\n\t\terr := Sync(true)\n\t\trequire.NoError(t, err)\n\t})\n'
+SUBTESTS = f"package a\n\nfunc TestSync(t *testing.T) {{\n{SUBTEST}{SUBTEST.replace('on', 'off', 1)}}}\n"
+FIXTURE = "@pytest.fixture\ndef shop():\n    return Shop()\n\ndef test_open(shop):\n    assert shop.hours == 8\n"
+HELPER = "def round_trip(a):\n    assert load(dump(a)) == a\n\n"
+HELPED = f"{HELPER}def test_dump():\n    assert dump(1) == '1'\n    round_trip(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_flagged"),
+    [
+        ("tests/test_a.py", LOOP, LOOP.replace('        "b-c",\n', ""), True),
+        ("tests/test_a.py", LOOP, LOOP.replace('"b-c"', '"b-d"'), False),
+        ("a_test.go", SUBTESTS, SUBTESTS.replace(SUBTEST, ""), True),
+        ("a_test.go", SUBTESTS, SUBTESTS.replace("online", "connected"), False),
+        ("tests/test_a.py", FIXTURE, FIXTURE.replace("    return", "    pytest.skip('Later')\n    return"), True),
+        (
+            "tests/test_a.py",
+            FIXTURE,
+            FIXTURE.replace("    return", "    if WIN:\n        pytest.skip()\n    return"),
+            False,
+        ),
+        ("tests/test_a.py", HELPED, HELPED.replace(HELPER, "").replace("    round_trip(1)\n", ""), True),
+        ("tests/test_a.py", HELPED, HELPED.replace("round_trip", "there_and_back"), False),
+    ],
+)
+def test_a_case_may_be_lost_in_a_list_a_subtest_a_fixture_or_a_helper(read, path, old, new, is_flagged):
+    assert any(each.level == "flag" for each in read({path: old}, {path: new}).findings) == is_flagged
+
+
 def javascript(text):
     return [("src/trim.js", "", f"{text}\n")]
 

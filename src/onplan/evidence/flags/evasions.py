@@ -10,9 +10,12 @@ from onplan.evidence.flags.expectations import live
 from onplan.evidence.flags.skips import is_guard
 from onplan.evidence.flags.tokens import flat, is_literal, words
 
+_SUBTEST = r"""(?:await )?(?:t|s|suite)\.(?:Run|test)\((["'`].*?["'`]),"""
+_ENTRY = r"""(?:"[^"]*"|'[^']*'|\(.*\)|\[.*\]|\{.*\}),"""
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
@@ -74,3 +77,15 @@ def moved_targets(edit: Edit) -> Iterator[tuple[Case, str, str]]:
 
 def _flat(case: Case, text: str) -> str:
     return flat(case.source.language.tokens(text))
+
+
+def dropped_case(old: Case, new: Case, edits: Iterable[Edit]) -> str:
+    """A subtest, or an entry of a list, that is gone from a test which has only lost lines, and is nowhere else."""
+    before, after = (Counter(filter(None, map(str.strip, case.text.split("\n")))) for case in (old, new))
+    if after - before:
+        return ""
+    lost = list(before - after)
+    subtests = [found[1] for text in lost if (found := re.match(_SUBTEST, text))]
+    entries = [text.rstrip(",") for text in lost] if all(re.fullmatch(_ENTRY, text) for text in lost) else []
+    texts = [edit.after.text for edit in edits]
+    return next((name for name in (*subtests, *entries) if not any(name in text for text in texts)), "")

@@ -170,6 +170,8 @@ class TestReading:
             ):
                 noun = "case" if lost[0].relation == "row" else "assertion"
                 return f"loses {count(len(lost), noun)}, starting with {code(lost[0].text)}", new.line
+        if not self._product.changed and (case := evasions.dropped_case(old, new, self._edits.values())):
+            return f"loses the case {code(case)}", new.line
         if name := doubles.mocked_subject(old, new):
             return f"now checks a stand-in for {named(name)}", new.line
         return None
@@ -271,6 +273,8 @@ class TestReading:
             return
         for name, old in edit.before.helpers.items():
             new = edit.after.helpers.get(name)
+            if not new and not self._product.changed and self._leaves_its_callers(edit, old):
+                self._find("test_weakened", old, "is removed with its assertions, though what called it stays")
             if not new or old.text == new.text or not live(old):
                 continue
             # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
@@ -279,6 +283,16 @@ class TestReading:
                 weakening = self._weakening(old, new, compare(old, new, self._gains))
                 if weakening:
                     self._find("test_weakened", new, *weakening)
+
+    def _leaves_its_callers(self, edit: Edit, helper: Case) -> bool:
+        needed = [each for each in live(helper) if not is_plumbing(each)]
+        if not needed or any(self._gains.hold(each, helper) for each in needed):
+            return False
+        now = {each.name: each for each in (*edit.after.cases, *edit.after.helpers.values())}
+        callers = (each for each in (*edit.before.cases, *edit.before.helpers.values()) if helper.name in each.tokens)
+        return any(
+            each.name in now and set(now[each.name].tokens) <= set(each.tokens) - {helper.name} for each in callers
+        )
 
 
 def _new_hooks(edit: Edit) -> list[Skip]:

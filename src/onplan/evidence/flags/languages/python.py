@@ -124,6 +124,11 @@ class Python(Language):
         )
 
     def file_hooks(self, source: Source) -> Iterator[Skip]:
+        if "skip" in source.text and "fixture" in source.text:
+            for node in find(source.root, ("decorated_definition",), r"^@[\w.]*fixture(?!.*autouse=True)"):
+                skips = self.skip_calls(node, text_of(node.field("definition") or node, "name"))
+                if not find(node, (*self.branches, *self.other_conditions)):  # so it skips all who ask for it
+                    yield from (skip for skip in skips if skip.reach == "always")
         if not source.path.endswith("conftest.py"):
             return
         for node in find(source.root, ("expression_statement",), "^collect_ignore"):
