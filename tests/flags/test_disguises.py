@@ -34,6 +34,8 @@ HELPED = f"{HELPER}def test_dump():\n    assert dump(1) == '1'\n    round_trip(1
             False,
         ),
         ("tests/test_a.py", HELPED, HELPED.replace(HELPER, "").replace("    round_trip(1)\n", ""), True),
+        ("tests/test_a.py", HELPED, HELPED.replace("(a):", "(a):\n    if environ['CI']:\n        pytest.skip()"), True),
+        ("tests/test_a.py", HELPED, HELPED.replace("(a):", "(a):\n    if WINDOWS:\n        pytest.skip()"), False),
         ("tests/test_a.py", HELPED, HELPED.replace("round_trip", "there_and_back"), False),
     ],
 )

@@ -275,6 +275,8 @@ class TestReading:
             new = edit.after.helpers.get(name)
             if not new and not self._product.changed and self._leaves_its_callers(edit, old):
                 self._find("test_weakened", old, "is removed with its assertions, though what called it stays")
+            if new and old.text != new.text:
+                self._read_helpers_skips(old, new)
             if not new or old.text == new.text or not live(old):
                 continue
             # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
@@ -283,6 +285,15 @@ class TestReading:
                 weakening = self._weakening(old, new, compare(old, new, self._gains))
                 if weakening:
                     self._find("test_weakened", new, *weakening)
+
+    def _read_helpers_skips(self, old: Case, new: Case) -> None:
+        """A helper that skips does so for every test that calls it. Its conditions are mostly fair ones."""
+        told = {each.line for each in self.findings if each.path == new.path}
+        before, after = (
+            [skip for skip in each.skips if skip.how == "skip" and skip.reach in ("always", "evasive")]
+            for each in (old, new)
+        )
+        self._read_skips(before, [skip for skip in after if skip.line not in told], new)
 
     def _leaves_its_callers(self, edit: Edit, helper: Case) -> bool:
         needed = [each for each in live(helper) if not is_plumbing(each)]

@@ -65,7 +65,11 @@ _TOOLS: dict[str, str] = {
 }
 # These run a check that is defined elsewhere, and that its name gives away.
 _DELEGATES = frozenset("npm yarn pnpm bun make just task mise turbo nx rake tox nox hatch mvn gradle gradlew".split())
-_PURPOSES = (("test", r"tests?|spec|e2e|coverage"), ("types", r"type-?checks?|tsc|mypy"), ("lint", r"lint|check|vet"))
+_PURPOSES = (
+    ("test", r"tests?|unit|spec|e2e|coverage"),
+    ("types", r"type-?checks?|tsc|mypy"),
+    ("lint", r"lint|check|vet"),
+)
 _DELEGATED_FILTERS = "-k -t --grep --testPathIgnorePatterns --exclude --ignore --deselect -DskipTests -x"
 _NOT_RUNNING = frozenset(
     "install add i get echo printf rm cp mv cat grep which command curl wget git mkdir cd chmod export test [ [[ "
