@@ -129,7 +129,7 @@ def test_cargo_reports_every_kind_of_result(bench):
     assert run.results.is_whole
     failed = run.items["src/lib.rs::cart::tests::fails"]
     assert (failed.path, failed.name, failed.line) == ("src/cart.rs", "fails", 9)
-    assert "left: 2" in failed.message
+    assert "left: 2" in failed.message.replace("`", "")  # Rust before 1.73 quotes each side
 
     again = bench.write({"Makefile": "test:\n\tcargo test -- --nocapture\n"}).check("make test", tests=[failed])
     assert (again.is_selected, again.outcomes, again.results.is_whole) == (True, {failed.id: "failed"}, True)

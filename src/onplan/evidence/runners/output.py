@@ -29,7 +29,7 @@ _MISSING = (
     (r"npx canceled due to missing packages|could not determine executable to run", "the package is not installed"),
     (rf"Cannot find module '[^'\n]*node_modules[/\\](?:\.bin[/\\])?({_RUNNERS})\b", "{} is not installed"),
     (r"(?:Failed to spawn: `|(?m:^)Command not found: )([\w.-]+)", "{} is not installed"),
-    (r"error: no such command: `([\w-]+)", "cargo {} is not installed"),
+    (r"error: no such (?:sub)?command: `([\w-]+)", "cargo {} is not installed"),
     (r"rustup could not choose a version|toolchain '[^'\n]+' is not installed", "no Rust toolchain is installed"),
     (r"could not find `Cargo\.toml`", "there is no Cargo.toml"),
     (r"go\.mod file not found|does not contain main module", "there is no go.mod"),
