@@ -2,60 +2,87 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from onplan.project.project import Project
+from onplan.core.record import Record
+from onplan.core.redaction import Redaction
+from onplan.core.secret_values import secrets_among
+from onplan.evidence.snapshots.names import is_secret
+from onplan.project.recorded_secrets import RECORDED
+from onplan.store.files import is_inside, read_own
+from onplan.store.places import upward
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    from onplan.project.project import Project
+
+    T = TypeVar("T")
 
 Scrub = Callable[[str], str]
-_HIDDEN = "[redacted]"
-_SECRET_NAME = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY|_KEY$", re.IGNORECASE)
-_WELL_KNOWN = (
-    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{24,}|[sr]k_(?:live|test)_\w{16,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|npm_\w{36}|pypi-[\w-]{50,}|hf_[A-Za-z0-9]{30,}"
-    r"|eyJ[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{10,})"
-    # Code that only names both markers is no key.
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?=[\s\S]{0,200}?[A-Za-z0-9+/]{40})"
-    r"[\s\S]{1,20000}?-----END [A-Z ]{0,20}PRIVATE KEY-----"
+_LARGEST_ENV_FILE = 200_000
+_SETTING = re.compile(
+    r"""^[ \t]*+(?:export[ \t]++)?([\w.]++)[ \t]*+=[ \t]*+"""
+    r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\S++(?:[ ]++[^\s#]\S*+)*+))""",
+    re.MULTILINE,
 )
-# A quoted word with letters and digits, given to a name such as `password`.
-_ASSIGNED = (
-    r"(?P<named>(?i:passw(?:or)?d|secret|token|(?:api|secret|access)_?key)['\"]? ?[:=] ?['\"])"
-    r"(?=[^\s'\"]{0,200}\d)(?=[^\s'\"]{0,200}[A-Za-z])[^\s'\"{}]{8,200}(?=['\"])"
-)
-_PASSWORD_IN_ADDRESS = r"(?P<before>://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)"
-_SHORTEST_SECRET = 8
 
 
 def scrubber(project: Project, *, keeps_paths: bool = False) -> Scrub:
     """Hides secret variables' values, passwords and well-known keys, and makes paths relative."""
+    secrets = {*secrets_among([*project.env.items(), *_in_env_files(project)]), *(RECORDED.get(project) or ())}
+    return Redaction(secrets, {} if keeps_paths else _short_names(project))
+
+
+def scrubbed(value: T, scrub: Scrub) -> T:
+    """A copy of a record, in which every text is scrubbed, however deep it lies."""
+    known: dict[str, str] = {}
+
+    def copy(part: Any) -> Any:
+        if isinstance(part, str):
+            return known[part] if part in known else known.setdefault(part, scrub(part))
+        if isinstance(part, Record):
+            return part.replace(**{name: copy(each) for name, each in vars(part).items() if name in part.FIELDS})
+        if isinstance(part, dict):
+            return {copy(name): copy(each) for name, each in part.items()}
+        return type(part)(map(copy, part)) if isinstance(part, list | tuple) else part
+
+    result: T = copy(value)
+    return result
+
+
+def _short_names(project: Project) -> dict[str, str]:
     home = project.env.get("HOME") or os.path.expanduser("~")
     folders = {home: "~", os.path.realpath(home): "~", project.root: ".", project.tree: "."}
-    short = {
-        spelling: name
+    return {
+        folder.rstrip(os.sep): name
         for folder, name in folders.items()
-        if not keeps_paths
         if folder.rstrip(os.sep).count(os.sep) > 1 or folder == "/root"  # `/app` may as well be a route
-        for spelling in (folder.rstrip(os.sep), folder.replace(os.sep, "/"), json.dumps(folder)[1:-1])
     }
-    secrets = [value.strip() for name, value in project.env.items() if _is_secret(name, value)]
-    paths = rf"(?<![\w.@~*-])(?:{_any_of(list(short))})(?![\w-])"
-    found = re.compile(f"{_WELL_KNOWN}|{_ASSIGNED}|{_PASSWORD_IN_ADDRESS}|{_any_of(secrets)}|{paths}")
-
-    def hidden(match: re.Match[str]) -> str:
-        line_ends = "\n" * match[0].count("\n")  # the lines that follow keep their numbers
-        return short.get(match[0], f"{match['before'] or match['named'] or ''}{_HIDDEN}{line_ends}")
-
-    return lambda text: found.sub(hidden, text)
 
 
-def _is_secret(name: str, value: str) -> bool:
-    """Not a word such as `postgres`, nor a number such as a limit on tokens."""
-    is_plain = (value.isalpha() and value.islower() and len(value) < 16) or value.isdecimal()
-    return bool(_SECRET_NAME.search(name)) and len(value.strip()) >= _SHORTEST_SECRET and not is_plain
+def _in_env_files(project: Project) -> Iterator[tuple[str, str]]:
+    """A program reads these for itself, and an agent can quote them, though no shell has them set."""
+    for path in _env_files(project):
+        with suppress(OSError):
+            if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_ENV_FILE:  # a vault may serve it as a pipe
+                for name, *values in _SETTING.findall(read_own(path).removeprefix("\ufeff")):
+                    if not re.fullmatch(r"\$[A-Z_]+", value := "".join(values)):
+                        yield name, value
 
 
-def _any_of(texts: list[str]) -> str:
-    return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
+def _env_files(project: Project) -> list[str]:
+    """From the caller's folder and each plan's, up to the root."""
+    trees = {project.root, project.tree}
+    starts = [os.path.dirname(os.path.join(tree, plan.path)) for plan in project.plans() for tree in trees]
+    around = {each for start in (project.folder, *trees, *starts) for each in upward(start)}
+    paths = []
+    for folder in around:
+        with suppress(OSError):
+            names = os.listdir(folder) if any(is_inside(folder, tree) for tree in trees) else []
+            paths += [os.path.join(folder, name) for name in names if ".env" in name and is_secret(name)]
+    return paths
