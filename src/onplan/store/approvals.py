@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from onplan.store.files import read_own, replace
+from onplan.store.files import make_own_folder, read_own, replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,14 @@ class Approvals:
     def __init__(self, env: Mapping[str, str], root: str) -> None:
         drive, path = os.path.splitdrive(root)
         parts = (drive.strip("\\/:").lower(), path.lstrip("\\/"))
-        self.folder = os.path.join(state_folder(env), "projects", *parts, ".approvals")
+        self._state = state_folder(env)
+        self.folder = os.path.join(self._state, "projects", *parts, ".approvals")
 
     def has(self, contract: str) -> bool:
         return os.path.isfile(os.path.join(self.folder, contract))
 
     def grant(self, contract: str, plan_path: str) -> None:
+        make_own_folder(self._state)
         os.makedirs(self.folder, exist_ok=True)
         replace(os.path.join(self.folder, contract), os.fsencode(plan_path), durable=True)
 

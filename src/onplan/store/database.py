@@ -6,6 +6,7 @@ import sqlite3
 import time
 
 from onplan.core.errors import LedgerError
+from onplan.store.files import keep_to_owner
 from onplan.store.schema import MIGRATIONS
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 REPAIR = "a person can run `onplan repair`, which sets it aside and keeps what still verifies"
+_CANNOT_LOCK = "cannot be locked, as happens on a network drive; try again, or move the project to a local disk"
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another process; wait for it or end it, then try again",
     "SQLITE_LOCKED": "is locked by another process; wait for it or end it, then try again",
@@ -22,6 +24,9 @@ _CAUSES = {
     "SQLITE_READONLY": "is read-only; make its folder writable and try again",
     "SQLITE_CANTOPEN": "cannot be opened; make its folder writable and try again",
     "SQLITE_PERM": "cannot be opened; make its folder writable and try again",
+    "SQLITE_NOMEM": "cannot be read for lack of memory; free some and try again",
+    "SQLITE_PROTOCOL": _CANNOT_LOCK,
+    **dict.fromkeys((f"SQLITE_IOERR_{each}" for each in ("LOCK", "RDLOCK", "SHMLOCK", "SHMMAP")), _CANNOT_LOCK),
 }
 
 
@@ -34,6 +39,7 @@ class Database:
             self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
         except sqlite3.Error as error:
             raise self._explained(error) from error
+        keep_to_owner(path)  # SQLite gives its journals the same rights
         self.run("PRAGMA synchronous = NORMAL")
         self.run("PRAGMA cache_size = -512")  # kilobytes; the large rows are read once
 
@@ -88,7 +94,11 @@ class Database:
         if self._version() > len(MIGRATIONS):
             raise LedgerError(f"the ledger {self.path} was written by a newer onplan; upgrade onplan")
         self.was_upgraded = self._version() > 0
-        self._retry("PRAGMA journal_mode = WAL", time.monotonic() + self._patience)
+        from onplan.store.drives import is_on_network
+
+        # A write-ahead log lives in shared memory, which machines that share a drive do not have.
+        journal = "DELETE" if is_on_network(self.path) else "WAL"
+        self._retry(f"PRAGMA journal_mode = {journal}", time.monotonic() + self._patience)
         self.begin()
         try:
             for statements in MIGRATIONS[self._version() :]:
@@ -101,7 +111,7 @@ class Database:
             self.rollback()
 
     def _explained(self, error: sqlite3.Error) -> LedgerError:
-        cause = _CAUSES.get(_family(error))
+        cause = _CAUSES.get(getattr(error, "sqlite_errorname", "")) or _CAUSES.get(_family(error))
         return LedgerError(f"the ledger {self.path} {cause}") if cause else self.corrupt(str(error))
 
 

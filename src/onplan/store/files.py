@@ -69,6 +69,29 @@ def _copy_ownership(status: os.stat_result, path: str) -> None:
             return  # only root may give a file away, and only root could have taken it
 
 
+def keep_to_owner(path: str) -> bool:
+    """Takes away every right but the owner's. False if there was none to take, or we may not."""
+    try:
+        mode = stat.S_IMODE(os.stat(path).st_mode)
+        if sys.platform == "win32" or not mode & 0o077:  # on Windows, a folder's rights come from its parent
+            return False
+        os.chmod(path, mode & ~0o077)
+    except OSError:
+        return False
+    return True
+
+
+def make_own_folder(path: str) -> None:
+    """Nobody else may enter it. If they could until now, they also lose the files that lie directly in it."""
+    if not os.path.isdir(path):
+        os.makedirs(path, 0o777 if sys.platform == "win32" else 0o700, exist_ok=True)
+    if keep_to_owner(path):
+        with os.scandir(path) as entries:
+            for entry in entries:
+                if not entry.is_symlink():
+                    keep_to_owner(entry.path)
+
+
 def _discard(path: str) -> None:
     if os.path.lexists(path):
         os.unlink(path)
