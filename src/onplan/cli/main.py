@@ -43,7 +43,7 @@ COMMANDS = {
     "audit": ("audit", "Flag weakened tests and checks in any change, with no plan"),
     "review": ("views", "Have a second reader judge the finished tasks, or show the verdict that stands"),
     "report": ("evidence", "Write the evidence as Markdown for a pull request"),
-    "board": ("evidence", "Serve a live, read-only page"),
+    "board": ("evidence", "Serve a live page on which to look over the work, answer and decide"),
     "run": ("running", "Run the plan with several agents, each task in a fresh worktree"),
     "worker": ("running", "Join a run from another clone"),
     "publish": ("github", "Open or update the plan's GitHub issue"),

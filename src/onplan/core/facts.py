@@ -132,6 +132,9 @@ class Refused(Fact, kind="refused"):
     reason: str
     failed_check: str = ""
     is_strike: bool = False
+    before: str = ""  # the snapshots between which the refused change lies
+    after: str = ""
+    files: Sequence[str] = ()
 
 
 class Blocked(Fact, kind="blocked"):
@@ -143,6 +146,7 @@ class Finished(Fact):
     evidence: Evidence = "unverified"  # at that moment
     verified: bool = False
     proof: Proof | None = None
+    before: str = ""  # the snapshot that its change was read from
     baseline: str = ""  # the snapshot that the next task's change is read from
     tree: str = ""
     commit: str = ""
@@ -205,6 +209,7 @@ class Checked(Fact, kind="checked"):
     commit: str = ""
     uncommitted: bool = False
     is_partial: bool = False  # only some of its tests ran
+    is_empty: bool = False  # it ran no test
     has_only_old_failures: bool = False
     log: str = ""
     # On the code that the task started from: the ids of the tests that failed, or "" for the check as a whole.

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # Every message to an agent opens with this, which also tells our own holds from a person's prompts.
 TAG = "[onplan]"
+_CUT = "[the start is left out]\n"
 _KEPT_INVISIBLES = "\n\t\u200c\u200d"  # the joiners are part of Persian, Indic and emoji spelling
 
 
@@ -28,6 +29,11 @@ def line(text: str, most_bytes: int = 200) -> str:
     if len(encoded) <= most_bytes:
         return flat
     return encoded[: most_bytes - 3].decode(errors="ignore").rstrip() + "..."
+
+
+def ending(text: str, most: int) -> str:
+    """The last `most` characters of some output, which say so if there was more."""
+    return text if len(text) <= most else _CUT + text[len(_CUT) - most :]
 
 
 def quoted(text: str, most_bytes: int = 80) -> str:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from onplan.core.checks import Run
 from onplan.core.record import Record
-from onplan.core.text import printable
+from onplan.core.text import ending, printable
 from onplan.evidence import private, runners
 from onplan.evidence.environment import environment_for
 from onplan.evidence.script import as_script, in_tree
@@ -67,7 +67,7 @@ def run_check(
             timeout=timeout,
             log=log,
             keep=_OUTPUT_READ,
-            show=(lambda chunk: show(_readable(chunk[-_TAIL_BYTES:].decode(errors="replace")))) if show else None,
+            show=(lambda chunk: show(readable(chunk[-_TAIL_BYTES:].decode(errors="replace")))) if show else None,
         )
         results = prepared.results(log, ended.status) if ended.how == "exited" else None
     finally:
@@ -76,7 +76,7 @@ def run_check(
         command=check.command,
         exit=ended.status,
         seconds=ended.seconds,
-        output=_readable(ended.output[-_TAIL_BYTES:]),
+        output=readable(ending(ended.output, _TAIL_BYTES)),
         timed_out=ended.how == "timed_out",
         results=results,
         is_partial=only is not None,
@@ -125,5 +125,5 @@ def _remove(path: str) -> None:
         os.rmdir(path)
 
 
-def _readable(text: str) -> str:
+def readable(text: str) -> str:
     return printable(re.sub(r"\x1b\[[0-9;?]*[ -/]*[@-~]", "", text) if "\x1b" in text else text)

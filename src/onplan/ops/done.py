@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.errors import ObjectionError, RefusedError, TransientBlockError
-from onplan.core.facts import Done, Noted, Submitted
+from onplan.core.facts import Done, Noted, Refused, Submitted
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.record import Record
 from onplan.core.text import line
@@ -151,6 +151,25 @@ def take_up(checker: Checker, claimed: Sequence[int], text: str) -> None:
 
 def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> Proved:
     """Gathers and judges. A refusal is recorded and raised; no explanation passes `Protect` or `Scope`."""
+    try:
+        _require_guards(checker, claimed, explanation, span)
+    except RefusedError as guard:
+        _record_refusal(checker, claimed, Refused(reason=str(guard)), span)
+        raise
+    gathered = gather.for_tasks(checker, claimed, explanation, span)
+    verdict = judge(checker.standing, gathered)
+    if verdict.is_refused:
+        refusal, error = telling.refusal(checker.standing, gathered, verdict)
+        with checker.project.ledger:
+            checker.record(verdict, gathered.outcomes, with_debts=False)
+            _record_refusal(checker, claimed, refusal, span)
+        raise error
+    if (tried := gather.by_trial(checker, gathered, verdict, span)) is not gathered:
+        gathered, verdict = tried, judge(checker.standing, tried)
+    return Proved(gathered=gathered, verdict=verdict, span=span)
+
+
+def _require_guards(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> None:
     require_protected(checker.project, checker.standing, *claimed)
     is_unanswered = span.changed is not None and not (
         span.changed or span.since_start or span.has_findings or explanation
@@ -159,18 +178,15 @@ def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gath
     if is_unanswered and (objected := [at for at in claimed if checker.standing.task_progress(at).objection]):
         raise ObjectionError(f"nothing has changed. {telling.objections(checker.standing, objected)}")
     scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())
-    gathered = gather.for_tasks(checker, claimed, explanation, span)
-    verdict = judge(checker.standing, gathered)
-    if verdict.is_refused:
-        refusal, error = telling.refusal(checker.standing, gathered, verdict)
-        with checker.project.ledger:
-            checker.record(verdict, gathered.outcomes, with_debts=False)
-            for index in claimed:
-                checker.project.record(checker.standing.id, refusal, checker.standing.keys[index])
-        raise error
-    if (tried := gather.by_trial(checker, gathered, verdict, span)) is not gathered:
-        gathered, verdict = tried, judge(checker.standing, tried)
-    return Proved(gathered=gathered, verdict=verdict, span=span)
+
+
+def _record_refusal(checker: Checker, claimed: Sequence[int], refusal: Refused, span: gather.Span) -> None:
+    """With the change that was refused, so that a person can see it after it has been put back."""
+    before, after = (state.name if state else "" for state in (span.before, span.after))
+    refusal = refusal.replace(before=before, after=after, files=(span.changed or ())[:_MOST_RECORDED])
+    with checker.project.ledger:
+        for index in claimed:
+            checker.project.record(checker.standing.id, refusal, checker.standing.keys[index])
 
 
 def confirm(checker: Checker, claimed: Sequence[int]) -> list[int]:
@@ -199,6 +215,7 @@ def commit(checker: Checker, proved: Proved) -> None:
             evidence=evidence,
             verified=evidence == "verified",
             proof=task.proof,
+            before=proved.span.before.name if proved.span.before else "",
             baseline=seen.name if seen else "",
             tree=project.linked_tree,
             commit=now.snapshot.head if now else "",

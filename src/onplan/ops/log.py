@@ -40,6 +40,7 @@ def summarise(event: Event) -> str:
     match fact := event.fact:
         case facts.Checked():
             result = "passed" if fact.passed else "timed out" if fact.timed_out else f"exited {fact.exit}"
+            result = "ran no test" if fact.passed and fact.is_empty else result
             when = " before the work" if fact.stage in ("start", "baseline") else ""
             return f"{fact.command} {result} in {fact.seconds:.1f} s{when}"
         case facts.Finished():

@@ -182,6 +182,7 @@ class Checker:
             commit=now.snapshot.head if now else "",
             uncommitted=bool(now and now.snapshot.is_uncommitted),
             is_partial=run.is_partial,
+            is_empty=run.is_empty,
             has_only_old_failures=self._has_only_old_failures(check, run),
             log=run.log,
             failed_before=witnesses.shows_failure(run) if is_before else None,
