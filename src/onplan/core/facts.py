@@ -84,6 +84,12 @@ class Linked(Fact, kind="linked"):
     repo: str
     number: int
     summary: str
+    site: str = ""  # the server, where an address or a remote named it
+    base: str = ""  # the branch that it must be merged into; empty for the default one
+    is_assumed: bool = False  # nobody named the repository
+
+    def event_data(self) -> dict[str, Any]:
+        return self.to_data()  # so that a link from before these fields folds to the same state
 
 
 class Published(Fact, kind="published"):
