@@ -17,6 +17,7 @@ from onplan.core.text import some
 from onplan.ops.status import Need, needs
 from onplan.project import selection
 from onplan.project.code import Code
+from onplan.project.privacy import scrubbed, scrubber
 from onplan.project.project import Project
 from onplan.report import mermaid
 from onplan.report.accounts import Account, Accounts, Check, tally
@@ -79,6 +80,8 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         raise LedgerError(fault)
     accounts, graph, contract = Accounts(project, standing), Dependencies(standing), standing.contract
     code = Code(project, standing.progress).snapshots.take() if standing.progress.contract else None
+    scrub = scrubber(project)
+    titled = [task.replace(title=scrub(task.title)) for task in standing.tasks]  # the diagram cuts and respells them
     result = Report(
         plan=standing.id,
         path=standing.progress.path,
@@ -104,11 +107,11 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         warnings=standing.warnings,
         critical_path=[standing.tasks[index].id for index in graph.critical_path],
         is_a_line=all(list(before) == [at - 1] for at, before in enumerate(contract.order) if at),
-        mermaid=mermaid.flowchart(graph.diagram(), standing.tasks, accounts.grades),
+        mermaid=mermaid.flowchart(graph.diagram(), titled, accounts.grades),
     )
     if not with_output:
         _withhold_output(result, standing)
-    return result
+    return scrubbed(result, scrub)
 
 
 def _withhold_output(result: Report, standing: Standing) -> None:
