@@ -168,10 +168,11 @@ def test_lines_keep_their_numbers_whatever_stands_together(parts):
 
 @pytest.mark.parametrize(
     "unit",
-    "a 0 . eyJ- sk- ://a: ://a:@ token= a.b- curl :a@tcp( SG. Bearer 1:AA \\n -----BEGIN_PRIVATE_KEY----- "
-    '-----END_PRIVATE_KEY----- password="a'.split(),
+    [
+        *"a 0 . eyJ- _eyJ sk- _sk- ://a: ://a:@ token= a.b- :a@tcp( _SG. 1:AA".split(),
+        *("curl ", "Bearer ", "\n", 'password="a', "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----"),
+    ],
 )
 def test_repetitive_text_takes_no_longer_than_any_other(unit):
     """At this size, quadratic work would outlast any run of the suite."""
-    unit = unit.replace("_", " ")
     assert hiding(A_TOKEN="a" * 3000 + "1", B_TOKEN="00000000x")(unit * (500_000 // len(unit)))

@@ -35,10 +35,10 @@ _KEY = re.compile(rf"{_AT_A_START}(?:{'|'.join(f'({start})' for start in _KEY_ST
 _LEAST = list(_KEY_STARTS.values())
 _OTHER_KEY = re.compile(
     rf"{_AT_A_START}(?:(?:AKIA|ASIA)(?:[A-Z0-9]{{16}}\b|(?=[A-Z]{{0,14}}\d)[A-Z0-9]{{4,15}}{_CUT})"
-    rf"|(?<!-)eyJ[\w-]{{10,}}+\.ey[\w-]{{4,}}+(?:\.[\w-]++)?"  # a JSON web token
-    r"|(?<!-)SG\.[\w-]{22}\.[\w-]{8,}+|(?:bot)?\d{8,10}:AA[\w-]{30,}+)",  # SendGrid, Telegram
+    r"|SG\.[\w-]{22}\.[\w-]{8,}+|(?:bot)?\d{8,10}:AA[\w-]{30,}+)",  # SendGrid, Telegram
     re.ASCII,
 )
+_WEB_TOKEN = re.compile(r"eyJ[\w-]{10,}+(\.ey[\w-]{4,}+(?:\.[\w-]++)?)?", re.ASCII)
 _WEBHOOK = re.compile(
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
     r"|webhook\.office\.com/webhookb2)/([\w/@-]{16,}+)"
@@ -81,6 +81,7 @@ def keys(text: str) -> Iterator[Span]:
         if (is_whole and not _is_phrase(rest)) or (is_cut and len(rest) >= 4 and _is_random(rest)):
             yield match.span()
     yield from (match.span() for match in _OTHER_KEY.finditer(text))
+    yield from (match.span() for match in _WEB_TOKEN.finditer(text) if match[1])
     for pattern in (_WEBHOOK, _AUTHORIZATION):
         yield from (match.span(1) for match in pattern.finditer(text) if _is_random(match[1]))
     yield from _private_keys(text)
