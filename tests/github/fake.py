@@ -3,6 +3,7 @@
 with FakeGitHub() as github:        # leaving the block fails the test if a request broke the description
     scratch.env |= github.env
     github.pull(7)                  # open; later github.pull(7, merged=True) or github.pull(7, state="closed")
+    github.transfer(1, "acme/app", 40)
     github.fail("GET", "/pulls/", 503)
 """
 
@@ -57,17 +58,21 @@ class Fault:
 
 
 class FakeGitHub:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.issues, self.comments, self.pulls, self.children, self.blockers = {}, {}, {}, {}, {}
         self.requests, self.faults, self.violations = [], [], []
         self.board = FakeBoard()
+        self.moved, self.renamed, self.parents = {}, {}, {}  # by an issue's first number, and by repository
         self.types, self.can_push, self.page_size = ["Plan"], True, 100
         self.answering = threading.Event()  # clear it, and every request hangs
         self.answering.set()
         self._lock = threading.RLock()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.github = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.port = self._server.server_port
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         self.env = {"GITHUB_API_URL": self.url, "GH_TOKEN": TOKEN}
 
     def __enter__(self):
@@ -80,10 +85,24 @@ class FakeGitHub:
         self._server.server_close()
         assert not self.violations, self.violations
 
-    def pull(self, number, *, merged=False, state="open", repo=REPO):
+    def pull(self, number, *, merged=False, state="open", repo=REPO, base="main"):
         # Even an unmerged one carries the hash of a test merge.
         facts = {"merged": merged, "state": "closed" if merged else state, "merge_commit_sha": "1" * 40}
-        self.pulls[repo, number] = {"number": number, **facts}
+        self.pulls[repo, number] = {"number": number, "base": {"ref": base, "repo": self._about(repo)}, **facts}
+
+    def transfer(self, number, repo, new_number):
+        """`issues` and `comments` still hold it under its first number."""
+        self.moved[number] = f"/repos/{repo}/issues/{new_number}"
+        self.issues[number] |= {"number": new_number, "repository_url": f"{self.url}/repos/{repo}"}
+
+    def rename(self, name):
+        self.renamed[REPO] = name
+        for issue in self.issues.values():
+            issue["repository_url"] = f"{self.url}/repos/{name}"
+
+    def _about(self, repo):
+        fork = {"fork": True, "parent": {"full_name": self.parents[repo]}} if repo in self.parents else {"fork": False}
+        return {"full_name": repo, "default_branch": "main", **fork}
 
     def fail(self, method, path, status, **details):
         """Requests whose method and path match these regular expressions fail; see `Fault`."""
@@ -98,6 +117,7 @@ class FakeGitHub:
             "node_id": f"I_{number}",
             "title": title,
             "html_url": f"{self.url}/{REPO}/issues/{number}",
+            "repository_url": f"{self.url}/repos/{REPO}",
             "state": "open",
             "state_reason": None,
             "labels": [],
@@ -149,7 +169,18 @@ class FakeGitHub:
         if pull := re.fullmatch(r"/repos/(.+)/pulls/(\d+)", request.path):
             found = self.pulls.get((pull[1], int(pull[2])))
             return (200, found) if found else _NOT_FOUND
-        route = re.fullmatch(rf"/repos/{REPO}/issues(?:/(\d+)(?:/(?:dependencies/)?(\w+))?(?:/\w+)?)?", request.path)
+        places = {f"/repos/{REPO}/issues/{number}": now for number, now in self.moved.items()}
+        places |= {f"/repos/{old}": f"/repos/{now}" for old, now in self.renamed.items()}
+        path = request.path
+        for old, now in places.items():
+            if f"{request.path}/".startswith(f"{old}/"):
+                location = f"{self.url}{request.path.replace(old, now, 1)}?{urlencode(request.query)}"
+                return 301 if request.method == "GET" else 307, {}, {"Location": location}
+            if f"{request.path}/".startswith(f"{now}/"):
+                path = request.path.replace(now, old, 1)
+        if repo := re.fullmatch(r"/repos/([^/]+/[^/]+)", request.path):
+            return 200, self._about(repo[1])
+        route = re.fullmatch(rf"/repos/{REPO}/issues(?:/(\d+)(?:/(?:dependencies/)?(\w+))?(?:/\w+)?)?", path)
         if not route or (route[1] and int(route[1]) not in self.issues):
             return _NOT_FOUND
         if len((request.body or {}).get("body", "")) > _MOST_CHARACTERS:

@@ -47,7 +47,7 @@ def notes(machine):
 
 def settle(folder):
     """Waits for the senders that are at work under `folder`."""
-    for path in folder.rglob("sending-*.lock"):
+    for path in [*folder.rglob("sending-*.lock")] * 2:  # one that waited its turn takes the other lock next
         take_lock(str(path), 60).close()
 
 

@@ -77,7 +77,7 @@ def test_closed_unmerged_is_persistent_until_another_is_linked(linked, github):
     said = linked.run("start", 5, status=1)
     assert "BLOCKED:PERSISTENT" in said and "closed unmerged" in said
     github.pull(8, merged=True, repo="acme/app")
-    linked.run("link", "--pr", "https://github.example/acme/app/pull/8/files")
+    linked.run("link", "--pr", f"{github.url}/acme/app/pull/8/files")
     linked.run("start", 5)
 
 
@@ -103,7 +103,7 @@ def test_a_pull_request_that_cannot_be_read_is_never_taken_for_merged(linked, gi
 
 def test_the_repository_defaults_to_gits_origin(ship, github):
     assert "--repo" in ship.run("link", "--pr", 7, status=2)
-    ship.sh("git remote add origin git@github.example:acme/app.git")
+    ship.sh("git remote add origin git@127.0.0.1:acme/app.git")
     assert "acme/app#7" in ship.run("link", "--pr", "#7")
 
 

@@ -35,7 +35,10 @@ def publish_command(project: Project, args: Namespace) -> None:
 def link_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--pr", required=True, metavar="N", help="the pull request's number or address")
     parser.add_argument(
-        "--repo", metavar="OWNER/NAME", help="where it is (default: git's origin, else the issue's repository)"
+        "--repo", metavar="OWNER/NAME", help="where it is (default: from git's remotes, else the issue's repository)"
+    )
+    parser.add_argument(
+        "--base", metavar="BRANCH", default="", help="what it must merge into (default: the default branch)"
     )
     output.add_plan(parser)
     output.add_json(parser)
@@ -44,7 +47,7 @@ def link_arguments(parser: ArgumentParser) -> None:
 def link_command(project: Project, args: Namespace) -> None:
     from onplan.ops.link import link
 
-    result = link(project, args.pr, repo=args.repo, plan=args.plan)
+    result = link(project, args.pr, repo=args.repo, base=args.base, plan=args.plan)
     if args.json:
         output.print_json(result)
     else:

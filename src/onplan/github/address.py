@@ -33,6 +33,21 @@ class Address:
         """The host as `gh` and people name it."""
         return self.hostname.removeprefix("api.") if _is_hosted(self.hostname) else self.hostname
 
+    def serves(self, site: str) -> bool:
+        """Whether this is the API of the server in a web or git address. `site` is HOST, or HOST:PORT."""
+        own = urlsplit(self.rest)
+        hostname = site.removesuffix(f":{own.port or (443 if own.scheme == 'https' else 80)}").strip("[]")
+        hostname = re.sub(r"^(?:www|ssh)\.(?=github\.com$)", "", hostname)
+        return site == self.site or self.hostname in (hostname, f"api.{hostname}")
+
+    def require_site(self, site: str, what: str) -> None:
+        """The same name and number on another server are something else. No `site` means this one."""
+        if site and not self.serves(site):
+            raise InputError(
+                f"{what} is on {site}, but onplan asks {self.site}; if that is a GitHub server, set GH_HOST={site} "
+                "(and unset GITHUB_API_URL) wherever onplan runs"
+            )
+
 
 def address_from(env: Mapping[str, str]) -> Address:
     variable = "GITHUB_API_URL" if env.get("GITHUB_API_URL") else "GH_HOST"

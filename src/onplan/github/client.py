@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import httpx
+from socksio import SOCKSError
 
 from onplan import __version__
 from onplan.core.text import line
 from onplan.github.address import address_from, find_token
 from onplan.github.errors import GitHubError, RateLimitError, UnavailableError, UncertainError
+from onplan.github.network import distrust, proxy_for, socks_deadline, trust
 
 _SECONDS = 10
 _REDIRECTS = 5
@@ -36,8 +38,10 @@ class Client:
             "X-GitHub-Api-Version": "2022-11-28",
             **({"Authorization": f"Bearer {self._token}"} if self._token else {}),
         }
-        # A proxy must never see a plain-text token.
-        self._http = httpx.Client(headers=headers, timeout=_SECONDS, trust_env=not self.address.is_loopback)
+        self._env, self._proxy = env, proxy_for(self.address)
+        self._http = httpx.Client(
+            headers=headers, timeout=_SECONDS, proxy=self._proxy, verify=trust(env), trust_env=False
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -80,8 +84,9 @@ class Client:
             time.sleep(1)
         for _ in range(_REDIRECTS):  # httpx would turn a redirected POST into a GET, and report success
             try:
-                response = self._http.request(method, url, json=body or None)
-            except httpx.RequestError as error:
+                with socks_deadline(_SECONDS) as trace:
+                    response = self._http.request(method, url, json=body or None, extensions={"trace": trace})
+            except (httpx.RequestError, SOCKSError) as error:
                 raise self._unanswered(method, error) from None
             if not response.has_redirect_location:
                 break
@@ -90,12 +95,17 @@ class Client:
             raise self._refusal(response)
         return response
 
-    def _unanswered(self, method: str, error: httpx.RequestError) -> UnavailableError:
+    def _unanswered(self, method: str, error: Exception) -> GitHubError:
+        server = f"GitHub at {self.address.hostname}"
+        if untrusted := distrust(error, self._env):
+            return GitHubError(f"{server} {untrusted}")
         is_timeout = isinstance(error, httpx.TimeoutException)
         self.timeouts += is_timeout
-        cause = "did not answer in time" if is_timeout else f"cannot be reached ({type(error).__name__})"
-        was_sent = method != "GET" and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-        return (UncertainError if was_sent else UnavailableError)(f"GitHub at {self.address.hostname} {cause}")
+        way = f" through the proxy at {self._proxy.url.netloc.decode()}" if self._proxy else ""
+        why = self._quote({"message": str(error) or type(error).__name__})
+        cause = f"did not answer in time{way}" if is_timeout else f"cannot be reached{way} ({why})"
+        is_unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError | SOCKSError)
+        return (UnavailableError if method == "GET" or is_unsent else UncertainError)(f"{server} {cause}")
 
     def _refusal(self, response: httpx.Response) -> GitHubError:
         status, headers = response.status_code, response.headers

@@ -13,6 +13,15 @@ class GitHubError(RefusedError):
         self.status = status
 
 
+class MovedError(GitHubError):
+    """The issue was transferred. Its number here now means nothing, and nobody has chosen its new repository."""
+
+    def __init__(self, repo: str, number: int) -> None:
+        super().__init__(f"the issue was transferred to {repo}#{number}")
+        self.repo, self.number = repo, number
+        self.remedy = f"to go on there, a person runs: onplan publish --repo {repo}"
+
+
 class UnavailableError(GitHubError):
     """Waiting can clear it."""
 

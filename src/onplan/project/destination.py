@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from onplan.core.hashing import digest
 from onplan.github.address import address_from
-from onplan.github.names import find_repo
+from onplan.github.names import repo_name, site_of
 from onplan.project.memos import Memo
 from onplan.project.project import Project
-from onplan.system.git import Git
 
 _USUAL = Memo("destination", str)
 
@@ -31,13 +30,11 @@ def is_chosen(project: Project, repo: str) -> bool:
     return project.approvals.has(digest(_full_name(project, repo)))
 
 
-def git_origin(project: Project) -> str:
-    """A default for reading. It is never a place to publish to."""
-    try:
-        url = Git(project.tree, "config", "--get", "remote.origin.url").answer() or ""
-    except OSError:
-        return ""
-    return find_repo(url) if ":" in url else ""
+def repo_here(project: Project, text: str) -> str:
+    """OWNER/NAME, from that or from an address on the server that onplan asks."""
+    name = repo_name(text)
+    address_from(project.env).require_site(site_of(text), name)
+    return name
 
 
 def _full_name(project: Project, repo: str) -> str:

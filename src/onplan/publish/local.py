@@ -60,7 +60,7 @@ class Local:
             "sub_issues": place.get("sub_issues", False),
             "state": "open" if standing.is_open else standing.state,
             "reason": line(self.scrub(progress.reason), 2000),
-            "pull": f"{linked['repo']}#{linked['number']}" if linked else "",
+            "pull": linked["summary"] if linked else "",
         }
         self._path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
         setup = {"project": os.path.basename(project.root), "mode": "interactive", "recipe": "general"}
@@ -80,7 +80,7 @@ class Local:
                 task="" if index is None else self.names[index],
                 value=kind,
                 heading=f"**{kind.capitalize()}** on {'the plan' if index is None else self.label(index)}",
-                text=printable(self.scrub(event.data["text"])),
+                text=self.scrub(printable(event.data["text"])),
             )
 
     @cached_property

@@ -13,9 +13,11 @@ from onplan.core.errors import InputError, PersistentBlockError, RefusedError, T
 from onplan.core.facts import Published
 from onplan.core.progress import Progress
 from onplan.core.record import Record
+from onplan.core.text import line
 from onplan.github import names
-from onplan.github.errors import GitHubError, UnavailableError
-from onplan.project import destination, reading, selection
+from onplan.github.address import address_from
+from onplan.github.errors import GitHubError, MovedError, UnavailableError
+from onplan.project import destination, reading, selection, senders
 from onplan.project.outbox import Outbox
 from onplan.project.project import Project
 from onplan.publish import sync
@@ -52,6 +54,7 @@ def publish(
         shareable_file(project, progress)  # refuse a huge plan before anything is recorded
     with sending_lock(project, progress.id):
         if repo and not project.actor.is_agent:
+            progress = _follow_issue(project, progress, place["repo"])
             destination.choose(project, place["repo"])
             destination.set_usual(project, place["repo"])
         with project.ledger:
@@ -60,7 +63,7 @@ def publish(
             standing = reading.load(project, progress)
         warnings = _send_now(project, standing.progress, may_replace=bool(repo) and not project.actor.is_agent)
     progress = project.ledger.progress(progress.id) or progress
-    sync.nudge(project, progress)  # for what was recorded while we held the lock
+    sync.nudge(project, progress)
     place = dict(progress.published or {})
     return Publication(
         plan=progress.id, repo=place["repo"], number=place["number"], url=place["url"], warnings=warnings
@@ -70,7 +73,7 @@ def publish(
 @contextmanager
 def sending_lock(project: Project, plan_id: str) -> Iterator[None]:
     project.make_state_folder()
-    if not (lock := take_lock(sync.lock_path(project, plan_id), _PATIENCE)):
+    if not (lock := take_lock(senders.lock_path(project, plan_id), _PATIENCE)):
         raise TransientBlockError("another process is still sending this plan to GitHub; try again shortly")
     with closing(lock):
         yield
@@ -88,11 +91,38 @@ def new_place(repo: str, plan: str) -> dict[str, Any]:
     return {"repo": repo, "plan": plan, "since": time.time_ns() // 1_000_000, "board": "", "sub_issues": False}
 
 
+def _follow_issue(project: Project, progress: Progress, repo: str) -> Progress:
+    """If the plan's issue has been transferred to `repo`, or its repository renamed so, it stays the plan's issue."""
+    from onplan.github.client import Client
+    from onplan.github.rest import Repository
+
+    place = dict(progress.published or {})
+    if "number" not in place or not destination.is_chosen(project, place["repo"]):
+        return progress
+    try:
+        with Client(project.env) as client:
+            repository = Repository(client, place["repo"])
+            issue = repository.issue_anywhere(place["number"])
+    except GitHubError as error:
+        if isinstance(error, UnavailableError) and repo.lower() != place["repo"].lower():
+            raise TransientBlockError(f"{error}, so it is not known whether the issue has moved there") from None
+        return progress  # sending says what is wrong, or opens an issue in the new place
+    now = {"repo": repository.home_of(issue), "number": issue["number"]}
+    if now["repo"].lower() != repo.lower() or (repo.lower(), now["number"]) == (place["repo"].lower(), place["number"]):
+        return progress
+    place |= {**now, "url": line(issue.get("html_url", ""), 500)}
+    with project.ledger:
+        start_publishing(project, progress, place)
+    return progress.replace(published=place)
+
+
 def _send_now(project: Project, progress: Progress, *, may_replace: bool) -> list[str]:
     """`may_replace` allows a new issue in place of one that was deleted."""
     place = progress.published or {}
     try:
         return send(project, progress.id, sync.newest_update(project, progress.id))
+    except MovedError as moved:
+        raise PersistentBlockError(f"{moved}. Nothing is lost; {moved.remedy}") from None
     except GitHubError as error:
         is_deleted = error.status == HTTPStatus.GONE and "number" in place
         if not (is_deleted and may_replace):
@@ -110,12 +140,13 @@ def _place(
 ) -> dict[str, Any]:
     """The data of the `published` event that the options ask for."""
     known = dict(progress.published or ORIGINS.get(project, progress.id) or {})
-    wanted = names.repo_name(repo) if repo else known.get("repo") or destination.usual(project)
+    wanted = destination.repo_here(project, repo) if repo else known.get("repo") or destination.usual(project)
     if not wanted:
         raise InputError("nothing is sent until a person says where: onplan publish --repo OWNER/NAME")
     place = _place_in(project, progress, wanted, known)
     options: dict[str, Any] = {} if sub_issues is None else {"sub_issues": sub_issues}
     if board is not None:
+        address_from(project.env).require_site(names.site_of(board), "the board")
         options["board"] = "" if board == "none" else names.board_name(board, wanted.partition("/")[0])
     if sub_issues and (progress.setup or {}).get("mode") != "dispatch":
         raise InputError("sub-issues are for a plan in dispatch mode, as made by `onplan init --mode dispatch`")
@@ -132,5 +163,8 @@ def _place_in(project: Project, progress: Progress, repo: str, known: dict[str, 
     """A plan has one issue in each repository, even if it was published elsewhere in between."""
     earlier = project.ledger.events(progress.id, kinds=["published"]) if progress.last_event else ()
     places = [known, *reversed([event.data for event in earlier])]
-    same = (place for place in places if place.get("repo", "").lower() == repo.lower())
+    latest = {place.get("plan"): place for place in reversed(places)}  # a transferred issue has left its old place
+    same = (
+        each for each in places if each is latest[each.get("plan")] and each.get("repo", "").lower() == repo.lower()
+    )
     return next(same, None) or new_place(repo, uuid.uuid4().hex)

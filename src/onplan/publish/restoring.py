@@ -17,14 +17,15 @@ from onplan.core.text import count, line, quoted, word
 from onplan.github import names
 from onplan.github.body import Head
 from onplan.github.client import Client
-from onplan.github.errors import GitHubError, UnavailableError
+from onplan.github.errors import GitHubError, MovedError, UnavailableError
 from onplan.github.rest import Repository
-from onplan.ops.link import record_link
+from onplan.ops.link import new_link, record_link
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
 from onplan.ops.resume import resume
 from onplan.project import destination, marking, reading, selection
 from onplan.project.project import Project
+from onplan.project.remotes import repo_of_remotes
 from onplan.publish import sync
 from onplan.publish.local import Local, Told, note_name, rank
 from onplan.publish.memos import ORIGINS
@@ -38,11 +39,11 @@ from onplan.store import files
 def restore(project: Project, number: int, repo: str | None = None) -> Outcome:
     """Repeating it fetches what other machines have added since."""
     known = _known_plans(project, number)
-    repo = repo or next(iter(known), "") or destination.usual(project) or destination.git_origin(project)
+    repo = repo or next(iter(known), "") or destination.usual(project) or repo_of_remotes(project)
     if not repo:
         raise InputError(f"say where the issue is: onplan resume {number} --repo OWNER/NAME")
-    repo = names.repo_name(repo)
-    remote, version = _fetch(project, repo, number)
+    repo = destination.repo_here(project, repo)
+    remote, version = _fetch(project, repo, number, is_known=repo.lower() in known)
     progress = known.get(repo.lower()) or place_for(project, remote.head.path, number, version)
     with sending_lock(project, progress.id):
         said = _Restoration(project, progress, remote, version).run(_place_of(repo, number, remote))
@@ -62,11 +63,14 @@ def _known_plans(project: Project, number: int) -> dict[str, Progress]:
     return {place["repo"].lower(): plan for plan, place in places if place.get("number") == number}
 
 
-def _fetch(project: Project, repo: str, number: int) -> tuple[Remote, Version]:
+def _fetch(project: Project, repo: str, number: int, *, is_known: bool) -> tuple[Remote, Version]:
     name = f"issue {repo}#{number}"
     try:
         with Client(project.env) as client:
             remote = Remote.fetch(Repository(client, repo), number)
+    except MovedError as moved:
+        again = f"run: onplan resume {moved.number} --repo {moved.repo}"
+        raise RefusedError(f"{moved}; {f'{moved.remedy}. Then ' if is_known else ''}{again}") from None
     except GitHubError as error:
         failure = TransientBlockError if isinstance(error, UnavailableError) else RefusedError
         raise failure(f"{name} cannot be read: {error}") from None
@@ -169,8 +173,8 @@ class _Restoration:
         local = Local(project, self._progress)
         if head.pull != local.facts["pull"] == told.facts["pull"] and "pull" not in told.owed_facts:
             with suppress(InputError):
-                repo, number = names.pull_request(head.pull)
-                record_link(project, local.standing, names.repo_name(repo), number)
+                pull, _, base = head.pull.partition(" into ")
+                record_link(project, local.standing, new_link(*names.pull_request(pull), base))
                 told.facts = {**told.facts, "pull": head.pull}
         if head.state == "parked" and local.progress.state == "open" and not local.progress.contract:
             project.record(local.progress.id, Parked(reason=line(head.reason, 2000)))

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import sys
 import time
-from contextlib import closing
+from contextlib import suppress
 
-from onplan.core.actor import Actor
 from onplan.core.errors import OnplanError, RefusedError
 from onplan.core.progress import Progress
 from onplan.core.text import line
-from onplan.github.errors import RateLimitError, UncertainError
-from onplan.project import destination
+from onplan.github.errors import MovedError, RateLimitError, UncertainError
+from onplan.project import destination, senders
 from onplan.project.outbox import Outbox
 from onplan.project.project import Project
 from onplan.publish import sync
-from onplan.system.lock import take_lock
 
 _RETRIES = 2
-_LONGEST_GATHER = 10
 _FIRST_WAIT, _LONGEST_WAIT = 60, 3600
 
 
@@ -62,44 +59,19 @@ def _note_failure(project: Project, plan_id: str, error: Exception) -> None:
     if isinstance(error, RateLimitError):
         wait = min(error.seconds or max(_FIRST_WAIT, outbox.wait * 2), _LONGEST_WAIT)
     cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
+    cause += f"; {error.remedy}" if isinstance(error, MovedError) else ""
     problem = f"Sending to GitHub failed: {line(cause, 500)}"
     outbox.replace(problem=problem, failed_at=time.time(), wait=wait).save(project, plan_id)
 
 
-def drain(project: Project, plan_id: str) -> None:
-    """Those who found the lock taken started no sender, so their work is looked for after it is released."""
-    tried = None
-    while tried is None or _work(project, plan_id) not in (tried, (0, 0)):
-        # Patient for as long as the process that started us relies on us.
-        if not (lock := take_lock(sync.lock_path(project, plan_id), 2 * sync.GATHER_SECONDS)):
-            return
-        with closing(lock):
-            tried, outbox = _gather(project, plan_id), Outbox.load(project, plan_id)
-            if outbox.failed_within(outbox.wait):
-                return
-            try:
-                if any(tried):
-                    send(project, plan_id, tried[0])
-            except OnplanError:
-                continue  # only new work earns another try
-
-
-def _work(project: Project, plan_id: str) -> tuple[int, int]:
-    """The newest event and heartbeat that have not been sent."""
-    stamp = sync.last_stamp(project, plan_id)
-    return sync.newest_update(project, plan_id), stamp * (stamp != Outbox.load(project, plan_id).stamped)
-
-
-def _gather(project: Project, plan_id: str) -> tuple[int, int]:
-    """Waits for a quiet moment, so that a command's events and its marks in the file go out together."""
-    for _ in range(_LONGEST_GATHER):
-        work = _work(project, plan_id)
-        time.sleep(sync.GATHER_SECONDS)
-        if work == _work(project, plan_id):
-            break
-    return work
+def _send_what_waits(project: Project, plan_id: str) -> None:
+    outbox, newest = Outbox.load(project, plan_id), sync.newest_update(project, plan_id)
+    is_behind = newest or sync.last_stamp(project, plan_id) not in (0, outbox.stamped)
+    if is_behind and not outbox.failed_within(outbox.wait):
+        with suppress(OnplanError):  # `status` shows it, and new work earns another try
+            send(project, plan_id, newest)
 
 
 if __name__ == "__main__":
-    with Project(sys.argv[1], actor=Actor(is_agent=True, name="sender")) as detached:
-        drain(detached, sys.argv[2])
+    with senders.open_as_sender(sys.argv[1]) as detached:
+        senders.take_turn(detached, sys.argv[2], lambda: _send_what_waits(detached, sys.argv[2]))

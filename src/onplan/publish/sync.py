@@ -5,16 +5,12 @@ A detached process sends what is in the outbox.
 
 from __future__ import annotations
 
-import os
-import sys
 import time
 
 from onplan.core.errors import OnplanError
-from onplan.core.hashing import digest
 from onplan.project.memos import HEARTBEATS, Heartbeat
 from onplan.project.outbox import SHARED_EVENTS, Outbox
 from onplan.project.watch import pattern, set_watch
-from onplan.system.lock import take_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +18,7 @@ if TYPE_CHECKING:
     from onplan.project.project import Project
 
 STAMP_SECONDS = 180
-# A new sender waits at least this long before it looks, so one will do for a command's several commits.
-GATHER_SECONDS = 0.3
 _RETRY_SECONDS = 15
-_started: dict[str, float] = {}
 
 
 def newest_update(project: Project, plan_id: str) -> int:
@@ -37,11 +30,6 @@ def newest_update(project: Project, plan_id: str) -> int:
 def last_stamp(project: Project, plan_id: str) -> int:
     """In milliseconds since the epoch."""
     return beat.stamp if (beat := HEARTBEATS.get(project, plan_id)) else 0
-
-
-def lock_path(project: Project, plan_id: str) -> str:
-    """Whoever holds this lock is the plan's only sender, and looks for more work after letting go."""
-    return os.path.join(project.state_folder, f"sending-{digest(plan_id)[:12]}.lock")
 
 
 def begin_heartbeat(project: Project, plan_id: str) -> None:
@@ -98,17 +86,8 @@ def _arm(project: Project, session: str, plan_id: str) -> None:
 
 
 def _start_sender(project: Project, plan_id: str) -> None:
-    path, outbox = lock_path(project, plan_id), Outbox.load(project, plan_id)
-    if time.monotonic() < _started.get(path, 0) or outbox.failed_within(outbox.wait):
-        return
-    if not (lock := take_lock(path, patience=0)):
-        return
-    lock.close()
-    from onplan.system.process import start_detached
+    outbox = Outbox.load(project, plan_id)
+    if not outbox.failed_within(outbox.wait):
+        from onplan.project.senders import start_sender
 
-    _started[path] = time.monotonic() + GATHER_SECONDS
-    start_detached(
-        [sys.executable, "-P", "-m", "onplan.publish.sender", project.root, plan_id],
-        folder=project.state_folder,
-        env={name: value for name, value in project.env.items() if name != "PWF_PLAN_ROOT"},
-    )
+        start_sender(project, plan_id, "onplan.publish.sender", plan_id)
