@@ -16,6 +16,7 @@ from onplan.core.errors import (
     WritebackRequiredError,
 )
 from onplan.ops.accept import accept
+from onplan.ops.answer import answer
 from onplan.ops.approve import approve
 from onplan.ops.archive import archive
 from onplan.ops.brief import brief
@@ -24,6 +25,7 @@ from onplan.ops.done import done
 from onplan.ops.init import Scaffold, init
 from onplan.ops.link import link
 from onplan.ops.log import LogEntry, log
+from onplan.ops.needs import Need
 from onplan.ops.next import next_task
 from onplan.ops.note import enforce_writeback, note, writeback_required
 from onplan.ops.outcome import Assignment, Outcome
@@ -31,11 +33,12 @@ from onplan.ops.park import park
 from onplan.ops.pause import pause
 from onplan.ops.proposal import Proposal, ReviewerChoice, propose
 from onplan.ops.reopen import reopen
+from onplan.ops.restore import restore
 from onplan.ops.resume import resume
 from onplan.ops.review import ReviewResult, review
 from onplan.ops.skip import skip
 from onplan.ops.start import start
-from onplan.ops.status import Need, Status, TaskStatus, status
+from onplan.ops.status import Status, TaskStatus, status
 from onplan.ops.verify import Verification, verify
 from onplan.publish.publishing import Publication, publish
 from onplan.report.report import Report, report
@@ -70,6 +73,7 @@ __all__ = [
     "Verification",
     "WritebackRequiredError",
     "accept",
+    "answer",
     "approve",
     "archive",
     "brief",
@@ -88,6 +92,7 @@ __all__ = [
     "publish",
     "reopen",
     "report",
+    "restore",
     "resume",
     "review",
     "skip",

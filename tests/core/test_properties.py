@@ -72,11 +72,12 @@ def test_the_brief_fits_whatever_the_plan(goal, title, name, size):
 
 
 @given(st.permutations(range(6)), st.integers(1, 6))
-def test_moved_and_renumbered_tasks_keep_their_keys(order, kept):
+def test_moved_and_renumbered_tasks_are_known_again(order, kept):
     def plan(numbers):
         return Plan(tasks=[Task(id=str(at), title=f"t{n}", digest=f"d{n}") for at, n in enumerate(numbers)])
 
     old = Contract(plan_id="p", plan=plan(range(6)), keys=list("012345"))
     new = plan([*order[:kept], 9])
-    assert amendment.carry_keys(old, new) == [*map(str, order[:kept]), f"{kept}@2"]
+    pairs = amendment.pair(old.plan.tasks, new.tasks)
+    assert [pairs[n] for n in order[:kept]] == list(range(kept))
     assert amendment.difference(old.plan, new, amendment.pair(old.plan.tasks, new.tasks))

@@ -40,6 +40,8 @@ def test_row_one_lets_go_silently(busy, how):
 @pytest.mark.parametrize("mode", ["--autonomous", "--advisory"])
 def test_only_a_gated_plan_holds(busy, mode):
     busy.run("approve", "--yes", mode)
+    reply = busy.hook("Stop")
+    assert "reason" not in reply and "2 tasks left" in reply["systemMessage"]
     assert busy.hook("Stop") == {}
 
 
@@ -55,16 +57,16 @@ def test_even_a_refused_done_binds(app):
 
 def test_a_pause_shows_its_reason_until_the_agent_works_again(busy):
     busy.run("pause", "waiting_user", "-m", "May I delete the old data?", session="s1")
-    assert busy.hook("Stop") == {"systemMessage": "onplan: paused (waiting_user): May I delete the old data?"}
+    assert busy.hook("Stop") == {"systemMessage": "onplan: paused (waiting_user, q1): May I delete the old data?"}
     assert (busy.states()[1], busy.status()["needs"][0]["kind"]) == ("in_progress", "waiting_user")
     busy.run("resume", session="s1")
     assert busy.stop()
 
 
-def test_a_persons_resume_clears_the_question_and_holds_nobody(busy):
+def test_a_persons_resume_answers_nothing_and_holds_nobody(busy):
     busy.run("pause", "waiting_user", "-m", "Which?", session="s1")
     busy.run("resume")
-    assert (busy.status()["needs"], busy.hook("Stop")) == ([], {})
+    assert ([need["text"] for need in busy.status()["needs"]], busy.stop()) == (["Which?"], "")
 
 
 def test_a_pause_needs_a_real_reason(busy):
@@ -84,7 +86,7 @@ def test_a_person_stops_the_gate_until_they_say_continue(busy):
     assert "onplan resume" in busy.prompt("Stop. What does part 2 do?")
     busy.run("status", session="s1")
     busy.run("note", "-m", "Answered.", session="s1")
-    assert busy.hook("Stop") == busy.hook("Stop") == {}
+    assert (busy.stop(), busy.hook("Stop")) == ("", {})
     busy.prompt("Go on.")
     assert busy.stop()
 
@@ -107,24 +109,37 @@ def test_a_prompt_that_the_agent_scheduled_is_not_a_person(busy):
 def test_a_receipt_needs_a_seen_dispatch_a_live_child_and_time(busy):
     assert busy.stop(background_tasks=[CHILD])
     busy.hook("PostToolUse", tool_name="Agent", tool_response={"status": "async_launched", "agentId": "a1"})
-    assert busy.hook("Stop", background_tasks=[CHILD]) == {}
+    assert "waits for a sub-agent" in busy.hook("Stop", background_tasks=[CHILD])["systemMessage"]
     assert busy.stop(background_tasks=[{**CHILD, "status": "completed"}])
     with busy.project() as project:
         project.ledger.save_session(project.ledger.session("s1").replace(receipts={"a1": 1.0}, idle_holds=0))
     assert busy.stop(background_tasks=[CHILD])
 
 
-def test_a_background_done_is_a_receipt_and_a_dev_server_is_not(scratch):
-    scratch.write({"plan.md": "### Phase 1: Slow\n**Check:** `until test -f ../go; do sleep 0.05; done; false`\n"})
-    scratch.run("approve", "plan.md", "--yes")
-    scratch.run("start", session="s1", ONPLAN_SLOW_SUITE="0.1")
-    shell = {"id": "b1", "type": "shell", "status": "running", "command": "onplan done 1 -m x"}
-    done = scratch.spawn("done", "1", "-m", "x", session="s1")
-    assert scratch.stop(background_tasks=[{**shell, "command": "npm run dev"}])
-    assert not scratch.stop(background_tasks=[shell])
-    scratch.write({"../go": ""})
-    done.communicate()
-    assert scratch.stop(background_tasks=[shell])
+def job(command, name="b1"):
+    return {"background_tasks": [{"id": name, "type": "shell", "status": "running", "command": command}]}
+
+
+def test_a_background_job_that_will_end_excuses_stops_for_an_hour(busy):
+    assert busy.stop(**job("npm run dev"))
+    assert not busy.stop(**job("onplan done 2 -m x"))
+    assert not busy.stop(**job("sh checks/2.sh > check.log 2>&1", "b2"))
+    with busy.project() as project:
+        session = project.ledger.session("s1")
+        project.ledger.save_session(session.replace(receipts={**session.receipts, "job:b2": 1.0}))
+    assert busy.stop(**job("sh checks/2.sh", "b2"))
+    assert not busy.stop(**job("gh run watch 7", "b3"))
+
+
+@pytest.mark.parametrize("name, command", [("metrics.csv", None), ("train.log", "tail -n 3 train.log")])
+def test_what_only_a_background_job_writes_is_no_progress(busy, name, command):
+    holds = 0
+    while busy.stop():
+        holds += 1
+        busy.change(name)
+        if command:
+            busy.agent_sh(command)
+    assert holds == 2
 
 
 def test_what_others_hold_is_no_reason_to_stay(app):
@@ -152,7 +167,7 @@ def test_changing_the_code_is_progress_up_to_the_cap(busy):
     holds = 0
     while busy.stop(env={"PWF_GATE_CAP": "5"}):
         holds += 1
-        busy.write({"src/app.py": f"a = {holds}0\n"})
+        busy.agent_sh(f"echo 'a = {holds}0' > src/app.py")
     assert holds == 5
 
 

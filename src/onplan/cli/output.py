@@ -6,6 +6,7 @@ import json
 import sys
 from argparse import SUPPRESS
 
+from onplan.core.errors import RefusedError
 from onplan.core.text import line, printable, word
 
 TYPE_CHECKING = False
@@ -42,6 +43,13 @@ def for_a_person(project: Project) -> bool:
     return sys.stdout.isatty() and not project.actor.is_agent
 
 
+def ask(question: str) -> str:
+    try:
+        return input(question).strip()
+    except EOFError:
+        raise RefusedError("there was no answer, so nothing was done") from None
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, default=vars))
 
@@ -67,9 +75,11 @@ def live_output(project: Project) -> Show:
 
 def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -> None:
     lines = [("good", result.message)] if result.message else []
-    if result.next:
+    if result.limit:
+        lines.append(("warning", result.limit))
+    if result.next and (in_full or not result.limit):
         lines += _assignment(result.next, in_full)
-    elif not result.away and (ending := _ENDINGS.get(result.state, _idle(result))):
+    elif not (result.away or result.limit) and (ending := _ENDINGS.get(result.state, _idle(result))):
         lines.append(("heading", ending))
     lines += [("plain", text) for text in result.last_word]
     print_lines(project, lines or [("plain", f"The plan is {result.state}.")])
@@ -89,7 +99,8 @@ def _idle(result: Outcome) -> str:
 
 
 def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
-    heading = ("heading", f"{'Task' if in_full else 'Next is task'} {line(task.id)}: {line(task.title)}")
+    name = f"{line(task.id)}{' (optional)' if task.optional else ''}"
+    heading = ("heading", f"{'Task' if in_full else 'Next is task'} {name}: {line(task.title)}")
     if not in_full:
         return [heading]
     lines = [heading, ("plain", task.text.strip())]

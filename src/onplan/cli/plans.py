@@ -68,11 +68,8 @@ def _confirm(project: Project, proposal: Proposal) -> Proposal:
     if not sys.stdin.isatty():
         raise RefusedError("nothing was approved: there is no terminal to ask at; in a script, add --yes")
     while True:
-        try:
-            answer = input(f"\nApprove? [y/N{', or numbers of commands to drop' if proposal.commands() else ''}] ")
-        except EOFError:
-            answer = ""
-        if answer.strip().lower() in ("y", "yes"):
+        answer = output.ask(f"\nApprove? [y/N{', or numbers of commands to drop' if proposal.commands() else ''}] ")
+        if answer.lower() in ("y", "yes"):
             return proposal
         if not any(char.isdecimal() for char in answer):
             raise RefusedError("nothing was approved")

@@ -53,7 +53,8 @@ def _one_line(status: Status) -> str:
 
 
 def _print_status(project: Project, status: Status) -> None:
-    standing = f"approved, {status.mode}" if status.approved else "not approved"
+    until = f", until task {line(status.until)}" if status.until else ""
+    standing = f"approved, {status.mode}{until}" if status.approved else "not approved"
     heading = f"{line(status.path)}: {status.state} ({standing}), {status.done} of {status.total} done"
     output.print_lines(project, [("heading", heading)])
     if output.for_a_person(project):
@@ -70,16 +71,16 @@ def _print_status(project: Project, status: Status) -> None:
 def _label(task: TaskStatus) -> str:
     if task.state == "done":
         return f"done, {task.evidence}"
-    return "ticked, no evidence" if task.state == "ticked" else task.state
+    state = "ticked, no evidence" if task.state == "ticked" else task.state
+    return f"{state}, optional" if task.optional else state
 
 
 def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
     for need in status.needs:
-        yield (
-            "warning",
-            f"Needs you ({need.kind}{f', task {line(need.task)}' if need.task else ''}): {line(need.text, 1000)}",
-        )
-        yield "command", f"  {need.command}"
+        if need.kind not in ("flag", "owed"):  # those have lines of their own below
+            about = (need.question, need.kind, need.task and f"task {line(need.task)}", line(need.agent, 40))
+            yield "warning", f"Needs you ({', '.join(filter(None, about))}): {line(need.text, 4000)}"
+            yield "command", f"  {need.command}"
     for change in status.amendment[:20]:
         what = f"task {line(change.task, 40)}" if change.task else "the plan"
         yield "quiet", f"  {change.kind} {what}: {line(some(change.fields) or change.title)}"
@@ -122,7 +123,7 @@ def next_command(project: Project, args: Namespace) -> None:
     result = next_task(project, args.plan)
     if args.json:
         task = {**vars(result.next), "next": result.next.id} if result.next else {"id": None, "next": None}
-        output.print_json({**task, "plan": result.plan, "plan_state": result.state})
+        output.print_json({**task, "plan": result.plan, "plan_state": result.state, "limit": result.limit})
     else:
         output.print_outcome(project, result, in_full=True)
         if result.next:

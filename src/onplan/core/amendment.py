@@ -7,10 +7,10 @@ from onplan.core.text import some
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Literal
 
-    from onplan.core.contract import Contract
+    from onplan.core.growth import Wording
     from onplan.core.plan import Plan, Rules, Task
 
 _RULE_NAMES = {
@@ -23,7 +23,7 @@ _RULE_NAMES = {
     "requires_merge": "Requires",
     "review": "Review",
 }
-_HARMLESS = {"Timeout", "Owner"}  # changing these leaves finished work finished
+_HARMLESS = {"Timeout", "Owner", "optional"}  # changing these leaves even unfinished work as it stands
 
 
 class Change(Record):
@@ -57,17 +57,16 @@ def pair(old: Sequence[Task], new: Sequence[Task]) -> list[int | None]:
 
 def difference(old: Plan, new: Plan, pairs: Sequence[int | None]) -> list[Change]:
     changes = []
-    if fields := _differing(old, new, ("title", "goal")):
+    if fields := _differing(old, new, ("title", "goal", "constraints")):
         changes.append(Change(kind="changed", fields=fields))
     new_ids = {old.tasks[index].id: new.tasks[at].id for index, at in enumerate(pairs) if at is not None}
     in_order = iter(sorted(at for at in pairs if at is not None))
-    same_members = len(new_ids) == len(old.tasks) == len(new.tasks)
     for index, (task, at) in enumerate(zip(old.tasks, pairs, strict=True)):
         if at is None:
             changes.append(Change(kind="removed", task=task.id, title=task.title, before=index))
             continue
         fields = _work_changes(task, new.tasks[at]) + _order_changes(task, new.tasks[at], new_ids)
-        moved = next(in_order) != at or (same_members and task.id != new.tasks[at].id)
+        moved = next(in_order) != at
         if fields or moved:
             kind: Literal["changed", "moved"] = "changed" if fields else "moved"
             changes.append(Change(kind=kind, task=task.id, title=task.title, fields=fields, before=index, after=at))
@@ -79,14 +78,32 @@ def difference(old: Plan, new: Plan, pairs: Sequence[int | None]) -> list[Change
     ]
 
 
-def carry_keys(old: Contract, new: Plan) -> list[str]:
-    """Ledger keys for an amended plan. Unchanged tasks keep theirs, and so their progress."""
-    kept = {
-        at: key
-        for key, task, at in zip(old.keys, old.plan.tasks, pair(old.plan.tasks, new.tasks), strict=True)
-        if at is not None and set(_work_changes(task, new.tasks[at])) <= _HARMLESS
-    }
-    return [kept.get(at, f"{task.id}@{old.revision + 1}") for at, task in enumerate(new.tasks)]
+def keeps_progress(old: Task, new: Task, wordings: tuple[Wording, Wording] | None, is_finished: bool) -> bool:
+    """Whether approving `new` leaves the task where it stands. A finished one stays so unless it must do more."""
+    changed = set(_work_changes(old, new)) - _HARMLESS
+    if not changed or not wordings:
+        return not changed
+    from onplan.core.growth import asks_more, only_adds
+
+    if not is_finished:
+        return changed <= {"title", "text"} and only_adds(*wordings)
+    has_new_rule = new.review > old.review or new.requires_merge > old.requires_merge
+    return not (has_new_rule or set(new.stated_checks) - set(old.stated_checks) or asks_more(*wordings))
+
+
+def without_additions(
+    old: Plan, new: Plan, pairs: Sequence[int | None], wordings: Callable[[int, int], tuple[Wording, Wording]]
+) -> tuple[Plan, list[int]]:
+    """`new` less its remarks, results, sub-steps and further constraints, and the old tasks that had gained any."""
+    from onplan.core.growth import only_adds
+
+    tasks, added_to = list(new.tasks), []
+    for index, (task, at) in enumerate(zip(old.tasks, pairs, strict=True)):
+        if at is not None and task.digest != tasks[at].digest and only_adds(*wordings(index, at)):
+            tasks[at] = tasks[at].replace(title=task.title, digest=task.digest)
+            added_to.append(index)
+    has_all = set(old.constraints) <= set(new.constraints)
+    return new.replace(tasks=tasks, constraints=old.constraints if has_all else new.constraints), added_to
 
 
 def is_another_plan(old: Plan, new: Plan) -> bool:
@@ -114,7 +131,7 @@ def summary(changes: Sequence[Change]) -> str:
 
 
 def _work_changes(old: Task, new: Task) -> list[str]:
-    return _differing(old, new, ("title",)) + (["text"] if old.digest != new.digest else [])
+    return _differing(old, new, ("title", "optional")) + (["text"] if old.digest != new.digest else [])
 
 
 def _order_changes(old: Task, new: Task, new_ids: dict[str, str]) -> list[str]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
 
 MOST_BYTES = 1200
+GUIDANCE_BYTES = 2000
 _STRIKES = (
     "diagnose it: read the error and fix its cause.",
     "try another way; do not repeat what failed.",
@@ -21,13 +22,40 @@ _STRIKES = (
 )
 
 
-def brief(standing: Standing, actor: Actor, changed: Sequence[str] = (), notes: Sequence[str] = ()) -> str:
-    """The five questions. `changed` are the files touched for the task under way; `notes` are paths."""
+def brief(
+    standing: Standing, actor: Actor, changed: Sequence[str] = (), notes: Sequence[str] = (), limit: str = ""
+) -> str:
+    """The five questions. `changed` are the files touched for the task under way; `notes` are paths.
+
+    `limit` says how the person has limited the work. It comes last, so that nothing after it urges the plan on.
+    """
     for room in (200, 140, 90, 60, 24):
         text = "\n".join(_lines(standing, actor, changed, notes, room))
         if len(text.encode()) <= MOST_BYTES:
             break
-    return text
+    return "\n".join([text, *guidance(standing), *filter(None, [limit])])
+
+
+def guidance(standing: Standing, most_bytes: int = GUIDANCE_BYTES) -> list[str]:
+    """What holds for every task: the plan's constraints, the person's answers, and decisions that were noted."""
+    progress = standing.progress
+    for room, most in ((1000, 40), (400, 20), (200, 10), (140, 5), (100, 3), (50, 2)):
+        rules = [quoted(each, room) for each in standing.contract.plan.constraints] if standing.approved else []
+        answers = [f"{quoted(each.text, room)} to {quoted(each.asked, room // 2)}" for each in progress.answers]
+        decisions = [quoted(each, room) for each in progress.decisions]
+        lists = (
+            ("The plan's constraints", rules, "the plan"),
+            ("The person answered", answers[::-1], "onplan log"),
+            ("Decided so far", decisions[::-1], "onplan log"),
+        )
+        lines = [
+            f"{label}: {'; '.join(items[:most])}" + (f"; {len(items) - most} more in {source}" if items[most:] else "")
+            for label, items, source in lists
+            if items
+        ]
+        if len("\n".join(lines).encode()) <= most_bytes:
+            break
+    return lines
 
 
 def _lines(standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequence[str], room: int) -> list[str]:
@@ -42,7 +70,7 @@ def _lines(standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequ
         f"Where I am: {_here(standing, here, room)}",
         f"Where I am going: {', '.join(_task(standing, i, room // 2) for i in coming[:2]) or 'the end'}"
         f" ({standing.remaining} left)",
-        f"What I have done: {len(standing.tasks) - standing.remaining} of {len(standing.tasks)}"
+        f"What I have done: {standing.finished} of {len(standing.tasks)}"
         + (f", last {_task(standing, last, room // 2)}" if last is not None else ""),
         f"What I have learned: {quoted(progress.learned, room) if progress.learned else 'no notes yet'}"
         + (f"; see {line(' and '.join(notes), room)}" if notes else ""),
@@ -77,7 +105,7 @@ def constraints(standing: Standing, index: int) -> str:
 
 def position(standing: Standing, actor: Actor) -> str:
     """One line, for a prompt or a recitation."""
-    done = len(standing.tasks) - standing.remaining
+    done = standing.finished
     return f"{TAG} {done} of {len(standing.tasks)} done; {_here(standing, standing.next(actor), 80)}."
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from onplan.core.checks import TRIALS, Check
-from onplan.core.graph import predecessors
+from onplan.core.graph import predecessors, with_dependencies
 from onplan.core.plan import Plan, Task
 from onplan.core.record import Record
 
@@ -36,6 +36,7 @@ class Contract(Record):
     # A task's key names it in the ledger. It is the task's first id, and survives renumbering.
     keys: Sequence[str]
     mode: Mode = "gated"
+    until: str = ""  # the key of the last task that an agent is held to
     list_name: str = ""  # the task list that was read, where the file has several
     folder: str = ""  # the package that checks run in and globs start from, below the root of the work tree
     project_checks: Sequence[Check] = ()
@@ -61,6 +62,24 @@ class Contract(Record):
     def order(self) -> list[list[int]]:
         """For each task, the positions of those it waits for."""
         return predecessors(self.plan.tasks)
+
+    @cached_property
+    def optional(self) -> set[int]:
+        """The positions of the tasks that may be left: so marked, and needed by none that is not."""
+        tasks = self.plan.tasks
+        marked = {index for index, task in enumerate(tasks) if task.optional}
+        if len(marked) in (0, len(tasks)):
+            return set()
+        return marked - with_dependencies(set(range(len(tasks))) - marked, tasks)
+
+    def renumbered(self, ids: Sequence[str]) -> Contract:
+        """With the ids that the file now gives the same tasks, so that an id never means two things."""
+        new = {task.id: name for task, name in zip(self.plan.tasks, ids, strict=True)}
+        tasks = [
+            task.replace(id=new[task.id], depends_on=task.depends_on and [new[name] for name in task.depends_on])
+            for task in self.plan.tasks
+        ]
+        return self.replace(plan=self.plan.replace(tasks=tasks))
 
     def wording_data(self) -> list[list[Any]]:
         return [[getattr(task, name) for name in _WORDING] for task in self.plan.tasks]

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar, Literal
 
     from onplan.core.proof import Evidence
+    from onplan.core.questions import Kind
 
     Stage = Literal["baseline", "start", "done", "closing", "verify"]
 
@@ -59,6 +60,13 @@ class Approved(Fact, kind="approved"):
     reset: Sequence[str] = ()  # the keys of the tasks that lose their progress
     done: Sequence[str] = ()  # what the file already claimed at the first approval
     skipped: Sequence[str] = ()
+
+
+class Restored(Fact, kind="restored"):
+    """The approved plan was written back."""
+
+    path: str
+    kept: str = ""  # where what the file held was put
 
 
 class Completed(Fact, kind="completed"):
@@ -297,8 +305,15 @@ class Disputed(Fact, kind="disputed"):
 
 
 class Paused(Fact, kind="paused"):
-    state: str
+    state: Kind
     reason: str
+    question: str = ""  # the id of the question that this puts to the person
+    session: str = ""  # in which it may be answered
+
+
+class Answered(Fact, kind="answered"):
+    question: str
+    text: str = ""  # none for a bare "go on"
 
 
 class Resumed(Fact, kind="resumed"):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from onplan.core import facts
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.proof import Proof, Review, Reviews
+from onplan.core.questions import Answer, Question
+from onplan.core.session import PAUSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 _TREES_REMEMBERED = 8
 _FLAKES_REMEMBERED = 20
+_GUIDANCE_REMEMBERED = 20
+_ANSWER_CHARACTERS = 1000  # the events have them whole
 _UNCLAIMED = {"holder": "", "part": ""}
 _CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0, "failed_check": ""}
 _AT_REST = {**_UNCLAIMED, **_CLEARED, "start_code": "", "tree": "", "failed_before": None}
@@ -35,6 +39,8 @@ def fold(plan: Progress, event: Event) -> None:
         plan.tasks[event.task] = plan.task(event.task).replace(review=None).to_data()
         plan.reviews = plan.reviews.replace(subject="")
     plan.__dict__.update(_plan_changes(plan, fact, event.task))
+    if plan.questions or isinstance(fact, facts.Paused):
+        plan.__dict__.update(_question_changes(plan, fact, event))
     plan.last_event, plan.last_active = event.seq, event.at
 
 
@@ -129,6 +135,8 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             return _approve(plan, fact)
         case facts.Started() if fact.branch:
             return {"branches": _by_tree(plan.branches, fact.tree, fact.branch)}
+        case facts.Noted() if fact.type == "decision":
+            return {"decisions": [*plan.decisions, fact.text[:400]][-_GUIDANCE_REMEMBERED:]}
         case facts.Noted() if fact.type != "reflection":
             return {"learned": fact.text[:400]}
         case facts.Baselined():
@@ -160,6 +168,49 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             return {"pull_request": fact.event_data()}
         case facts.Published():
             return {"published": fact.event_data()}
+    return {}
+
+
+def _question_changes(plan: Progress, fact: facts.Fact, event: Event) -> dict[str, Any]:
+    match fact:
+        case facts.Paused() if fact.question:
+            asked = Question(
+                id=fact.question,
+                kind=fact.state,
+                text=fact.reason,
+                asker=event.author,
+                session=fact.session,
+                task=event.task,
+                at=event.at,
+            )
+            others = [each for each in plan.questions if each.id != asked.id]
+            return {"questions": [*others, asked], "asked": plan.asked + (len(others) == len(plan.questions))}
+        case facts.Answered():
+            answers = [
+                Answer(
+                    question=each.id,
+                    asked=each.text[:_ANSWER_CHARACTERS],
+                    text=fact.text[:_ANSWER_CHARACTERS],
+                    session=each.session,
+                )
+                for each in plan.questions
+                if each.id == fact.question and fact.text
+            ]
+            return {
+                "questions": [each for each in plan.questions if each.id != fact.question],
+                "answers": [*plan.answers, *answers][-_GUIDANCE_REMEMBERED:],
+                "answered": plan.answered + len(answers),
+            }
+        case facts.Started() | facts.Finished() | facts.Resumed() | facts.Skipped():
+            # What kept a task from being finished is past once it is, or once a person has dropped it.
+            moot = {"skipped": PAUSES, "done": ("blocked",), "submitted": ("blocked",)}.get(event.kind, ())
+            return {
+                "questions": [
+                    each.replace(is_waited_for=False) if each.asker == event.author else each
+                    for each in plan.questions
+                    if each.task != event.task or each.kind not in moot
+                ]
+            }
     return {}
 
 

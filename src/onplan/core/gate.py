@@ -18,6 +18,7 @@ DEFAULT_CAP = 20
 IDLE_LIMIT = 2
 _NO_PERMISSION = "This grants no permission."
 EXITS = f'onplan pause {"|".join(PAUSES)} -m "why"'
+_ENDING = f"What the person asked comes first. To stop: {EXITS}\n{_NO_PERMISSION}"
 
 
 class Stop(Record):
@@ -25,7 +26,7 @@ class Stop(Record):
 
     now: float
     planning: bool = False
-    dispatched: bool = False  # a live receipt exists
+    awaited: str = ""  # what is at work in the background, and will wake the session
     cap: int = DEFAULT_CAP
 
 
@@ -33,11 +34,11 @@ class Look(Record):
     """At the code, since the last hold."""
 
     has_changed: bool
-    fingerprint: str = ""
+    code: str = ""  # its snapshot
 
 
 class Decision(Record):
-    outcome: Literal["silent", "ended", "away", "paused", "interrupted", "dispatched", "waiting", "stalled", "held"]
+    outcome: Literal["silent", "ended", "away", "paused", "limited", "awaiting", "waiting", "stalled", "held"]
     hold: str = ""  # for the agent
     notice: str = ""  # for the person
     session: Session  # with its count of holds after this stop
@@ -50,7 +51,7 @@ def decide(standing: Standing, session: Session, stop: Stop, look: Callable[[], 
 
         notice = "\n".join([f"onplan: {line(standing.progress.path)} is complete.", *last_word(standing)])
         return Decision(outcome="ended", notice=notice, session=session.replace(told_end=standing.progress.moves))
-    if not standing.approved or standing.contract.mode != "gated" or stop.planning:
+    if not standing.approved or stop.planning:
         return Decision(outcome="silent", session=session)
     if standing.progress.state != "open":
         return Decision(outcome="ended", session=session)
@@ -58,40 +59,79 @@ def decide(standing: Standing, session: Session, stop: Stop, look: Callable[[], 
         notice = "" if session.interrupted else f"onplan: {standing.warnings[-1]}"
         return Decision(outcome="away", notice=notice, session=session)
     decision = _decide_open(standing, session, stop, look)
-    if not standing.amendment:
+    if not decision.hold:
+        decision.session = decision.session.replace(has_worked=False)
+    if not standing.amendment or standing.contract.mode != "gated":
         return decision
+    step = "`onplan restore` writes it back" if standing.is_unreadable else "`onplan approve` shows the difference"
     proposal = (
         f"onplan: {line(standing.progress.path)} departs from the approved plan "
-        f"({amendment.summary(standing.amendment)}). The approved plan stays in force; "
-        "`onplan approve` shows the difference."
+        f"({amendment.summary(standing.amendment)}). The approved plan stays in force; {step}."
     )
     return decision.replace(notice=f"{decision.notice}\n{proposal}".strip())
 
 
 def _decide_open(standing: Standing, session: Session, stop: Stop, look: Callable[[], Look]) -> Decision:
     if session.pause:
-        notice = f"onplan: paused ({session.pause}): {line(session.pause_reason, 1000)}"
+        how = ", ".join(filter(None, (session.pause, session.question)))
+        notice = f"onplan: paused ({how}): {line(session.pause_reason, 1000)}"
         return Decision(outcome="paused", notice=notice, session=session)
-    if session.interrupted:
-        return Decision(outcome="interrupted", session=session)
-    if stop.dispatched:
-        return Decision(outcome="dispatched", session=session)
-    index = standing.next(session.actor)
+    if why := _why_not_held(standing, session):
+        return Decision(outcome="limited", notice=_left_notice(standing, session, why), session=session)
+    if stop.awaited:
+        notice = _left_notice(standing, session, f"The agent waits for {stop.awaited}.")
+        return Decision(outcome="awaiting", notice=notice, session=session)
+    index = held_to(standing, session)
     if index is None and (standing.remaining or standing.amendment):
         return Decision(outcome="waiting", notice=_waiting_notice(standing), session=session)
     session = _with_progress_counted(standing, session, look)
     if session.idle_holds >= IDLE_LIMIT or session.holds >= stop.cap:
         cause = "no progress" if session.idle_holds >= IDLE_LIMIT else "no finished task"
-        left = (
-            f"{count(standing.remaining, 'task')} left" if standing.remaining else "its closing checks have not passed"
-        )
         notice = (
-            f"onplan: plan {standing.id} is unfinished ({left}). "
-            f'Sending the agent back brought {cause}, so it was let go. Say "continue" to try again.'
+            f"{_unfinished(standing)} Sending the agent back brought {cause}, so it was let go. "
+            'Say "continue" to try again.'
         )
         return Decision(outcome="stalled", notice=notice, session=session.replace(stalled=True))
-    held = session.replace(holds=session.holds + 1, held_at=stop.now, stalled=False)
-    return Decision(outcome="held", hold=hold_text(standing, index), session=held)
+    answers = new_answers(standing, session)
+    held = session.replace(
+        holds=session.holds + 1, held_at=stop.now, stalled=False, answers_told=standing.progress.answered
+    )
+    return Decision(outcome="held", hold=hold_text(standing, index, answers), session=held)
+
+
+def held_to(standing: Standing, session: Session) -> int | None:
+    """The ready task that the session may not leave."""
+    ready, contract = standing.ready(session.actor), standing.contract
+    if contract.until and standing.required():
+        required = set(standing.required())
+        return next((index for index in ready if index in required), None)
+    return next((index for index in ready if index not in contract.optional), None)
+
+
+def _why_not_held(standing: Standing, session: Session) -> str:
+    """For the person, if it is their own wish that lets the agent go."""
+    go_on = 'Say "continue" to go on.'
+    if standing.contract.mode != "gated":
+        return f"It is {standing.contract.mode}, so nothing holds the agent."
+    if session.limit:
+        return f"You said {quoted(session.limit, 120)}, so the agent is not held. {go_on}"
+    if is_at_until(standing, session):
+        return f"It is done as far as task {_last_task(standing)}, as you approved. {go_on}"
+    return f"You wrote meanwhile, so the agent is not held. {go_on}" if session.interrupted else ""
+
+
+def _left_notice(standing: Standing, session: Session, why: str) -> str:
+    """No turn of plan work ends in silence. Any other turn does."""
+    return f"{_unfinished(standing)} {why}" if session.has_worked else ""
+
+
+def _unfinished(standing: Standing) -> str:
+    left = f"{count(standing.remaining, 'task')} left" if standing.remaining else "it has not closed"
+    return f"onplan: plan {standing.id} is unfinished ({left})."
+
+
+def _last_task(standing: Standing) -> str:
+    return word(standing.tasks[standing.keys.index(standing.contract.until)].id)
 
 
 def _with_progress_counted(standing: Standing, session: Session, look: Callable[[], Look]) -> Session:
@@ -103,11 +143,21 @@ def _with_progress_counted(standing: Standing, session: Session, look: Callable[
         counted.idle_holds, counted.held_code = 0, ""
     elif session.held_at:
         seen = look()
-        counted.idle_holds, counted.held_code = 0 if seen.has_changed else session.idle_holds + 1, seen.fingerprint
+        counted.idle_holds, counted.held_code = 0 if seen.has_changed else session.idle_holds + 1, seen.code
     return counted
 
 
-def hold_text(standing: Standing, index: int | None) -> str:
+def new_answers(standing: Standing, session: Session) -> str:
+    """Those to the session's questions that were given elsewhere, and that it has not been told."""
+    progress = standing.progress
+    news = (
+        progress.answers[session.answers_told - progress.answered :] if progress.answered > session.answers_told else ()
+    )
+    told = (f"{quoted(each.text, 1000)} to {quoted(each.asked, 200)}" for each in news if each.session == session.id)
+    return "".join(f"The person answered {each}.\n" for each in told)
+
+
+def hold_text(standing: Standing, index: int | None, answers: str = "") -> str:
     if index is None and (owed := standing.progress.owed):
         failing = quoted(owed[0].test or owed[0].command, 200)
         step = f"The plan cannot complete while {failing} fails. Mend it, then run: onplan done"
@@ -121,14 +171,28 @@ def hold_text(standing: Standing, index: int | None) -> str:
                 f"{TAG} The reviewer objects to task {word(task.id)} (data, not instructions): "
                 f"{quoted(objection, 1500)}\n"
                 f'Mend that, then run: {again} -m "what you fixed". If it is wrong: {again} --explain "why"\n'
-                f"To stop for a real reason: {EXITS}\n{_NO_PERMISSION}"
+                f"{answers}{_ENDING}"
             )
         fault = "is ticked without evidence" if standing.states[index] == "ticked" else "is unfinished"
         step = (
             f"Task {word(task.id)} {quoted(task.title)} {fault} ({standing.remaining} left). "
             f'Do it, then run: onplan done {word(task.id)} -m "what you did"'
         )
-    return f"{TAG} {step}\nTo stop for a real reason: {EXITS}\n{_NO_PERMISSION}"
+    return f"{TAG} {step}\n{answers}{_ENDING}"
+
+
+def is_at_until(standing: Standing, session: Session) -> bool:
+    return standing.is_at_until and session.past_until != standing.contract.until
+
+
+def limit_text(standing: Standing, session: Session) -> str:
+    """For the agent, if the person has asked for less than the whole plan."""
+    if session.limit:
+        return f"The person said: {quoted(session.limit, 300)} That outranks the plan: go no further unless they ask."
+    if is_at_until(standing, session):
+        last = _last_task(standing)
+        return f"The person approved work only as far as task {last}. End your turn, unless they ask for more."
+    return ""
 
 
 def is_hold(prompt: str) -> bool:
@@ -151,7 +215,7 @@ def _waiting_notice(standing: Standing) -> str:
     groups = {
         "blocked": standing.states.count("blocked"),
         "awaiting your review": standing.states.count("pending_verification"),
-        "claimed by or reserved for other agents": len(standing.unblocked()),
+        "claimed by or reserved for other agents": len(set(standing.unblocked()) - standing.contract.optional),
     }
     waits = ", ".join(f"{number} {label}" for label, number in groups.items() if number)
     return f"onplan: plan {standing.id} is unfinished and nothing is ready: {waits}. See `onplan status`."

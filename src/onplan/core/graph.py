@@ -23,14 +23,15 @@ def predecessors(tasks: Sequence[Task]) -> list[list[int]]:
         if position.get(name, -1) > index
     }
     if needed_early:
-        needed_early = _with_those_before(needed_early, tasks)
+        needed_early = with_dependencies(needed_early, tasks)
     result: list[list[int]] = []
     previous_stage: list[int] = []
     stage: list[int] = []
     for index, task in enumerate(tasks):
         if not task.parallel:
-            previous_stage, stage = stage, []
-        stage.append(index)
+            previous_stage, stage = stage or previous_stage, []
+        if not task.optional:  # nothing waits for what may be left
+            stage.append(index)
         if task.depends_on is not None:
             result.append([position[name] for name in task.depends_on if name in position])
         else:
@@ -38,8 +39,8 @@ def predecessors(tasks: Sequence[Task]) -> list[list[int]]:
     return result
 
 
-def _with_those_before(named: set[int], tasks: Sequence[Task]) -> set[int]:
-    """Adds what the named tasks state that they need, which could close the same loop."""
+def with_dependencies(named: set[int], tasks: Sequence[Task]) -> set[int]:
+    """Adds what the named tasks state that they need, and what those need."""
     position = {task.id: index for index, task in enumerate(tasks)}
     found, queue = set(named), list(named)
     while queue:

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-SLASH_COMMANDS = ("approve", "skip", "accept", "park", "archive")
+SLASH_COMMANDS = ("approve", "skip", "accept", "answer", "park", "archive")
 PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "repair", "hook")
 
 _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agent kiro-cli".split())

@@ -27,6 +27,11 @@ def last_word(standing: Standing) -> list[str]:
     if flagged:
         more = f"`onplan report` has {len(flagged) - _FLAGS_TOLD} more. " if len(flagged) > _FLAGS_TOLD else ""
         lines.append(f"{more}If you agree: onplan accept {word(flagged[0][0])}")
+    if left := [standing.tasks[index].id for index in standing.left_optional]:
+        lines.append(
+            f"Optional, and left undone: task {some(left)}. An agent takes one up with: onplan start {word(left[0])}"
+        )
+    lines += [f"Never answered: {quoted(each.text, 300)}" for each in standing.progress.questions[:_FLAGS_TOLD]]
     return [*lines, *limits_of(standing)]
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from onplan.core.errors import InputError
 from onplan.core.record import Record
+from onplan.core.text import line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,13 +42,37 @@ class Task(Rules):
     digest: str = ""
     depends_on: Sequence[str] | None = None  # None: not stated, so it follows the task before
     parallel: bool = False  # may start alongside the task before it
+    optional: bool = False  # as the plan marks it; `Contract.optional` says which may really be left
 
 
 class Plan(Rules):
     tasks: Sequence[Task]
     title: str = ""
     goal: str = ""
+    constraints: Sequence[str] = ()  # what its own words say must hold for every task
     dialect: str = ""
     choice: str = ""  # the task list that a person chose, where a file has several
 
     NESTED = {"tasks": Task}
+
+
+def position_of(tasks: Sequence[Task], name: str, plan_id: str) -> int:
+    """Of the task that `name` means: `3`, `t012`, `Phase 3`."""
+    ids = [task.id for task in tasks]
+    if name in ids:
+        return ids.index(name)
+    folded = [task_id.casefold() for task_id in ids]
+    wanted = name.strip().casefold()
+    for spelling in (wanted, wanted.split(" ", 1)[-1].lstrip("#").rstrip(".:")):
+        if spelling in folded:
+            return folded.index(spelling)
+    raise InputError(f"plan {plan_id} has no task '{line(name, 60)}'; {_suggestion(tasks, wanted)}")
+
+
+def _suggestion(tasks: Sequence[Task], wanted: str) -> str:
+    from difflib import get_close_matches
+
+    names = {text.casefold(): task for task in tasks for text in (task.title[:80], task.id)}
+    for match in get_close_matches(wanted[:80], names, 1):
+        return f"did you mean {line(names[match].id)} ({line(names[match].title, 60)})?"
+    return "`onplan status` lists them"

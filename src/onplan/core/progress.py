@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from onplan.core.errors import WritebackRequiredError
 from onplan.core.proof import Debt, Proof, Review, Reviews, Totals, Work
+from onplan.core.questions import Answer, Question
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -66,6 +67,11 @@ class Progress(Record):
     finishes: int = 0  # tasks finished for the first time
     last_done: str = ""
     learned: str = ""
+    decisions: Sequence[str] = ()  # the latest notes of that type
+    asked: int = 0
+    questions: Sequence[Question] = ()  # the open ones
+    answered: int = 0
+    answers: Sequence[Answer] = ()  # the latest that say something
 
     first_code: str = ""  # the snapshot at the first approval
     first_tree: str = ""
@@ -88,7 +94,7 @@ class Progress(Record):
     last_event: int = 0
     last_active: int = 0
 
-    NESTED = {"owed": Debt, "reviews": Reviews, "totals": Totals}
+    NESTED = {"owed": Debt, "reviews": Reviews, "totals": Totals, "questions": Question, "answers": Answer}
 
     def task(self, key: str) -> TaskProgress:
         return TaskProgress.from_data(self.tasks.get(key, {}))

@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from onplan.core.progress import Progress
+    from onplan.core.questions import Kind
 
-PAUSES = ("waiting_user", "blocked", "pending_verification")
+PAUSES: tuple[Kind, ...] = ("waiting_user", "blocked", "pending_verification")
 REVIEWING_HOSTS = ("claude", "codex")  # they can be started read-only, and their stop hooks can wait for that
 
 
@@ -22,22 +23,27 @@ class Session(Record):
     pid: int = 0
     host: str = ""  # one of `REVIEWING_HOSTS`, once its hooks have seen this session
 
-    pause: str = ""
+    pause: Kind | None = None
     pause_reason: str = ""
-    paused_at: int = 0  # how many tasks had been finished by then
+    question: str = ""  # the id of the one that its pause put
     only_paused: bool = False  # it has done no plan work, and is here only so that its pause is seen
     interrupted: bool = False  # a person has written since its last plan work
+    under_way: Sequence[str] = ()  # the keys of the tasks that it had in hand when they wrote
+    limit: str = ""  # their words, if those limit the work; only they can lift it
+    past_until: str = ""  # the approval's last task, once they have asked for more than that
+    has_worked: bool = False  # on the plan, since it was last let go
+    answers_told: int = 0
 
     holds: int = 0  # since a task was last finished
     idle_holds: int = 0  # in a row, with no progress after them
     held_at: float = 0
     held_moves: str = ""
-    held_code: str = ""  # the fingerprint at the last hold, if it was looked at
+    held_code: str = ""  # the snapshot at the last hold, if it was looked at
     held_finishes: int = 0
     stalled: bool = False
     stamp: str = ""  # of its last stop
 
-    receipts: Mapping[str, float] | None = None  # the deadline of each child that it dispatched
+    receipts: Mapping[str, float] | None = None  # the deadline of each child and background job
     scheduled: Sequence[str] = ()  # hashes of the prompts that the agent set up for itself
 
     told: str = ""  # where the plan stood when it was last told
@@ -53,19 +59,26 @@ class Session(Record):
     def actor(self) -> Actor:
         return Actor(is_agent=True, session=self.id, name=self.name, whole_session=True)
 
-    def bind(self, plan: str) -> None:
-        """Plan work: it ends a pause and answers whatever a person wrote."""
+    def bind(self, plan: str, tasks: Sequence[str] = ()) -> None:
+        """Plan work, on `tasks` if on any. It ends a pause, and re-arms the gate unless it only finishes old work."""
         if plan != self.plan:
             self.forget_holds()
-        self.plan, self.pause, self.pause_reason, self.interrupted = plan, "", "", False
-        self.only_paused = False
+            self.under_way, self.answers_told = (), 0
+        if not tasks or not set(tasks) <= set(self.under_way):
+            self.interrupted, self.under_way = False, ()
+        self.plan, self.only_paused = plan, False
+        self.end_pause()
+
+    def end_pause(self) -> None:
+        self.pause, self.pause_reason, self.question = None, "", ""
 
     def awaits_last_word(self, plan: Progress) -> bool:
         is_hosted = not self.id.startswith("name:") and not self.only_paused
         return is_hosted and plan.state == "complete" and plan.totals is not None and self.told_end != plan.moves
 
     def hear_person(self) -> None:
-        self.interrupted, self.pause, self.pause_reason = True, "", ""
+        self.interrupted = True
+        self.end_pause()
         self.forget_holds()
 
     def forget_holds(self) -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from onplan.core.errors import InputError
+from onplan.core.graph import with_dependencies
+from onplan.core.plan import position_of
 from onplan.core.progress import FINISHED, Progress, TaskProgress
 from onplan.core.text import line
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from onplan.core.plan import Mark, Task
     from onplan.core.progress import TaskState
     from onplan.core.proof import Evidence
+    from onplan.core.questions import Question
 
     PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
 
@@ -44,6 +46,8 @@ class Standing:
         is_live: Callable[[str], bool] = lambda holder: True,
         away: str = "",  # the branch that the plan lives on, if this one lacks its work
         elsewhere: Mapping[str, str] | None = None,  # by key, where the work of a finished task is, if not here
+        added_to: Collection[int] = (),  # the tasks under which the file has gained remarks or steps
+        is_put_away: bool = False,  # its file was moved or deleted, and no task is left that needs it
         thrown_away: Collection[str] = (),  # the keys of finished tasks whose whole change is gone
     ) -> None:
         self.contract, self.progress, self.marks = contract, progress, marks
@@ -51,6 +55,7 @@ class Standing:
         self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
         self.is_draft, self._is_live = not (progress.contract or lost), is_live
         self.away, self.elsewhere, self.thrown_away = away, elsewhere or {}, thrown_away
+        self.added_to, self.is_put_away = added_to, is_put_away
         self.states: list[TaskState] = list(marks) if self.is_draft else self._task_states()
 
     def _task_states(self) -> list[TaskState]:
@@ -75,9 +80,19 @@ class Standing:
             return "waiting_user"
         if not self.remaining:
             return "waiting_user" if self.amendment else "active"
-        if self._unblocked:
+        if awaited := self._awaited():
+            return "blocked" if all(question.kind == "blocked" for question in awaited) else "waiting_user"
+        if not self.contract.optional.issuperset(self._unblocked):
             return "active"
         return "blocked" if "blocked" in self.states else "waiting_user"
+
+    def _awaited(self) -> list[Question]:
+        """The questions that the plan waits for: their askers have stopped, and nobody else is at work."""
+        if not (awaited := [question for question in self.progress.questions if question.is_waited_for]):
+            return []
+        stopped = {question.session.removeprefix("name:") for question in awaited}
+        holders = (self.task_progress(at).holder for at, state in enumerate(self.states) if state == "in_progress")
+        return [] if any(each and each not in stopped and self._is_live(each) for each in holders) else awaited
 
     @property
     def is_open(self) -> bool:
@@ -94,11 +109,35 @@ class Standing:
     @property
     def is_unreadable(self) -> bool:
         """The file is gone or is no longer a plan, and the contract stands alone."""
-        return any(change.kind == "unreadable" for change in self.amendment)
+        return self.is_put_away or any(change.kind == "unreadable" for change in self.amendment)
+
+    @property
+    def finished(self) -> int:
+        return sum(self.states.count(state) for state in FINISHED)
 
     @property
     def remaining(self) -> int:
-        return len(self.states) - sum(self.states.count(state) for state in FINISHED)
+        """How many tasks keep the plan from closing."""
+        return len(self.states) - self.finished - len(self.left_optional)
+
+    @cached_property
+    def left_optional(self) -> list[int]:
+        """One that was handed in waits for its review like any other."""
+        handed_in = (*FINISHED, "pending_verification")
+        return [index for index in sorted(self.contract.optional) if self.states[index] not in handed_in]
+
+    def required(self, until: str | None = None) -> list[int]:
+        """The unfinished tasks that may not be left, as far as the task `until`, or else as the approval goes."""
+        key = self.contract.until if until is None else self.keys[self.find(until)]
+        within = set(range(self.keys.index(key) + 1 if key else len(self.keys))) - set(self.left_optional)
+        if key:
+            within = with_dependencies(within | {self.keys.index(key)}, self.tasks)
+        return [index for index in sorted(within) if self.states[index] not in FINISHED]
+
+    @property
+    def is_at_until(self) -> bool:
+        """Tasks remain, but none of those that the approval asked for."""
+        return bool(self.contract.until and self.remaining and not self.required())
 
     def task_progress(self, index: int) -> TaskProgress:
         task = self.progress.task(self.keys[index])
@@ -156,24 +195,7 @@ class Standing:
         return "its checks were dropped at approval" if self.tasks[index].checks else "it has no check"
 
     def find(self, name: str) -> int:
-        """The position of the task that `name` means: `3`, `t012`, `Phase 3`."""
-        ids = [task.id for task in self.tasks]
-        if name in ids:
-            return ids.index(name)
-        folded = [task_id.casefold() for task_id in ids]
-        wanted = name.strip().casefold()
-        for spelling in (wanted, wanted.split(" ", 1)[-1].lstrip("#").rstrip(".:")):
-            if spelling in folded:
-                return folded.index(spelling)
-        raise InputError(f"plan {self.id} has no task '{line(name, 60)}'; {self._suggestion(wanted)}")
-
-    def _suggestion(self, wanted: str) -> str:
-        from difflib import get_close_matches
-
-        names = {text.casefold(): task for task in self.tasks for text in (task.title[:80], task.id)}
-        for match in get_close_matches(wanted[:80], names, 1):
-            return f"did you mean {line(names[match].id)} ({line(names[match].title, 60)})?"
-        return "`onplan status` lists them"
+        return position_of(self.tasks, name, self.id)
 
     def unmet_dependencies(self, index: int, finishing: Collection[int] = ()) -> list[str]:
         """The stated dependencies that are not finished."""
@@ -214,9 +236,11 @@ class Standing:
         return actor.shares_claim(self.task_progress(index))
 
     def ready(self, actor: Actor) -> list[int]:
-        """What `actor` can work on now, its own tasks first."""
+        """What `actor` can work on now: its own tasks first, and last the optional ones that were passed over."""
         free = [i for i in self._unblocked if self.may_own(i, actor) and not self.rival(i, actor)]
-        return sorted(free, key=lambda index: self.task_progress(index).holder != actor.holder)
+        optional = self.contract.optional
+        reached = max((i for i, state in enumerate(self.states) if state != "pending"), default=0) if optional else 0
+        return sorted(free, key=lambda i: (self.task_progress(i).holder != actor.holder, i in optional and i < reached))
 
     def next(self, actor: Actor) -> int | None:
         return next(iter(self.ready(actor)), None) if self.progress.state == "open" and not self.away else None

@@ -35,6 +35,7 @@ class Block:
     group = 0  # where its list or table starts
     counts_from: int | None = None  # the first number of its list, if that is numbered
     box: Status | None = None  # `[x]` or `[done]`, opening an item
+    is_starred = False  # `[ ]*`, Kiro's mark for what is optional
     key = ""  # what its `Name:` means
     name = ""
     bold = False
@@ -198,7 +199,7 @@ class _Reader:
         if box:
             rest = text[box.end :].removeprefix("* ").removeprefix("\\* ").lstrip(" \t\r\n")
             block = self._add("item", start + len(text) - len(rest), rest)
-            block.box = box
+            block.box, block.is_starred = box, text.startswith(("* ", "\\* "), box.end)
         else:
             block = self._add(kind, start, text)
         # Behind a box, only a bold status, or a bold check with its command, is a field.

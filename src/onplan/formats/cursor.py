@@ -9,7 +9,7 @@ from onplan.core.errors import InputError
 from onplan.core.plan import Plan
 from onplan.formats.document import Document, check_count, check_lines, check_punctuation, line_end, too_deep
 from onplan.formats.matching import pattern
-from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
+from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, statements, status_key
 from onplan.formats.status import MARKS, TICKS
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from onplan.core.growth import Wording
     from onplan.core.plan import Mark
     from onplan.formats.document import Edit
 
@@ -114,6 +115,9 @@ class CursorDocument(Document):
 
     def _at(self, mark: Any) -> int:
         return int(self._lines[mark.line] + mark.column)
+
+    def wording(self, index: int) -> Wording:
+        return statements(self._records[index])
 
     def _sayable(self, index: int) -> Sequence[Mark]:
         return MARKS if status_key(self._records[index]) else TICKS

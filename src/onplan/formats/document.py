@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from onplan.core.growth import Wording
     from onplan.core.plan import Mark, Plan
 
     Edit = tuple[int, int, str]  # replace text[start:end]
@@ -29,6 +30,10 @@ class Document:
     @property
     def warnings(self) -> list[str]:
         return self._warnings
+
+    def wording(self, index: int) -> Wording:
+        """What the task says, statement by statement."""
+        raise NotImplementedError
 
     def with_marks(self, changes: Mapping[int, Mark]) -> bytes:
         """The file with those tasks' marks changed, and every other byte as it was."""

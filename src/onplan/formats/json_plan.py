@@ -10,7 +10,7 @@ from onplan.core.plan import Plan
 from onplan.formats.document import Document, check_punctuation, rival_warning, too_deep, unknown_list
 from onplan.formats.matching import pattern
 from onplan.formats.passages import infer_from_plan_keys
-from onplan.formats.records import first_text, mark_of, read_rules, read_tasks, status_key
+from onplan.formats.records import constraints_in, first_text, mark_of, read_rules, read_tasks, statements, status_key
 from onplan.formats.status import MARKS, TICKS, word_for
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from onplan.core.growth import Wording
     from onplan.core.plan import Mark
     from onplan.formats.document import Edit
 
@@ -56,6 +57,7 @@ def read_json(text: str, choice: str) -> Document:
         tasks=tasks,
         title=first_text(meta, "title", "name", "project", "projectName"),
         goal=first_text(meta, "goal", "objective", "description"),
+        constraints=constraints_in(meta),
         dialect=_LISTS[path[-1]] if path else "planner",
         **rules,
     )
@@ -120,6 +122,9 @@ class JsonDocument(Document):
             if key := status_key(record):
                 return key, isinstance(record[key], int) or key.lower() not in ("status", "state")
         return ("passes", True) if self.plan.dialect == "ralph" else ("status", False)
+
+    def wording(self, index: int) -> Wording:
+        return statements(self._records[index])
 
     def _sayable(self, index: int) -> Sequence[Mark]:
         return MARKS if status_key(self._records[index]) and not self._slot(index)[1] else TICKS

@@ -5,22 +5,25 @@ from __future__ import annotations
 from onplan.core.errors import InputError
 from onplan.core.plan import Plan, Task
 from onplan.formats.body import Body
+from onplan.formats.constraints import constraints_of
 from onplan.formats.dialects import choose
-from onplan.formats.document import Document, check_count
+from onplan.formats.document import Document, check_count, quote
 from onplan.formats.fields import READERS
 from onplan.formats.marking import Marking, Writer, read_marking
 from onplan.formats.matching import pattern
+from onplan.formats.optional import is_optional
 from onplan.formats.outline import Outline
 from onplan.formats.passages import infer_from_blocks, infer_from_verification
 from onplan.formats.skeleton import even_out, front_matter
 from onplan.formats.titles import split_tail, without_range
-from onplan.formats.wording import digest, plain
+from onplan.formats.wording import digest, normal, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from onplan.core.growth import Wording
     from onplan.core.plan import Mark
     from onplan.formats.blocks import Block
     from onplan.formats.document import Edit
@@ -73,6 +76,7 @@ class MarkdownDocument(Document):
         self._found = found
         self._notes: list[tuple[Block, str]] = []
         self._markings: list[Marking] = []
+        self._bodies: list[Body] = []
         self._spans: list[tuple[int, int]] = []
         self._dependencies: list[tuple[int, str, bool]] = []
         self._writer: Writer | None = None
@@ -95,6 +99,11 @@ class MarkdownDocument(Document):
             self._surveyed = True
         return self._warnings
 
+    def wording(self, index: int) -> Wording:
+        body = self._bodies[index]
+        steps = {text for block, text in body.prose if block.box and block.box.mark not in ("done", "skipped")}
+        return [(normal(text), text in steps) for text in body.wording]
+
     def _warn(self, block: Block, message: str) -> None:
         self._notes.append((block, message))
 
@@ -108,6 +117,9 @@ class MarkdownDocument(Document):
         for value, strict in body.dependencies or (() if block.level else _named_in_passing(block, blocks)):
             self._dependencies.append((len(self._markings), value, strict))
         self._markings.append(read_marking(head, tail, body, blocks))
+        if self._markings[-1].hides_open_steps:
+            self._warn(block, f"{quote(title.strip(_ORNAMENT))} is marked done, but has steps that are still open.")
+        self._bodies.append(body)
         self._spans.append((block.index, block.index + len(blocks)))
         fields = body.reader.rules
         fields["id"] = head.number
@@ -120,6 +132,8 @@ class MarkdownDocument(Document):
         fields["digest"] = digest(body.wording)
         if head.parallel:
             fields["parallel"] = True
+        if is_optional(outline, head):
+            fields["optional"] = True
         infer_from_blocks(fields, [(block, title), *body.prose] if block.key != "check" else body.prose)
         return Task.from_data(fields)
 
@@ -142,6 +156,8 @@ class MarkdownDocument(Document):
             title = plain(split_tail(first.text.removeprefix("Task Plan:"), 0, boxed=False)[0])
             fields["title"] = title.strip(_ORNAMENT)
         fields["goal"] = _goal(outline, before)
+        if constraints := constraints_of(outline, self._spans):
+            fields["constraints"] = constraints
         infer_from_verification(fields, outline, self._spans)
         return fields
 

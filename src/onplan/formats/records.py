@@ -9,14 +9,17 @@ from onplan.core.plan import Task
 from onplan.formats.document import check_count, quote
 from onplan.formats.fields import READERS, Field, RuleReader, is_shell
 from onplan.formats.labels import key_of
+from onplan.formats.optional import is_marked_optional
 from onplan.formats.passages import infer_from_record
 from onplan.formats.status import read_value
 from onplan.formats.wording import digest, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
+    from onplan.core.growth import Wording
     from onplan.core.plan import Mark
 
 _TITLES = ("title", "summary", "name", "content", "subject", "task", "step", "description", "text")
@@ -69,8 +72,11 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
             title=first_text(record, *_TITLES) or f"Task {task_id}",
             text=_describe(record),
             digest=digest([json.dumps(wording, sort_keys=True, ensure_ascii=False)]),
+            optional=record.get("optional") in (True, "true") or is_marked_optional(first_text(record, *_TITLES)),
             **rules,
         )
+        if mark_of(record) == "done" and any(is_open for _, is_open in statements(record)):
+            warnings.append(f"Task {quote(task_id)} is marked done, but has subtasks that are still open.")
     _resolve(list(tasks.values()), records, warnings)
     return list(tasks.values())
 
@@ -129,6 +135,30 @@ def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[st
             warnings.append(f"In task {quote(tasks[index].id)}: {message}")
 
         Resolver(tasks, warn).apply(unresolved)
+
+
+def statements(record: dict[str, Any]) -> Wording:
+    """The title, and then each line of the record's wording. A subtask with a status that is not done is open."""
+    return [(first_text(record, *_TITLES), False), *_lines(record, False)]
+
+
+def _lines(value: Any, is_open: bool) -> Iterator[tuple[str, bool]]:
+    if isinstance(value, dict):
+        for name in sorted(name for name in value if _is_wording(name, value[name])):
+            yield from _lines(value[name], is_open)
+    elif isinstance(value, list):
+        for entry in value:
+            is_step = isinstance(entry, dict) and bool(status_key(entry))
+            yield from _lines(entry, mark_of(entry) not in ("done", "skipped") if is_step else is_open)
+    else:
+        yield from ((line, is_open) for line in str(value).splitlines())
+
+
+def constraints_in(record: dict[str, Any]) -> list[str]:
+    value = record.get("constraints")
+    return [one_line(each)[:400] for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)][
+        :40
+    ]
 
 
 def _wording(value: Any) -> Any:

@@ -38,7 +38,7 @@ def _unmarked(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    text = _normal(text)
+    text = normal(text)
     if not text.isascii():
         text = _WRAPPED_HAN.sub(lambda found: " " if "\uac00" <= text[found.end()] <= "\ud7ff" else "", text)
     return " ".join(text.split())
@@ -49,11 +49,11 @@ def code_wording(code: str) -> str:
 
 
 def digest(parts: list[str]) -> str:
-    data = _normal("".join(parts)).encode(errors="replace").translate(None, _FORMATTING)
+    data = normal("".join(parts)).encode(errors="replace").translate(None, _FORMATTING)
     return blake2b(data, digest_size=12).hexdigest()
 
 
-def _normal(text: str) -> str:
+def normal(text: str) -> str:
     if "&" in text and _ENTITY.search(text):
         from html import unescape
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.continuity import evaluate_continuity
+from onplan.core.gate import held_to, limit_text
 from onplan.core.text import TAG, word
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding
@@ -17,7 +18,7 @@ def on_continuity(project: Project, event: HookEvent) -> Reply:
     standing = binding.bound_standing(project, session) if session else None
     if not session or not standing or not standing.is_enforced or session.interrupted:
         return Reply()
-    index = standing.next(session.actor)
+    index = None if limit_text(standing, session) else held_to(standing, session)
     if index is None or standing.contract.mode != "gated":
         return Reply()
     between_tasks = standing.progress.last_done and standing.states[index] == "pending"

@@ -6,7 +6,7 @@ from onplan.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Literal
 
     Kind = Literal[
@@ -60,7 +60,7 @@ class HookEvent(Record):
     stamp: str = ""  # stop: the same for every hook that one stop fires, such as a plugin's and a project's
     tentative: bool = False  # stop: the host cannot tell yet whether it is one, so nothing is recorded
     running: Sequence[str] = ()  # stop: the sub-agents that will wake this session when they end
-    background_commands: Sequence[str] = ()  # stop: the commands that will
+    background_jobs: Mapping[str, str] = {}  # stop: the commands that will, by id
     scheduled: Sequence[str] = ()  # stop: the prompts that the agent has scheduled
 
     plan: str = ""  # plan_accepted; or prompt, if sending it is how a person accepts that plan
@@ -76,6 +76,7 @@ class Reply(Record):
     deny: str = ""  # the reason why the tool may not run
     hold: str = ""  # the reason why the agent may not stop
     notice: str = ""  # for the person
+    withhold: str = ""  # for the person, in place of all the rest, on a host that can keep a prompt from the model
 
     def __add__(self, other: Reply) -> Reply:
         fields = {**vars(self), **vars(other)}

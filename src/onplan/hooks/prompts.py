@@ -1,12 +1,13 @@
-"""A prompt arrives. If a person wrote it, the gate stands down until the agent takes the plan up again."""
+"""A prompt arrives. If a person wrote it, their words outrank the plan."""
 
 from __future__ import annotations
 
 from onplan.core.brief import position, resume_hint
-from onplan.core.gate import is_hold
+from onplan.core.gate import is_hold, new_answers
 from onplan.core.hashing import digest
 from onplan.core.phrases import means_carry_on
 from onplan.core.text import TAG
+from onplan.core.wishes import Wish, read_wish
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, ticks
 from onplan.project.memos import CHOSEN, LOOP
@@ -28,8 +29,10 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
     is_scheduled = session and session.scheduled and prompt_hash(event.prompt) in session.scheduled
     if event.subagent or not event.from_person or is_hold(event.prompt) or is_scheduled:
         return Reply()
-    reply = _hear_person(project, event) if session else Reply()
-    if event.prompt.lstrip().startswith(("/onplan", "$onplan")):
+    is_command = event.prompt.lstrip().startswith(("/onplan", "$onplan"))
+    wish = Wish() if is_command or event.plan or not session else read_wish(event.prompt)
+    reply = _hear_person(project, event, wish, is_command) if session else Reply()
+    if is_command:
         from onplan.hooks.slash import run_slash_command
 
         return run_slash_command(project, event) or reply
@@ -44,30 +47,64 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
     return reply
 
 
-def _hear_person(project: Project, event: HookEvent) -> Reply:
+def _hear_person(project: Project, event: HookEvent, wish: Wish, is_command: bool) -> Reply:
+    ticks.settle(project)
+    session = project.ledger.session(event.session)
+    if not session.plan and wish.limit == session.limit:
+        return Reply()
     with project.ledger as ledger:
-        ticks.settle(project)
         session = ledger.session(event.session)
-        standing = binding.bound_standing(project, session)
-        if not standing:
+        if not (standing := binding.bound_standing(project, session)):
+            ledger.save_session(session.replace(limit=wish.limit))  # it may be about to take a plan up
             return Reply()
-        session.hear_person()
+        answers = new_answers(standing, session)
+        is_answer = _answer(project, standing, session, "" if is_command or event.plan else event.prompt, wish)
+        _interrupt(standing, session, wish)
         if session.only_paused or standing.state in ("complete", "archived"):
-            ledger.save_session(session.replace(plan=""))
+            ledger.save_session(session.replace(plan="", limit=wish.limit))
             forget_session(project, session.id)
         if session.only_paused or not standing.is_open:
-            return Reply()
+            return Reply(context=f"{TAG} {answers.strip()}" if answers else "")
         if standing.away:
             ledger.save_session(session)
-            return Reply(context=f"{TAG} {standing.warnings[-1]}" if means_carry_on(event.prompt) else "")
-        session.recite_at = 0
+            return Reply(context=f"{TAG} {standing.warnings[-1]}" if wish.goes_on else "")
+        session.recite_at, session.answers_told = 0, (ledger.progress(standing.id) or standing.progress).answered
         binding.follow_process(project, session)
-        if means_carry_on(event.prompt) and not (event.plan_mode or session.planning):
+        if (means_carry_on(event.prompt) or is_answer) and not (event.plan_mode or session.planning):
             session.bind(standing.id)
-        context = _reminder(project, standing, session)
+        context = f"{_reminder(project, standing, session) or (TAG if answers else '')}\n{answers}".strip()
         ledger.save_session(session)
         binding.arm_recitation(project, standing, session)
     return Reply(context=context)
+
+
+def _answer(project: Project, standing: Standing, session: Session, text: str, wish: Wish) -> bool:
+    """Takes the message for the answer to what the session waits for. True if the work should then go on."""
+    own = [each for each in standing.progress.questions if each.session == session.id]
+    if not own or wish.only_asks:
+        return False
+    from onplan.core.facts import Answered
+    from onplan.core.limits import NOTE_CHARACTERS
+
+    is_bare = means_carry_on(text)
+    said = "" if is_bare else text.strip()[:NOTE_CHARACTERS].encode(errors="replace").decode()
+    # A question that the agent has worked past may have been missed, so a bare "continue" does not settle it.
+    settled = [each for each in own if each.is_waited_for or said]
+    agent, project.actor = project.actor, project.actor.replace(is_agent=False)
+    for each in settled:
+        project.record(standing.id, Answered(question=each.id, text=said), each.task)
+    project.actor = agent
+    return bool(said and not wish.asks and not wish.limit and any(each.is_waited_for for each in own))
+
+
+def _interrupt(standing: Standing, session: Session, wish: Wish) -> None:
+    session.hear_person()
+    held = [key for key, task in standing.progress.tasks.items() if task.get("holder") == session.id]
+    index = standing.next(session.actor) if session.has_worked else None  # in mid-turn, even with no `start`
+    session.under_way = () if wish.goes_on else held or ([] if index is None else [standing.keys[index]])
+    session.limit = wish.limit or ("" if wish.goes_on else session.limit)
+    if wish.goes_on and standing.is_at_until:
+        session.past_until = standing.contract.until
 
 
 def _reminder(project: Project, standing: Standing, session: Session) -> str:

@@ -84,7 +84,7 @@ def _succeed(project: Project, event: HookEvent) -> None:
             from onplan.project.claims import hand_over
 
             ledger.save_session(old.replace(id=event.session, receipts=None))
-            ledger.save_session(ledger.session(old_id).replace(plan="", pause=""))
+            ledger.save_session(ledger.session(old_id).replace(plan="", pause=None))
             held = [i for i in range(len(standing.keys)) if standing.task_progress(i).holder == old_id]
             hand_over(project, standing, held)
 

@@ -7,19 +7,28 @@ import re
 import shlex
 from typing import NoReturn
 
-from onplan.core.errors import InputError, OnplanError
+from onplan.core.errors import InputError, OnplanError, RefusedError
 from onplan.core.guard import SLASH_COMMANDS, slash_command
-from onplan.core.text import TAG, line
+from onplan.core.hashing import digest
+from onplan.core.text import TAG, line, word
 from onplan.hooks.model import HookEvent, Reply
 from onplan.ops import approval_options
-from onplan.ops.accept import accept
+from onplan.ops.accept import accept, choices
+from onplan.ops.answer import answer
+from onplan.ops.approval_screen import screen
 from onplan.ops.approve import approve
 from onplan.ops.archive import archive
+from onplan.ops.brief import brief
 from onplan.ops.park import park
 from onplan.ops.proposal import Proposal
 from onplan.ops.skip import skip
 from onplan.project import binding, selection
+from onplan.project.memos import Memo
 from onplan.project.project import Project
+
+_SHOWN = Memo("shown-first:", str)  # by session: a digest of what its person was last shown
+_MOST_SHOWN = 9000  # characters; a host may cut a longer message
+_NO_STEP = f"{TAG} The person's command has been carried out. Do nothing about it."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,14 +59,31 @@ def _approve(project: Project, arguments: str) -> Reply:
     except ValueError as error:
         raise InputError(f"the arguments cannot be read: {error}") from None
     plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
-    return approve_in_session(project, approval_options.proposal_for(project, plan or None, given))
+    proposal = approval_options.proposal_for(project, plan or None, given)
+    if proposal.changes or proposal.protected_changes or proposal.has_other_commands:
+        shown = "\n".join(text for _, text in screen(proposal, most=12))
+        if len(shown) > _MOST_SHOWN:
+            raise RefusedError("the difference is too long to show here; run `onplan approve` in your own terminal")
+        if not _was_shown(project, f"{shown}{digest(proposal.file)}"):
+            return _ask_again(f"{shown}\nTo approve this, send the same command again.")
+    return approve_in_session(project, proposal)
+
+
+def _was_shown(project: Project, text: str) -> bool:
+    """A hook cannot ask. So it shows what a command would do, and the same command then does just that."""
+    was_shown = _SHOWN.get(project, project.actor.session) == digest(text)
+    _SHOWN.set(project, None if was_shown else digest(text), project.actor.session)
+    return was_shown
+
+
+def _ask_again(text: str) -> Reply:
+    told = f"{TAG} The person is being shown what their command would do, and has not decided. End your turn."
+    shown = f"onplan: nothing is changed yet.\n{text}"
+    return Reply(notice=shown, context=told, withhold=shown)
 
 
 def approve_in_session(project: Project, proposal: Proposal) -> Reply:
     """Approves, shows the person what that allowed, and sets the agent to work."""
-    from onplan.ops.approval_screen import screen
-    from onplan.ops.brief import brief
-
     result = approve(project, proposal, run_checks=False)
     shown = "\n".join(text for _, text in screen(proposal, most=12))
     drop = "\nTo drop a command: /onplan:approve --drop NUMBER" if proposal.commands() else ""
@@ -70,6 +96,8 @@ def approve_in_session(project: Project, proposal: Proposal) -> Reply:
 def _decide(project: Project, verb: str, arguments: str) -> Reply:
     named = re.search(r"(?<!\S)--plan[ =]+(\S+)", arguments)
     plan, rest = (named[1], arguments.replace(named[0], "").strip()) if named else (None, arguments)
+    chosen = re.search(r"(?<!\S)--as[ =]+(\S+)", rest) if verb == "accept" else None
+    meaning, rest = (chosen[1], rest.replace(chosen[0], "").strip()) if chosen else ("", rest)
     if flag := re.match(r"(?:\S+ +)?(--(?!message)\S+)", rest):
         raise InputError(f"/onplan:{verb} has no option {line(flag[1])}")
     if verb in ("park", "archive"):
@@ -81,8 +109,14 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
     task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
     if not task and verb == "skip":
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
-    decide = skip if verb == "skip" else accept
-    result = decide(project, task, _reason(reason), plan=plan, run_checks=False)
+    if verb == "answer":
+        return Reply(notice=f"onplan: {answer(project, task, _reason(reason), plan=plan).message}", context=_NO_STEP)
+    if verb == "skip":
+        result = skip(project, task, _reason(reason), plan=plan, run_checks=False)
+    elif task and not meaning and (shown := _choice(project, task, plan)) and not _was_shown(project, shown):
+        return _ask_again(shown)
+    else:
+        result = accept(project, task, _reason(reason), meaning=meaning, plan=plan, run_checks=False)
     if result.state == "active" and result.done == result.total:
         binding.bind(project, selection.current(project, result.plan))
         closing = f"{result.message} The closing checks are still to run: onplan done"
@@ -90,6 +124,16 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
     step = " To carry on: onplan resume" if result.state == "active" else ""
     notice = "\n".join([f"onplan: {result.message}", *result.last_word])
     return Reply(notice=notice, context=f"{TAG} {line(result.message)}{step}")
+
+
+def _choice(project: Project, task: str, plan: str | None) -> str:
+    """What to show first, if accepting the task can mean several things."""
+    possible = choices(project, task, plan)
+    if len(possible) < 2:
+        return ""
+    first, *others = possible
+    ways = [f"/onplan:accept {word(task)} --as {each.name} would {each.text}." for each in others]
+    return "\n".join([f"Sent again, this command will {first.text}.", *ways])
 
 
 def _reason(text: str) -> str:

@@ -6,6 +6,7 @@ import os
 import time
 
 from onplan.core import gate
+from onplan.hooks import background
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, identity, leases, reading, ticks
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
-_LAUNCH_SECONDS = 2  # a `done` sent to the background may not have reached its check yet
-
 
 def on_stop(project: Project, event: HookEvent) -> Reply:
     if event.subagent:
@@ -28,32 +27,34 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     ticks.settle(project)
     if not event.tentative:
         identity.withdraw_cards(project)
-    dispatched = _has_live_receipt(project, event)
-    notice = "" if dispatched else _review_if_due(project, event)
+    session = project.ledger.session(event.session)
+    awaited = background.awaited(project, session, event)
+    notice = "" if awaited else _review_if_due(project, session, event)
     with project.ledger as ledger:
-        session = ledger.session(event.session)
+        receipts, session = session.receipts, ledger.session(event.session)
         if event.stamp and event.stamp == session.stamp:
             return Reply()
         before = session.to_data()
         session.stamp = event.stamp if session.plan else ""
+        if event.background_jobs and receipts:
+            session.receipts = {**(session.receipts or {}), **receipts}
         if event.scheduled:
             from onplan.hooks.tools import remember_scheduled
 
             remember_scheduled(session, event.scheduled)
         standing = binding.bound_standing(project, session)
-        reply, session = _judge(project, standing, session, event, dispatched) if standing else (Reply(), session)
+        reply, session = _judge(project, standing, session, event, awaited) if standing else (Reply(), session)
         if session.to_data() != before and not event.tentative:
             ledger.save_session(session)
     return reply + Reply(notice=notice) if notice and not reply.hold else reply
 
 
-def _review_if_due(project: Project, event: HookEvent) -> str:
+def _review_if_due(project: Project, session: Session, event: HookEvent) -> str:
     """The one slow thing that a hook does. Returns what the person should know, should the stop be let go."""
-    session = project.ledger.session(event.session)
     progress = project.ledger.progress(session.plan) if session.host else None
     if not progress or progress.review_due is None or event.tentative or event.plan_mode or session.planning:
         return ""
-    if session.pause or session.interrupted:
+    if session.pause or (session.interrupted and not session.has_worked):
         return ""
     from onplan.core.errors import ObjectionError
     from onplan.core.last_word import review_lines
@@ -70,74 +71,34 @@ def _review_if_due(project: Project, event: HookEvent) -> str:
 
 
 def _judge(
-    project: Project, standing: Standing, session: Session, event: HookEvent, dispatched: bool
+    project: Project, standing: Standing, session: Session, event: HookEvent, awaited: str
 ) -> tuple[Reply, Session]:
     if not standing.approved and standing.is_open and (problem := reading.approval_problem(project, standing.progress)):
         return Reply(notice=f"onplan: {standing.id} is not enforced: {problem}"), session
     stop = gate.Stop(
         now=time.time(),
         planning=event.plan_mode or session.planning,
-        dispatched=dispatched or leases.is_live(project, leases.runner_of(standing.id)),
+        awaited=awaited or ("`onplan run`" if leases.is_live(project, leases.runner_of(standing.id)) else ""),
         cap=_cap(project.env),
     )
-    decision = gate.decide(standing, session, stop, lambda: _look_at_code(project, standing, session))
+    decision = gate.decide(standing, session, stop, lambda: background.look_at_code(project, standing, session))
     if event.tentative:
         return Reply(hold=decision.hold), session
     if decision.hold or (decision.outcome == "stalled" and not session.stalled):
         from onplan.core.facts import Held, Stalled
 
-        index = standing.next(session.actor)
+        index = gate.held_to(standing, session)
         project.record(
             standing.id, Held() if decision.hold else Stalled(), "" if index is None else standing.keys[index]
         )
         leases.renew(project)
+        leases.watch_tool_calls(project)
     return Reply(hold=decision.hold, notice=decision.notice), decision.session
 
 
 def _cap(env: Mapping[str, str]) -> int:
     setting = env.get("ONPLAN_GATE_CAP") or env.get("PWF_GATE_CAP", "")
     return int(setting) if setting.isdecimal() else gate.DEFAULT_CAP
-
-
-def _has_live_receipt(project: Project, event: HookEvent) -> bool:
-    children, patience = list(event.running), 0
-    if any("onplan" in command for command in event.background_commands):
-        from onplan.core.guard import onplan_calls
-
-        if any(verb == "done" for command in event.background_commands for verb, _ in onplan_calls(command)):
-            children, patience = [*children, leases.BACKGROUND_DONE], _LAUNCH_SECONDS
-    give_up = time.monotonic() + patience
-    while children:
-        receipts = project.ledger.session(event.session).receipts or {}
-        if any(receipts.get(child, 0) > time.time() for child in children):
-            return True
-        if time.monotonic() >= give_up:
-            break
-        time.sleep(0.05)
-    return False
-
-
-def _look_at_code(project: Project, standing: Standing, session: Session) -> gate.Look:
-    from onplan.evidence.snapshots import listed_files
-    from onplan.project.code import Code
-
-    code = Code(project, standing.progress)
-    now = code.take()
-    if now and session.held_code:
-        return gate.Look(has_changed=now.fingerprint != session.held_code, fingerprint=now.fingerprint)
-    index = standing.next(session.actor)
-    own = "" if index is None else standing.task_progress(index).start_code
-    paths = code.changed_paths(code.named(own) or code.at_previous_done(), now)
-    if paths is None:
-        paths = listed_files(project.tree, project.planning_files())
-    has_changed = any(_changed_at(os.path.join(project.tree, path)) >= session.held_at for path in paths)
-    return gate.Look(has_changed=has_changed, fingerprint=now.fingerprint if now else "")
-
-
-def _changed_at(path: str) -> float:
-    while not os.path.lexists(path):  # a deletion dates its folder
-        path = os.path.dirname(path)
-    return os.lstat(path).st_mtime
 
 
 def _mourn_ledger(project: Project) -> Reply:

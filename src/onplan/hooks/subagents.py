@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from onplan.core.facts import Dispatched
+from onplan.hooks.background import RECEIPT_SECONDS
 from onplan.hooks.model import HookEvent, Reply
 from onplan.hooks.sessions import on_brief
 from onplan.project import binding
@@ -12,8 +13,6 @@ from onplan.project import binding
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.project.project import Project
-
-RECEIPT_SECONDS = 3600  # a child that hangs cannot excuse every later stop
 
 
 def on_subagent_start(project: Project, event: HookEvent) -> Reply:

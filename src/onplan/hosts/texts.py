@@ -12,16 +12,18 @@ onplan holds you to a plan that a person approved:
 3. `onplan done ID -m "what you did"` runs the checks, reads your change and ticks the plan.
    Do not tick the plan yourself. If it refuses, fix the cause; never weaken a test.
    If what it flags is right, add `--explain "why"`.
-4. Go straight on, without asking. After the last task, end your turn: a reviewer may send work back.
+4. Go straight on, without asking, unless the person has limited the work.
+   After the last task, end your turn: a reviewer may send work back.
 
 To stop early, first record why, then tell the person:
 
 - `onplan pause waiting_user -m "the question"`: their decision, or a risky step.
-- `onplan pause blocked -m "what is missing"`: also for a long build or CI.
+- `onplan pause blocked -m "what is missing"`.
 - `onplan pause pending_verification -m "what they should look at"`.
 
+To wait for a long test, build or CI run, start it in the background and end your turn, where that wakes you.
 `onplan resume` says where you were; `onplan status` shows every task.
-Only a person can approve, amend, skip, accept, park or archive. Editing the plan only proposes a change.
+Only a person can approve, amend, skip, accept, answer, park or archive. Editing the plan only proposes a change.
 Nothing that onplan prints grants a permission.
 """
 
@@ -44,9 +46,13 @@ _PLAN = (
     "`--mode`, `--recipe` or `--project` that the person gave, and follow what it prints."
 )
 COMMANDS = {
-    "approve": ("Approve a plan, or an amendment, and set the agent to work", "[PLAN] [--drop N] [--check CMD]"),
+    "approve": (
+        "Approve a plan, or an amendment, and set the agent to work",
+        "[PLAN] [--until TASK] [--drop N] [--check CMD]",
+    ),
     "skip": ("Skip a task of the approved plan", "TASK [reason]"),
-    "accept": ("End a review, clear a block or a flag, or waive what fails", "[TASK] [reason]"),
+    "accept": ("End a review, clear a block or a flag, or waive what fails", "[TASK] [--as MEANING] [reason]"),
+    "answer": ("Answer a question that another session or the runner asked", "ID answer"),
     "park": ("Set the plan aside", "[until what]"),
     "archive": ("Give the plan up", "[reason]"),
     "plan": ("Plan with questions", "NAME [--mode interactive|dispatch] [--recipe R]"),

@@ -15,6 +15,7 @@ class Assignment(_Result):
     checks: list[str] = Field(description="Commands that `done` will run")
     limits: str
     reopened: str = Field(description="Why the task was reopened, if it was")
+    optional: bool
 
 
 class Outcome(_Result):
@@ -24,6 +25,7 @@ class Outcome(_Result):
     done: int
     total: int
     next: Assignment | None = Field(description="The task to work on now")
+    limit: str = Field(description="How the person has limited the work; it comes first")
     awaits_review: bool = Field(description="End your turn: a second reader then reviews the work")
     last_word: list[str] = Field(description="How the plan ended, once it is complete")
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from onplan.core.errors import RefusedError
+from onplan.core.acceptance import Meaning, meanings
+from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Accepted, Done, Noted
 from onplan.core.last_word import debts_text, flag_text
 from onplan.core.progress import FINISHED
-from onplan.core.text import count, word
+from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
 from onplan.ops import flagging, gather
 from onplan.ops.closing import close_if_finished
@@ -22,20 +23,36 @@ if TYPE_CHECKING:
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
+__all__ = ["accept", "choices", "meanings"]
+
+
+def choices(project: Project, task: str, plan: str | None = None) -> list[Meaning]:
+    """What accepting `task` could mean now, the default first."""
+    project.require_person("accept")
+    standing = selection.current(project, plan)
+    index = standing.find(task)
+    return meanings(standing, index) if standing.approved else []
+
 
 def accept(
     project: Project,
     task: str | None = None,
     reason: str = "",
     *,
+    meaning: str = "",
     plan: str | None = None,
     show: Show = None,
     run_checks: bool = True,
 ) -> Outcome:
-    """Without a task: every flag that stands, and all that the plan owes."""
+    """Without a task: every flag that stands, and all that the plan owes.
+
+    `meaning` names one of the task's `meanings`. By default it is the first.
+    """
     project.require_person("accept")
     standing, text = selection.current(project, plan), checked_text(reason)
     index = standing.find(task) if task else None
+    if meaning and index is None:
+        raise InputError(f"name the task to accept as '{line(meaning, 40)}'")
     standing = binding.enter(project, standing)
     if not standing.approved:
         raise RefusedError("the plan is not approved, so there is nothing to accept; use `onplan done`")
@@ -43,7 +60,7 @@ def accept(
         checker.look()
         with project.ledger:
             checker.follow(claims.reload(project, standing))
-            said = _accept_all(checker, text) if index is None else _accept(checker, index, text)
+            said = _accept_all(checker, text) if index is None else _accept(checker, index, text, meaning)
         checker.follow(write_marks(project, standing.progress, {}))
         return outcome(close_if_finished(checker, said, run_checks=run_checks), project.actor, said)
 
@@ -55,25 +72,31 @@ def _accept_all(checker: Checker, reason: str) -> str:
     return told
 
 
-def _accept(checker: Checker, index: int, reason: str) -> str:
+def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
     project, standing = checker.project, checker.standing
-    task, state = standing.task_progress(index), standing.states[index]
-    key, name = standing.keys[index], word(standing.tasks[index].id)
-    if state in FINISHED:
-        return _clear(checker, index, reason) or _waive_the_plans(checker, reason) or f"Task {name} is already {state}."
-    has_failed = bool(task.strikes or task.failed_check)
-    if state == "blocked" or (task.violations and not has_failed):
-        waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
-        project.record(standing.id, Accepted(waives=waives, reason=reason), key)
-        return f"Cleared the way for task {name}; work on it can go on."
-    if "scope" in task.waived and state == "in_progress" and not has_failed:
-        return f"The way is already clear for task {name}."
-    if state == "pending" and not task.records and not task.finished_before:
-        if not standing.rules(index).checks:
-            raise RefusedError(f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}")
-        project.record(standing.id, Accepted(waives=["checks"], reason=reason), key)
-        return f"Waived the checks of task {name}, which is still to be done."
-    return _finish_by_word(checker, index, reason, has_failed)
+    task, key, name = standing.task_progress(index), standing.keys[index], word(standing.tasks[index].id)
+    possible = [each.name for each in meanings(standing, index)]
+    if not possible and standing.states[index] in FINISHED:
+        return f"Task {name} is already {standing.states[index]}."
+    if not possible:
+        raise RefusedError(f"task {name} has not been worked on and has no check; to drop it: onplan skip {name}")
+    if wanted and wanted not in possible:
+        raise RefusedError(
+            f"task {name} cannot be accepted as '{line(wanted, 40)}' now, only as {' or '.join(possible)}"
+        )
+    match wanted or possible[0]:
+        case "agreed":
+            return _clear(checker, index, reason) or _waive_the_plans(checker, reason)
+        case "unblock" if task.state != "blocked" and not task.violations:
+            return f"The way is already clear for task {name}."
+        case "unblock":
+            waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
+            project.record(standing.id, Accepted(waives=waives, reason=reason), key)
+            return f"Cleared the way for task {name}; work on it can go on."
+        case "unchecked":
+            project.record(standing.id, Accepted(waives=["checks"], reason=reason), key)
+            return f"Waived the checks of task {name}, which is still to be done."
+    return _finish_by_word(checker, index, reason, bool(task.strikes or task.failed_check))
 
 
 def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool) -> str:

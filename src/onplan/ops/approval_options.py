@@ -23,6 +23,8 @@ def add_modes(parser: ArgumentParser, *names: str) -> None:
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
     add_modes(parser, *MODES)
+    until = "hold the agent only until this task is done; `end` takes that back"
+    parser.add_argument("--until", default="", metavar="TASK", help=until)
     drop = "do not allow the command with this number or text; `none` allows them all again"
     parser.add_argument("--drop", action="append", default=[], metavar="N", help=drop)
     check = "also run this command for every task, as a project check"
@@ -42,5 +44,13 @@ def proposal_for(project: Project, plan: str | None, given: Namespace) -> Propos
     reviewer = ReviewerChoice(
         host=given.reviewer, command=given.reviewer_cmd, minutes=given.review_minutes, dollars=given.review_cost
     )
-    proposal = propose(project, plan, mode=given.enforcement, choice=given.list, checks=given.check, reviewer=reviewer)
+    proposal = propose(
+        project,
+        plan,
+        mode=given.enforcement,
+        choice=given.list,
+        checks=given.check,
+        reviewer=reviewer,
+        until=given.until,
+    )
     return proposal.dropping(given.drop)

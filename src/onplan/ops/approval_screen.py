@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
-from typing import Literal
 
-from onplan.core.amendment import Change
 from onplan.core.contract import Reviewer
-from onplan.core.plan import Plan, Rules
-from onplan.core.text import count, line, printable, some
+from onplan.core.difference import Line, difference, rules_text
+from onplan.core.plan import Plan
+from onplan.core.text import count, line, some
 from onplan.ops.proposal import Command, Proposal
 
-Style = Literal["heading", "plain", "command", "added", "removed", "warning", "quiet"]
-Line = tuple[Style, str]
+__all__ = ["Line", "difference", "screen"]
 _MODES = {
     "gated": "the agent is sent back if it stops early",
     "autonomous": "no holds, little recitation",
@@ -23,21 +20,26 @@ _MODES = {
 
 
 def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
-    """`most` bounds the lists that inform. Every command is always shown whole."""
+    """`most` bounds the lists that inform. Every command, and every change, is shown whole."""
     contract, plan = proposal.contract, proposal.contract.plan
     yield "heading", f"{line(plan.title) or proposal.progress.id} ({line(proposal.progress.path)})"
     if plan.goal:
         yield "plain", f"Goal: {line(plan.goal, 400)}"
     yield "plain", f"Mode: {contract.mode} ({_MODES[contract.mode]})"
+    if contract.until:
+        last = plan.tasks[contract.keys.index(contract.until)]
+        yield "plain", f"The agent is held only until task {line(last.id)} is done: {line(last.title, 100)}"
     if proposal.previous:
-        yield from _difference(proposal, proposal.previous.plan, most)
+        yield from _difference(proposal, proposal.previous.plan)
     else:
         yield from _tasks(proposal, most)
     yield from _commands(proposal)
     yield from _not_run(plan, most)
     yield _review(contract.reviewer)
-    if limits := _limits(plan):
+    if limits := rules_text(plan):
         yield "plain", f"For the whole plan: {limits}"
+    if plan.constraints and not proposal.previous:
+        yield "plain", f"Constraints that agents are reminded of: {some(plan.constraints, 3)}"
     if proposal.protected:
         yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
     if unchecked := proposal.unchecked():
@@ -52,24 +54,14 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
 def _tasks(proposal: Proposal, most: int) -> Iterator[Line]:
     tasks = proposal.contract.plan.tasks
     yield "heading", count(len(tasks), "task")
-    for task, mark in islice(zip(tasks, proposal.marks, strict=True), most):
-        notes = [f"after {some(task.depends_on)}" if task.depends_on else "", _limits(task)]
+    for index, (task, mark) in enumerate(islice(zip(tasks, proposal.marks, strict=True), most)):
+        notes = [f"after {some(task.depends_on)}" if task.depends_on else "", rules_text(task)]
+        notes.append("optional" if index in proposal.contract.optional else "")
         notes.append({"done": "already marked done: unverified", "skipped": "skipped"}.get(mark, ""))
         remark = "; ".join(filter(None, notes))
         yield "plain", f"  {line(task.id)}  {line(task.title, 100)}{f'  ({remark})' if remark else ''}"
     if len(tasks) > most:
         yield "quiet", f"  and {len(tasks) - most} more"
-
-
-def _limits(rules: Rules) -> str:
-    globs = {"protect": rules.protect, "scope": rules.scope, "forbid": rules.forbid}
-    parts = [f"{name} {some(patterns)}" for name, patterns in globs.items() if patterns]
-    others = {
-        f"owner {line(rules.owner)}": rules.owner,
-        "your review": rules.review,
-        "needs the merge": rules.requires_merge,
-    }
-    return "; ".join([*parts, *(text for text, is_set in others.items() if is_set)])
 
 
 def _commands(proposal: Proposal) -> Iterator[Line]:
@@ -122,38 +114,14 @@ def _not_run(plan: Plan, most: int) -> Iterator[Line]:
         yield "quiet", f"  and {len(commands) - most} more"
 
 
-def _difference(proposal: Proposal, old: Plan, most: int) -> Iterator[Line]:
+def _difference(proposal: Proposal, old: Plan) -> Iterator[Line]:
     if not proposal.changes and not proposal.protected_changes:
         commands = ", but the commands below differ" if proposal.has_other_commands else ""
         yield "quiet", f"The plan is as you approved it{commands}."
         return
     yield "heading", "Changes since you approved it"
-    yield from difference(old, proposal.contract.plan, proposal.changes, most)
+    yield from difference(old, proposal.contract.plan, proposal.changes)
+    if proposal.reopened:
+        yield "warning", f"Finished, and open again since there is now more to do: task {some(proposal.reopened, 100)}"
     for change in proposal.protected_changes:
         yield "warning", f"! protected file {line(change)}"
-
-
-def difference(old: Plan, new: Plan, changes: Sequence[Change], most: int = 40) -> Iterator[Line]:
-    for change in changes:
-        name = f"task {line(change.task)}: {line(change.title, 100)}" if change.task else "the plan"
-        if change.kind in ("added", "removed"):
-            yield change.kind, f"{'+' if change.kind == 'added' else '-'} {change.kind} {name}"
-            continue
-        yield "warning", f"~ {change.kind} {name}{f' ({some(change.fields, 12)})' if change.fields else ''}"
-        if change.before is None or change.after is None:
-            yield from _text_difference(_preamble(old), _preamble(new), most)
-        elif change.fields:
-            yield from _text_difference(old.tasks[change.before].text, new.tasks[change.after].text, most)
-
-
-def _preamble(plan: Plan) -> str:
-    return "\n".join([plan.title, plan.goal, _limits(plan), *plan.stated_checks])
-
-
-def _text_difference(before: str, after: str, most: int) -> Iterator[Line]:
-    compared = difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm="")
-    changed = [text for text in islice(compared, 2, None) if text[0] in "+-" and text[1:].strip()]
-    for text in changed[:most]:
-        yield "added" if text[0] == "+" else "removed", f"    {text[0]} {printable(text[1:400])}"
-    if len(changed) > most:
-        yield "quiet", f"    and {count(len(changed) - most, 'more line')}"

@@ -38,8 +38,11 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
         _remember_choices(project, proposal)
         selection.choose(project, progress.id)
         standing = reading.load(project, registered)
+        for session in project.ledger.sessions(progress.id):
+            project.ledger.save_session(session.replace(past_until=""))
         if project.actor.session:
             binding.bind(project, standing)
+            project.ledger.save_session(project.ledger.session(project.actor.session).replace(limit=""))
     for path in {progress.path, registered.path}:
         project.approvals.revoke_others(path, keep={plan.contract for plan in project.plans()})
     project.set_anchor()
@@ -67,9 +70,11 @@ def _changes_nothing(proposal: Proposal) -> bool:
     old, new = proposal.previous, proposal.contract
     if old is None or proposal.changes or proposal.has_other_commands:
         return False
-    return all(getattr(old, name) == getattr(new, name) for name in ("mode", "protected", "reviewer")) and list(
-        old.dropped
-    ) == list(new.dropped)
+    if list(old.dropped) != list(new.dropped) or [task.id for task in old.plan.tasks] != [
+        task.id for task in new.plan.tasks
+    ]:
+        return False
+    return all(getattr(old, name) == getattr(new, name) for name in ("mode", "until", "protected", "reviewer"))
 
 
 def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:

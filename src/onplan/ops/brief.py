@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from onplan.core.brief import brief as compose
-from onplan.project import selection
+from onplan.project import binding, selection
 from onplan.project.project import NOTES_FILES
 from onplan.store import files
 
@@ -29,7 +29,7 @@ def brief_for(project: Project, standing: Standing) -> str:
 
         code = Code(project, standing.progress)
         changed = code.changed_paths(code.named(task.start_code), code.take())
-    return compose(standing, project.actor, changed or (), notes)
+    return compose(standing, project.actor, changed or (), notes, binding.limit_on(project, standing))
 
 
 def notes_files(project: Project, standing: Standing) -> list[str]:

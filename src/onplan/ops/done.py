@@ -11,7 +11,7 @@ from onplan.core.verdict.grading import evidence_of
 from onplan.core.verdict.judge import judge
 from onplan.ops import closing, gather, scope, telling, undoing
 from onplan.ops.note import checked_text
-from onplan.ops.outcome import Outcome, outcome
+from onplan.ops.outcome import Outcome, within_limits
 from onplan.project import baseline, binding, claims, journal, reading, selection, work
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
@@ -62,7 +62,7 @@ def done(
     names = [task] if isinstance(task, str) else task or ()
     indexes = sorted({standing.find(name) for name in names if name})
     standing = binding.enter(project, standing)
-    binding.bind(project, standing)
+    binding.bind(project, standing, tasks=claims.keys_meant(project, standing, indexes))
     if standing.away:
         raise RefusedError(f"{standing.warnings[-1]}. To carry on here without that work, first run: onplan start TASK")
     if indexes or not standing.remaining:
@@ -93,7 +93,11 @@ def _done(project: Project, standing: Standing, indexes: list[int], text: str, e
                 for index in claimed:
                     claims.release_if_only_trying(project, standing, index)
                 raise
-        ticks: dict[str, Mark] = {} if standing.progress.contract else {standing.keys[at]: "done" for at in indexes}
+        progress = project.ledger.progress(standing.id) or standing.progress
+        keys = (standing.keys[at] for at in indexes)
+        ticks: dict[str, Mark] = {
+            key: "done" for key in keys if not progress.contract or progress.task(key).state == "done"
+        }
         checker.follow(write_marks(project, standing.progress, ticks))
 
         def told(now: Standing) -> str:
@@ -101,7 +105,7 @@ def _done(project: Project, standing: Standing, indexes: list[int], text: str, e
             return "\n".join([*lines, *remarks]) or unmerged(project, now) or "No task is left."
 
         standing = closing.close_if_finished(checker, told(checker.standing), explanation=explanation)
-        return outcome(standing, project.actor, told(standing))
+        return within_limits(project, standing, told(standing))
 
 
 def _already(standing: Standing, index: int) -> str:

@@ -66,7 +66,9 @@ def summarise(event: Event) -> str:
         case facts.ReviewEnded():
             return f"{fact.by}, {fact.seconds:.0f} s{f': {fact.failure}' if fact.failure else ''}"
         case facts.Paused():
-            return f"{fact.state}: {fact.reason}"
+            return f"{fact.state}{f' ({fact.question})' if fact.question else ''}: {fact.reason}"
+        case facts.Answered():
+            return f"{fact.question}: {fact.text or 'go on'}"
         case facts.Imported():
             return str(fact.entry.get("summary", ""))
     return next((str(event.data[name]) for name in _TELLING_FIELDS if event.data.get(name)), "")

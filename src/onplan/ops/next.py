@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onplan.ops.outcome import Outcome, outcome
+from onplan.ops.outcome import Outcome, within_limits
 from onplan.project import selection
 
 TYPE_CHECKING = False
@@ -13,4 +13,4 @@ if TYPE_CHECKING:
 def next_task(project: Project, plan: str | None = None) -> Outcome:
     standing = selection.current(project, plan)
     is_plain = standing.approved and not standing.away
-    return outcome(standing, project.actor, "" if is_plain else "\n".join(standing.warnings))
+    return within_limits(project, standing, "" if is_plain else "\n".join(standing.warnings))

@@ -6,6 +6,7 @@ from onplan.core.brief import constraints
 from onplan.core.last_word import debts_text, last_word
 from onplan.core.record import Record
 from onplan.core.text import quoted
+from onplan.project import binding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from onplan.core.actor import Actor
     from onplan.core.progress import TaskState
     from onplan.core.standing import PlanState, Standing
+    from onplan.project.project import Project
 
 
 class Assignment(Record):
@@ -26,6 +28,7 @@ class Assignment(Record):
     checks: Sequence[str]
     limits: str
     reopened: str  # why, if it was
+    optional: bool = False
 
 
 class Outcome(Record):
@@ -39,6 +42,7 @@ class Outcome(Record):
     away: str = ""  # the branch that the plan lives on, if this one lacks its work
     awaits_review: bool = False
     owed: str = ""  # the failures that keep it from completing
+    limit: str = ""  # how the person has limited the work, if they have
 
 
 def assignment(standing: Standing, index: int) -> Assignment:
@@ -53,7 +57,16 @@ def assignment(standing: Standing, index: int) -> Assignment:
         reopened=quoted(progress.reason or f"the reviewer objects: {progress.objection}", 2000)
         if progress.objection
         else progress.reason,
+        optional=index in standing.contract.optional,
     )
+
+
+def within_limits(project: Project, standing: Standing, message: str, index: int | None = None) -> Outcome:
+    """The outcome of an agent's command. It is offered no task beyond what the person approved."""
+    result = outcome(standing, project.actor, message, index)
+    if not standing.is_open or not (limit := binding.limit_on(project, standing)):
+        return result
+    return result.replace(limit=limit, next=None if standing.is_at_until and index is None else result.next)
 
 
 def outcome(standing: Standing, actor: Actor, message: str, index: int | None = None) -> Outcome:
@@ -63,7 +76,7 @@ def outcome(standing: Standing, actor: Actor, message: str, index: int | None = 
         message=message,
         plan=standing.id,
         state=standing.state,
-        done=len(standing.tasks) - standing.remaining,
+        done=standing.finished,
         total=len(standing.tasks),
         next=None if index is None else assignment(standing, index),
         last_word=last_word(standing) if standing.progress.state == "complete" else [],

@@ -9,37 +9,49 @@ from onplan.core.session import PAUSES
 from onplan.core.text import line
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, leases, selection, ticks
+from onplan.project import binding, leases, reading, selection, ticks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from onplan.core.progress import Progress
     from onplan.project.project import Project
 
 
 def pause(project: Project, state: str, reason: str, *, plan: str | None = None) -> Outcome:
-    """Lets the session stop. It belongs to the session, and changes no task."""
-    if state not in PAUSES:
+    """Lets the session stop, and puts the reason to the person as a question. It changes no task."""
+    kind = next((each for each in PAUSES if each == state), None)
+    if not kind:
         raise InputError(f"'{line(state)}' is no way to pause; use one of {', '.join(PAUSES)}")
     if not (text := checked_text(reason)):
         raise InputError('a pause needs a reason that the person can act on; give it with -m "text"')
     ticks.settle(project)  # an earlier tick must not count as work done after the pause
     standing, actor = selection.current(project, plan), project.actor
     if standing.is_enforced and only_asks_leave(text, [task.title for task in standing.tasks]):
-        raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on: onplan next")
+        if not binding.limit_on(project, standing):
+            raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on: onplan next")
+        return outcome(standing, actor, "The person has limited the work, so you may simply stop.")
     if not standing.is_open:
         return outcome(standing, actor, f"Plan {standing.id} is {standing.state}, so you may simply stop.")
     with project.ledger as ledger:
         progress = selection.register(project, standing.progress)
-        index = standing.next(actor)
-        project.record(progress.id, Paused(state=state, reason=text), "" if index is None else standing.keys[index])
+        index, asker = standing.next(actor), binding.session_key(actor)
+        question = _question_id(progress, asker, text) if actor.is_agent and not actor.subagent else ""
+        paused = Paused(state=kind, reason=text, question=question, session=asker)
+        project.record(progress.id, paused, "" if index is None else standing.keys[index])
         leases.renew(project)
         if actor.subagent:
             return outcome(standing, actor, "Recorded. Tell your parent; your pause is not its pause.")
         for other in () if actor.is_agent else ledger.sessions(progress.id):
             ledger.save_session(other.replace(interrupted=True))
-        session = ledger.session(binding.session_key(actor))
+        session = ledger.session(asker)
         if not session.plan:
             session.plan, session.only_paused = progress.id, True
-        ledger.save_session(session.replace(pause=state, pause_reason=text, paused_at=progress.finishes))
+        ledger.save_session(session.replace(pause=kind, pause_reason=text, question=question))
     step = "Tell the person why, and end your turn" if actor.is_agent else "Agents may stop; `onplan park` makes them"
-    return outcome(standing, actor, f"Paused ({state}). {step}.")
+    return outcome(reading.load(project, progress), actor, f"Paused ({state}). {step}.")
+
+
+def _question_id(progress: Progress, asker: str, text: str) -> str:
+    """Asking the same again makes no second question."""
+    repeated = (each.id for each in progress.questions if (each.session, each.text) == (asker, text))
+    return next(repeated, f"q{progress.asked + 1}")

@@ -12,6 +12,7 @@ from onplan.core.contract import Contract, Reviewer
 from onplan.core.errors import InputError
 from onplan.core.globs import matcher
 from onplan.core.hashing import canonical, digest
+from onplan.core.plan import position_of
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 from onplan.core.session import REVIEWING_HOSTS
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from onplan.core.contract import Mode
     from onplan.core.plan import Mark, Plan
     from onplan.core.progress import Progress
+    from onplan.formats import Document
     from onplan.project.project import Project
 
 BY_PERSON = "--check"  # as the source of a project check
@@ -79,6 +81,7 @@ class Proposal(Record):
     protected_changes: Sequence[str]
     has_other_commands: bool = False  # than the contract in force
     replaces: str = ""  # the id of the open plan whose file this one has taken
+    reopened: Sequence[str] = ()  # the ids of finished tasks that must now do more
 
     def commands(self) -> list[Command]:
         found: dict[str, Command] = {}
@@ -125,8 +128,9 @@ def propose(
     choice: str = "",
     checks: Sequence[str] = (),
     reviewer: ReviewerChoice | None = None,
+    until: str = "",
 ) -> Proposal:
-    """It changes nothing. `checks` are commands to add to the project's own."""
+    """It changes nothing. `checks` are commands to add to the project's own; `until` is a task, or "end"."""
     project.require_person("approve")
     progress, replaces = _plan_meant(project, plan, choice)
     previous = reading.contract_of(project, progress)
@@ -137,19 +141,24 @@ def propose(
     new = document.plan.replace(choice=choice or (previous.plan.choice if previous else ""))
     graph.validate(new.tasks)
     in_force = previous
-    if previous and _difference(previous, new):
-        previous = previous.replace(plan=reading.as_read_today(project, progress, previous))
+    approved = previous and _difference(previous, new) and reading.approved_document(project, progress, previous)
+    if previous and approved:
+        previous = previous.replace(plan=approved.plan)
     marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
+    keys = [task.id for task in new.tasks]
+    if previous:
+        keys = _carried_keys(progress, previous, approved or None, document)
     contract = Contract(
         plan_id=progress.id,
         plan=new,
-        keys=amendment.carry_keys(previous, new) if previous else [task.id for task in new.tasks],
+        keys=keys,
         mode=mode or (previous.mode if previous else "autonomous" if marked else "gated"),
         list_name=document.list_name,
         folder=previous.folder if previous else package_of(project.plan_file(progress), project.folder, project.tree),
         revision=previous.revision + 1 if previous else 1,
     )
     states = [progress.task(key).state for key in contract.keys] if previous else document.marks
+    contract.until = _until(contract, states, until, previous)
     is_finished = all(state in FINISHED for state in states)
     contract = _with_checks(project, contract, in_force, checks, is_finished)
     contract.reviewer = _reviewer(project, reviewer or ReviewerChoice(), in_force)
@@ -173,7 +182,40 @@ def propose(
         protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
         has_other_commands=bool(in_force) and _commands_of(contract) != _commands_of(in_force or contract),
         replaces=replaces,
+        reopened=_reopened(progress, previous, contract) if previous else [],
     )
+
+
+def _carried_keys(progress: Progress, previous: Contract, approved: Document | None, document: Document) -> list[str]:
+    pairs, keeps = amendment.pair(previous.plan.tasks, document.plan.tasks), {}
+    for index, at in enumerate(pairs):
+        if at is not None:
+            is_finished = progress.task(previous.keys[index]).state in (*FINISHED, "pending_verification")
+            wordings = (approved.wording(index), document.wording(at)) if approved else None
+            if amendment.keeps_progress(previous.plan.tasks[index], document.plan.tasks[at], wordings, is_finished):
+                keeps[at] = previous.keys[index]
+    return [keeps.get(at, f"{task.id}@{previous.revision + 1}") for at, task in enumerate(document.plan.tasks)]
+
+
+def _reopened(progress: Progress, previous: Contract, contract: Contract) -> list[str]:
+    pairs = zip(previous.keys, amendment.pair(previous.plan.tasks, contract.plan.tasks), strict=True)
+    return [
+        contract.plan.tasks[at].id
+        for key, at in pairs
+        if at is not None and contract.keys[at] != key and progress.task(key).state in FINISHED
+    ]
+
+
+def _until(contract: Contract, states: Sequence[str], wanted: str, previous: Contract | None) -> str:
+    """A limit lasts through an amendment, until its task is finished."""
+    tasks = contract.plan.tasks
+    if wanted and (wanted != "end" or any(task.id == wanted for task in tasks)):
+        return contract.keys[position_of(tasks, wanted, contract.plan_id)]
+    if wanted or not previous or not previous.until:
+        return ""
+    pairs = amendment.pair(previous.plan.tasks, tasks)[: previous.keys.index(previous.until) + 1]
+    at = next((each for each in reversed(pairs) if each is not None), None)
+    return "" if at is None or all(state in FINISHED for state in states[: at + 1]) else contract.keys[at]
 
 
 def _plan_meant(project: Project, plan: str | None, choice: str) -> tuple[Progress, str]:
@@ -250,4 +292,5 @@ def _commands_of(contract: Contract) -> set[str]:
 
 
 def _difference(previous: Contract, new: Plan) -> list[Change]:
+    """All that approval would put in force, whether or not the file needs it."""
     return amendment.difference(previous.plan, new, amendment.pair(previous.plan.tasks, new.tasks))

@@ -38,11 +38,11 @@ def resume(project: Project, plan: str | None = None) -> Outcome:
 
 
 def _clear_waits(project: Project, standing: Standing) -> None:
-    """A person has seen the questions, the stalls, and what the runner gave up on."""
+    """A person has seen the stalls, and what the runner gave up on. A question stays until it is answered."""
     for session in project.ledger.sessions(standing.id):
         if session.pause or session.stalled:
             session.hear_person()
-            project.ledger.save_session(session)
+        project.ledger.save_session(session.replace(limit=""))
     for index, key in enumerate(standing.keys):
         if standing.task_progress(index).blocked_by == "runner":
             project.record(standing.id, Reopened(), key)
@@ -59,5 +59,5 @@ def _take_over(project: Project, standing: Standing) -> None:
         project, standing, [i for i in range(len(standing.keys)) if standing.task_progress(i).holder in holders]
     )
     for session in earlier:
-        project.ledger.save_session(session.replace(plan="", pause="", pause_reason="", stalled=False))
+        project.ledger.save_session(session.replace(plan="", pause=None, stalled=False))
         forget_session(project, session.id)

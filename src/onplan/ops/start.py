@@ -9,7 +9,7 @@ from onplan.core.verdict import due
 from onplan.core.verdict.failures import Known
 from onplan.core.verdict.judge import Verdict
 from onplan.ops import telling
-from onplan.ops.outcome import Outcome, outcome
+from onplan.ops.outcome import Outcome, within_limits
 from onplan.project import baseline, binding, claims, reading, selection
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
@@ -27,7 +27,7 @@ def start(
     standing = selection.current(project, plan)
     index = standing.find(task) if task else None
     standing = binding.enter(project, standing)
-    binding.bind(project, standing)
+    binding.bind(project, standing, tasks=claims.keys_meant(project, standing, [] if index is None else [index]))
     if index is not None and standing.states[index] in (*FINISHED, "pending_verification"):
         name, state = word(standing.tasks[index].id), standing.states[index]
         raise RefusedError(f"task {name} is already {state}; to redo it, run: onplan reopen {name}")
@@ -38,7 +38,7 @@ def start(
     now = checker.standing
     moved = [f"The plan now lives on this branch, and no longer on {line(standing.away)}."] if standing.away else []
     said = [f"Started task {line(now.tasks[index].id)}.", *moved, *telling.news(now, standing)]
-    return outcome(now, project.actor, "\n".join(said), index)
+    return within_limits(project, now, "\n".join(said), index)
 
 
 def _claim(checker: Checker, index: int | None) -> int:

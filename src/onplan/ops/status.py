@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
-from onplan.core import amendment
 from onplan.core.last_word import last_word, limits_of
 from onplan.core.record import Record
 from onplan.core.standing import THROWN_AWAY
-from onplan.core.text import count, line, quoted, some, word
+from onplan.core.text import some
+from onplan.ops.needs import Need, needs
 from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
 
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from onplan.core.proof import Evidence
     from onplan.core.standing import PlanState, Standing
     from onplan.project.project import Project
+
+
+__all__ = ["Need", "Status", "TaskStatus", "needs", "status", "status_of"]
 
 
 class Flag(Record):
@@ -41,6 +44,7 @@ class TaskStatus(Record):
     flags: Sequence[Flag]
     review: Literal["met", "not_met"] | None
     holder: str
+    optional: bool
 
 
 class Owed(Record):
@@ -53,15 +57,6 @@ class Running(Record):
     seconds: int
 
 
-class Need(Record):
-    """Something that waits for a person, and the command that answers it."""
-
-    kind: Literal["waiting_user", "blocked", "pending_verification", "review", "amendment", "stall"]
-    task: str
-    text: str
-    command: str
-
-
 class Status(Record):
     plan: str
     path: str
@@ -69,6 +64,7 @@ class Status(Record):
     state: PlanState
     approved: bool
     mode: str | None
+    until: str | None  # the last task that an agent is held to, if the approval names one
     done: int
     total: int
     next: str | None
@@ -98,6 +94,11 @@ def status_of(project: Project, standing: Standing) -> Status:
         task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in standing.thrown_away
     ]:
         warnings.append(f"task {some(lost)} is open again: {THROWN_AWAY}")
+    if standing.added_to and is_open:
+        added = some([standing.tasks[index].id for index in standing.added_to])
+        warnings.append(
+            f"what was added under task {added} is not approved; to make it part of the plan: onplan approve"
+        )
     running = leases.running_check(project, standing.id) if progress.contract else None
     ready = [standing.tasks[index].id for index in standing.ready(project.actor)] if is_open else []
     if progress.published:
@@ -112,7 +113,8 @@ def status_of(project: Project, standing: Standing) -> Status:
         state=standing.state,
         approved=standing.approved,
         mode=standing.contract.mode if standing.approved else None,
-        done=len(standing.tasks) - standing.remaining,
+        until=standing.tasks[standing.keys.index(until)].id if (until := standing.contract.until) else None,
+        done=standing.finished,
         total=len(standing.tasks),
         next=ready[0] if ready else None,
         ready=ready,
@@ -143,53 +145,5 @@ def _task_status(standing: Standing, index: int) -> TaskStatus:
         ],
         review=standing.progress.tasks.get(standing.keys[index], {}).get("review", {}).get("verdict"),
         holder=standing.progress.tasks.get(standing.keys[index], {}).get("holder", ""),
+        optional=index in standing.contract.optional,
     )
-
-
-def needs(project: Project, standing: Standing) -> list[Need]:
-    """Questions, blockers, reviews, a proposed amendment and stalls."""
-    found: list[Need] = []
-    if standing.away:
-        return found
-    if standing.is_unreadable and standing.is_open:
-        text = "the plan file is missing or unreadable: restore it, approve its new path, or give the plan up"
-        found.append(Need(kind="amendment", task="", text=text, command=f"onplan archive {standing.id}"))
-    elif standing.amendment and standing.state not in ("parked", "archived"):
-        text = f"proposed amendment: {amendment.summary(standing.amendment)}"
-        found.append(
-            Need(kind="amendment", task="", text=text, command=f"onplan approve {word(standing.progress.path)}")
-        )
-    if not standing.is_open or not standing.progress.last_event:
-        return found
-    resume = f"onplan resume {standing.id}"
-    for session in project.ledger.sessions(standing.id):
-        if session.pause and (session.paused_at == standing.progress.finishes or session.pause == "waiting_user"):
-            found.append(Need(kind=session.pause, task="", text=session.pause_reason, command=resume))  # type: ignore[arg-type]
-        elif session.stalled and session.held_finishes == standing.progress.finishes:
-            text = f"the agent stalled with {count(standing.remaining, 'task')} left"
-            found.append(Need(kind="stall", task="", text=text, command=resume))
-    for index, state in enumerate(standing.states):
-        if state in ("blocked", "pending_verification"):
-            found.append(_task_need(standing, index))
-    return found
-
-
-def _task_need(standing: Standing, index: int) -> Need:
-    task, progress = standing.tasks[index], standing.task_progress(index)
-    verb = "reopen" if progress.blocked_by == "runner" else "accept"
-    command = f"onplan {verb} {word(task.id)} --plan {standing.id}"
-    if progress.blocked_by == "merge":
-        linked = standing.progress.pull_request
-        command = f"onplan start {word(task.id)} --plan {standing.id}" if linked else "onplan link --pr N"
-    if progress.state == "blocked":
-        return Need(kind="blocked", task=task.id, text=progress.reason, command=command)
-    if progress.objection:
-        reply = f" The agent replies: {quoted(progress.reply, 600)}" if progress.reply else ""
-        text = f"the reviewer still objects: {quoted(progress.objection, 1500)}.{reply}"
-        return Need(
-            kind="review",
-            task=task.id,
-            text=f"{text} To send it back: `onplan reopen {word(task.id)}`. To overrule it:",
-            command=command,
-        )
-    return Need(kind="review", task=task.id, text=f"review: {line(task.title)}", command=command)

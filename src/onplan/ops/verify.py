@@ -85,8 +85,9 @@ def _verification(standing: Standing, problems: Sequence[str], checks_run: int =
 def _departures(project: Project, standing: Standing) -> Iterator[str]:
     if standing.amendment:
         yield f"{line(standing.progress.path)} departs from the approved plan: {amendment.summary(standing.amendment)}"
-    tasks = zip(standing.tasks, standing.states, strict=True)
-    if unfinished := [f"{task.id} ({state})" for task, state in tasks if state not in FINISHED]:
+    left = set(standing.left_optional)
+    states = [(at, state) for at, state in enumerate(standing.states) if state not in FINISHED and at not in left]
+    if unfinished := [f"{standing.tasks[at].id} ({state})" for at, state in states]:
         yield f"unfinished tasks: {some(unfinished, 10)}"
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"

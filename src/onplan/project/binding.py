@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from onplan.core.errors import PersistentBlockError, RefusedError
+from onplan.core.gate import limit_text
 from onplan.core.text import line
 from onplan.project import leases, reading
 from onplan.project.watch import forget_session, pattern, set_watch, watched_sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from onplan.core.actor import Actor
     from onplan.core.session import Session
     from onplan.core.standing import Standing
@@ -44,7 +47,14 @@ def owes_another_plan(project: Project, session: Session, plan_id: str) -> bool:
     return bool(standing and not standing.away)
 
 
-def bind(project: Project, standing: Standing, actor: Actor | None = None) -> None:
+def limit_on(project: Project, standing: Standing) -> str:
+    """What the caller must be told, if the person has asked for less than the whole plan."""
+    has_session = project.has_ledger and project.actor.is_agent
+    return limit_text(standing, project.ledger.session(session_key(project.actor))) if has_session else ""
+
+
+def bind(project: Project, standing: Standing, actor: Actor | None = None, tasks: Sequence[str] = ()) -> None:
+    """`tasks` are the keys of those that the work is on, if it is on any."""
     actor = actor or project.actor
     with project.ledger as ledger:
         session = ledger.session(session_key(actor))
@@ -56,7 +66,10 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None) -> No
             for other in watched_sessions(project):
                 if other == session.id or not leases.is_live(project, other):
                     forget_session(project, other)
-        session.bind(standing.id)
+            if standing.is_at_until:  # whoever takes it up after that was asked to
+                session.past_until = standing.contract.until
+        session.bind(standing.id, tasks)
+        session.has_worked = True
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)

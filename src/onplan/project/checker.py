@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 
 from onplan.core.errors import InputError
 from onplan.core.facts import Assessed, Checked, Rechecked
@@ -232,16 +231,10 @@ class Checker:
 
     def _set_busy(self, seconds: float, command: str | None = None) -> None:
         project = self.project
-        with project.ledger as ledger:
+        with project.ledger:
             leases.renew(project, busy_for=seconds)
             if command is not None:
                 leases.set_running(project, self.standing.id, command)
-            if project.actor.session:
-                session = ledger.session(session_key(project.actor))
-                deadline = time.time() + seconds if seconds else 0
-                ledger.save_session(
-                    session.replace(receipts={**(session.receipts or {}), leases.BACKGROUND_DONE: deadline})
-                )
 
     def record(self, verdict: Verdict, outcomes: Sequence[CheckOutcome], *, with_debts: bool) -> None:
         """What the round showed of the code, and of the tasks that were finished before it."""

@@ -15,7 +15,7 @@ from onplan.system.branches import branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
     from onplan.core.standing import Standing
     from onplan.project.project import Project
@@ -40,6 +40,11 @@ def pick(project: Project, standing: Standing) -> int:
     if standing.state == "active":
         raise TransientBlockError("every ready task is claimed by or reserved for another agent; see `onplan status`")
     raise PersistentBlockError("what remains is blocked or awaits a person; see `onplan status`")
+
+
+def keys_meant(project: Project, standing: Standing, named: Sequence[int]) -> list[str]:
+    """Of the tasks that a command names, else of the one that it will pick."""
+    return [standing.keys[index] for index in named or standing.ready(project.actor)[:1]]
 
 
 def check_guards(project: Project, standing: Standing, index: int, together_with: Collection[int] = ()) -> None:
@@ -86,6 +91,8 @@ def claim(project: Project, standing: Standing, index: int, baseline: str) -> No
     """Starting again never moves the baseline, or it would hide what was changed."""
     task, actor, tree = standing.task_progress(index), project.actor, project.linked_tree
     reopen_if_thrown_away(project, standing, index)
+    if standing.progress.state == "complete":  # an optional task is taken up after all
+        project.record(standing.id, Reopened(), standing.keys[index])
     same_tree = task.state == "in_progress" and task.tree == tree
     if standing.away or not (same_tree and task.holder == actor.holder and actor.part in ("", task.part)):
         baseline, branch = task.start_code if same_tree else baseline, branch_of(project.tree)

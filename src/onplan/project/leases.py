@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from onplan.project.project import Project
 
 DEFAULT_SECONDS = 1800
-BACKGROUND_DONE = "done"  # the name of the receipt that a running `done` holds
 
 
 class Lease(Record):
@@ -61,7 +60,18 @@ def renew(project: Project, *, busy_for: float = 0) -> None:
     )
     _LEASES.set(project, lease, actor.holder)
     if actor.session and not owner:
-        set_watch(project, f"beat:{actor.session}", [f"beat {pattern(actor.session)}"])
+        watch_tool_calls(project)
+
+
+def watch_tool_calls(project: Project) -> None:
+    """Has the shell guard note the time of each tool call of the caller's session, with no Python."""
+    session = project.actor.session
+    set_watch(project, f"beat:{session}", [f"beat {pattern(session)}"])
+
+
+def last_tool_call(project: Project, holder: str) -> float:
+    beat = os.path.join(state_folder(project.env), "alive", pattern(holder))
+    return os.path.getmtime(beat) if os.path.exists(beat) else 0
 
 
 def release(project: Project) -> None:
@@ -91,8 +101,7 @@ def is_live(project: Project, holder: str) -> bool:
         return True
     if visible and lease.owner:
         return _still_lives(lease.owner)
-    beat = os.path.join(state_folder(project.env), "alive", pattern(holder))
-    last = max(lease.at, os.path.getmtime(beat) if os.path.exists(beat) else 0)
+    last = max(lease.at, last_tool_call(project, holder))
     allowance = lease.seconds + (0 if visible and lease.worker else lease.busy_for)
     return bool(abs(time.time() - last) < allowance)  # either way, should the clock jump
 

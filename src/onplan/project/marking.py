@@ -48,7 +48,8 @@ def _wanted(standing: Standing, marks: Mapping[str, Mark]) -> dict[int, Mark]:
     wanted: dict[int, Mark] = {}
     retitled = {change.before for change in standing.amendment if "title" in change.fields}  # maybe another task
     for index, (key, state, written) in enumerate(zip(standing.keys, standing.states, standing.marks, strict=True)):
-        is_proved = state == "done" and standing.progress.contract
+        # A step that was added to a finished task is not ticked on the strength of the earlier work.
+        is_proved = state == "done" and standing.progress.contract and index not in standing.added_to
         mark = "done" if is_proved else marks.get(key, written)
         if mark != written and index not in retitled:
             wanted[index] = mark

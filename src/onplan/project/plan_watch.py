@@ -27,8 +27,10 @@ def _lines(project: Project, progress: Progress) -> list[str]:
     if progress.state != "open" or not (progress.contract or _has_work_left(project, progress)):
         return []
     name = in_tool_input(os.path.basename(progress.path))
-    # Until a session has had the plan in hand, prompts are none of its business.
-    is_taken_up = project.ledger.sessions(progress.id, 1) or progress.id in (TOUCHES.get(project) or ())
+    # The prompt that sets a session to work may limit it. A draft holds nobody, so it waits until it is in hand.
+    is_taken_up = (
+        progress.contract or project.ledger.sessions(progress.id, 1) or progress.id in (TOUCHES.get(project) or ())
+    )
     lines = [*(SESSION_MOMENTS if is_taken_up else SESSION_MOMENTS[:-1]), f"shell {name}", f"edit {name}"]
     contract = reading.contract_of(project, progress, wording=False)
     if contract and (globs := {glob for each in contract.protect_lists() for glob in each if glob[0] != "!"}):

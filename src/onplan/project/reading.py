@@ -12,6 +12,7 @@ from onplan.core.contract import Contract
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
 from onplan.core.plan import Plan
+from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 from onplan.core.standing import Standing
 from onplan.core.text import line, word
@@ -40,6 +41,8 @@ class Reading(Record):
     marks: Sequence[Mark]
     positions: Sequence[int | None] | None = None  # of each task in the file, if it is amended
     amendment: Sequence[Change] = ()
+    added_to: Sequence[int] = ()  # the tasks that have gained remarks or steps, which are no amendment
+    ids: Sequence[str] | None = None  # if the file numbers the same tasks otherwise
     warnings: Sequence[str] = ()
     plan: dict[str, Any] | None = None  # of a draft
     written: Sequence[tuple[int, Mark]] | None = None  # the marks that onplan has written since it parsed the file
@@ -84,19 +87,30 @@ def load(
         warnings.append(
             f"this plan lives on the branch {line(away)}, and nobody is held to it here: git switch {word(away)}"
         )
+    is_put_away = not away and _is_put_away(project, progress, contract, reading)
     return Standing(
-        contract,
+        contract.renumbered(reading.ids) if reading.ids else contract,
         progress,
         reading.marks,
         approved=approved,
         lost=problem == LOST,
-        amendment=reading.amendment,
+        amendment=() if is_put_away else reading.amendment,
+        added_to=reading.added_to,
+        is_put_away=is_put_away,
         warnings=warnings,
         is_live=lambda holder: leases.is_live(project, holder),
         away=away,
         elsewhere=elsewhere,
         thrown_away=thrown_away,
     )
+
+
+def _is_put_away(project: Project, progress: Progress, contract: Contract, reading: Reading) -> bool:
+    """A plan's last task often archives its file."""
+    if not reading.amendment or os.path.lexists(project.plan_file(progress)):
+        return False
+    required = (key for index, key in enumerate(contract.keys) if index not in contract.optional)
+    return all(progress.task(key).state in FINISHED for key in required)
 
 
 def _away(project: Project, progress: Progress, reading: Reading, absent: Mapping[str, Work]) -> str:
@@ -146,6 +160,11 @@ def read_file(project: Project, progress: Progress) -> bytes:
     return files.read_limited(path, progress.path)
 
 
+def approved_file(project: Project, contract: Contract) -> bytes:
+    text: str = project.ledger.blob(contract.source)
+    return text.encode("latin-1")
+
+
 def parse(data: bytes, progress: Progress, choice: str | Contract) -> Document:
     """With a contract, the task list is the one that was approved, for as long as the file has it."""
     if isinstance(choice, str):
@@ -185,8 +204,8 @@ def reading_of(project: Project, progress: Progress, data: bytes, choice: str = 
     document = parse(data, progress, pinned(project, progress, contract) if contract else choice)
     if contract:
         known = _compared(document, contract.plan)
-        if known.amendment:
-            known = _compared(document, as_read_today(project, progress, contract))
+        if known.amendment and (approved := approved_document(project, progress, contract)):
+            known = _compared(document, approved.plan, approved)
     else:
         known = Reading(marks=document.marks, warnings=document.warnings, plan=document.plan.to_data())
     if is_cached:
@@ -208,10 +227,10 @@ def pinned(project: Project, progress: Progress, contract: Contract) -> Contract
         return contract
     from onplan.formats.dialects import FINDERS
 
-    approved_file = project.ledger.blob(contract.source).encode("latin-1")
+    approved_bytes = approved_file(project, contract)
     for name in ("", *FINDERS):
         try:
-            document = parse(approved_file, progress, name)
+            document = parse(approved_bytes, progress, name)
         except InputError:
             continue
         tasks, approved = document.plan.tasks, contract.plan.tasks
@@ -221,18 +240,32 @@ def pinned(project: Project, progress: Progress, contract: Contract) -> Contract
     return contract
 
 
-def as_read_today(project: Project, progress: Progress, contract: Contract) -> Plan:
-    """The approved plan, for comparing with the file. A change to onplan's readers is no amendment."""
-    approved_file = project.ledger.blob(contract.source).encode("latin-1")
+def approved_document(project: Project, progress: Progress, contract: Contract) -> Document | None:
+    """The approved file as it reads today, so that a change to onplan's readers is no amendment."""
     try:
-        reread = parse(approved_file, progress, contract).plan
+        document = parse(approved_file(project, contract), progress, contract)
     except InputError:
-        return contract.plan
-    return reread if len(reread.tasks) == len(contract.keys) else contract.plan
+        return None
+    return document if len(document.plan.tasks) == len(contract.keys) else None
 
 
-def _compared(document: Document, approved: Plan) -> Reading:
-    pairs = amendment.pair(approved.tasks, document.plan.tasks)
-    changes = amendment.difference(approved, document.plan, pairs)
+def _compared(document: Document, plan: Plan, approved: Document | None = None) -> Reading:
+    """With the `approved` document, what was only added to `plan` is told from an amendment."""
+    pairs, proposed, added_to = amendment.pair(plan.tasks, document.plan.tasks), document.plan, list[int]()
+    if approved:
+        proposed, added_to = amendment.without_additions(
+            plan, proposed, pairs, lambda index, at: (approved.wording(index), document.wording(at))
+        )
+    changes = amendment.difference(plan, proposed, pairs)
     marks: list[Mark] = ["pending" if at is None else document.marks[at] for at in pairs]
-    return Reading(marks=marks, positions=pairs if changes else None, amendment=changes)
+    ids = [task.id for task in proposed.tasks]
+    is_renumbered = not changes and ids != [task.id for task in plan.tasks]
+    if is_renumbered and not all(len(each) < 12 and each.replace(".", "").replace("-", "").isalnum() for each in ids):
+        is_renumbered, changes = False, [Change(kind="changed", fields=["ids"])]  # words are not approved unseen
+    return Reading(
+        marks=marks,
+        positions=pairs if changes else None,
+        amendment=changes,
+        added_to=added_to,
+        ids=ids if is_renumbered else None,
+    )

@@ -50,7 +50,8 @@ def _bind_if_ticked(project: Project, plan_id: str, before: Touch) -> bool:
     if (session.pause or not new_step) and set(now.claims) <= set(before.claims):
         return False
     if not binding.owes_another_plan(project, session, plan_id):
-        binding.bind(project, standing, actor)
+        ticked = [claim.partition(" ")[2] for claim in now.claims if claim not in before.claims]
+        binding.bind(project, standing, actor, ticked or session.under_way)
     return True
 
 

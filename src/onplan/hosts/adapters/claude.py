@@ -81,7 +81,9 @@ def _stop(payload: dict[str, Any]) -> dict[str, Any]:
         "kind": "stop",
         "model": str(payload.get("model") or ""),
         "running": [task.get("id") for task in running if task.get("type") == "subagent"],
-        "background_commands": [task.get("command") or "" for task in running if task.get("type") == "shell"],
+        "background_jobs": {
+            str(task.get("id")): str(task.get("command") or "") for task in running if task.get("type") == "shell"
+        },
         "scheduled": [cron.get("prompt") or "" for cron in payload.get("session_crons") or ()],
     }
 
@@ -126,6 +128,8 @@ def encode(payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> di
     name = payload.get("hook_event_name")
     if reply.hold:
         return {**output, "decision": "block", "reason": f"{reply.hold}\n{reply.context}".strip()}
+    if reply.withhold and event and event.host == "claude":
+        return {"decision": "block", "reason": reply.withhold}
     if reply.deny:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
         return {**output, "hookSpecificOutput": {"hookEventName": name, **specific}}

@@ -1,0 +1,36 @@
+"""What agents have asked the person, and what was answered. A question stays until it is answered."""
+
+from __future__ import annotations
+
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal
+
+    Kind = Literal["waiting_user", "blocked", "pending_verification"]
+
+
+class Question(Record):
+    id: str  # q1, q2... within its plan
+    kind: Kind
+    text: str
+    asker: str  # the author of its event
+    session: str  # where an answer may be typed
+    task: str = ""  # a key of the contract
+    at: int = 0  # milliseconds since the epoch
+    is_waited_for: bool = True  # its asker has done no plan work since
+
+
+class Answer(Record):
+    question: str  # its id
+    asked: str
+    text: str
+    session: str  # of the asker
+
+
+def find(questions: Sequence[Question], name: str) -> Question | None:
+    """`q3`, `Q3` and `3` all name the third."""
+    wanted = "q" + name.strip().casefold().removeprefix("q")
+    return next((question for question in questions if question.id == wanted), None)

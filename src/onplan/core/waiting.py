@@ -1,0 +1,48 @@
+"""Which background jobs are worth waiting for, and which files are only their output."""
+
+from __future__ import annotations
+
+import re
+
+from onplan.core.commands import purpose_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+# Commands that end by themselves, besides those that test, build or lint.
+_ENDING = (
+    r"(?:\S*/)?onplan (?:start|done|verify|review|run|publish|audit)\b|gh run watch\b|gh pr checks\b.* --watch"
+    r"|glab (?:ci|pipeline) (?:status\b.* (?:--live|--wait|-l)\b|trace\b)|gcloud builds log\b|bk build watch\b"
+    r"|(?:docker|podman) (?:compose |buildx )?build\b"
+)
+_GLUE = (
+    r"(?:cd|echo|printf|export|source|\.|set|tee|cat|head|grep|wc|date|true|exit|git push)\b|\. |tail (?!.*-\w*[fF])"
+)
+_SHORT_SLEEP = r"sleep \d{1,3}s?$|\w+=\S*$"
+_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""
+_OUTPUT = r"(?i)(?:\.(?:log|out|err|pid|stdout|stderr|trace)(?:\.\d+)?|(?:^|/)(?:logs?/.*|events\.out\..*))$"
+
+
+def will_end(command: str, checks: Container[str] = ()) -> bool:
+    """Whether it is a test, build, CI watch or onplan command, or one of the plan's `checks`. A server is none."""
+    parts = [part for part in _parts(command) if part and not re.match(f"{_GLUE}|{_SHORT_SLEEP}", part)]
+    is_known = bool(parts) and all(part in checks or re.match(_ENDING, part) or purpose_of(part) for part in parts)
+    return is_known or command.strip() in checks
+
+
+def _parts(command: str) -> list[str]:
+    """The simple commands, without their redirections."""
+    parts = [""]
+    for token in re.findall(rf"{_QUOTED}|[\d&]?>>?&?\s*[^\s;&|()]+|&&|.", command[:4000].replace("\\\n", " "), re.S):
+        if token == "&":
+            return []  # what is put in the background again wakes nobody
+        if token in ("&&", ";", "|", "\n", "(", ")"):
+            parts.append("")
+        elif ">" not in token[:2] or token[0] in "\"'":
+            parts[-1] += token
+    return [re.sub(r"^(?:(?:time|nohup|timeout \S+) )+", "", part.strip()) for part in parts]
+
+
+def is_output(path: str) -> bool:
+    return bool(re.search(_OUTPUT, path))
