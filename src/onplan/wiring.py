@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.project.project import Project
+from onplan.store.approvals import notifies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 
 class WiredProject(Project):
     _watcher: Watcher | None = None
+    _kinds: frozenset[str] = frozenset()  # of the events that were recorded since the last commit
 
     def record(self, plan: str, fact: Fact, task: str = "") -> Event:
         with self.ledger:
             event = super().record(plan, fact, task)
+            self._kinds |= {event.kind}
             if event.data:
                 from onplan.project.recorded_secrets import Watcher
 
@@ -40,3 +43,15 @@ class WiredProject(Project):
                 from onplan.publish.sync import nudge
 
                 nudge(self, progress)
+        kinds, self._kinds = self._kinds, frozenset()
+        if notifies(self.env):
+            from onplan.notify import sync
+
+            sync.nudge(self, kinds)
+
+    def catch_up(self) -> None:
+        """At the end of a hook."""
+        if notifies(self.env) and self.has_ledger:
+            from onplan.notify import sync
+
+            sync.catch_up(self)

@@ -19,6 +19,15 @@ def state_folder(env: Mapping[str, str]) -> str:
     return os.path.join(env.get("XDG_STATE_HOME") or os.path.join(home, ".local", "state"), "onplan")
 
 
+def targets_folder(env: Mapping[str, str]) -> str:
+    """Where notifications go. It exists only while they are on."""
+    return os.path.join(state_folder(env), "notify")
+
+
+def notifies(env: Mapping[str, str]) -> bool:
+    return os.path.isdir(targets_folder(env))
+
+
 class Approvals:
     """One project's share. Its folder mirrors the project's path, so the shell guard can find it too."""
 

@@ -147,6 +147,9 @@ class Ledger:
         for row in self.db.stream(f"{query} ORDER BY seq", [*given.values(), *kinds]):
             yield self._event(row)
 
+    def kinds_after(self, seq: int) -> set[str]:
+        return {row[0] for row in self.db.run("SELECT DISTINCT kind FROM events NOT INDEXED WHERE seq > ?", [seq])}
+
     def latest_runs(self, plan: str) -> list[Event]:
         """For each check, its last whole run that speaks for finished work: a pass, or one of the whole plan."""
         query = (

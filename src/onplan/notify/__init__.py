@@ -1,0 +1,1 @@
+"""Telling the person, on the desktop or through a service. Hooks import only `sync`, and only when it is on."""

@@ -1,0 +1,92 @@
+"""`notify`: a person turns notifications on, lists, tests and turns them off."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from onplan.core.errors import InputError
+from onplan.core.record import Record
+from onplan.core.text import line
+from onplan.notify import desktop, sync, targets
+from onplan.notify.delivery import deliver
+from onplan.notify.message import Message, UndeliveredError
+from onplan.notify.targets import Target
+from onplan.project.outbox import UNDELIVERED, note_delivery
+from onplan.project.project import Project
+
+DESKTOP = "desktop"
+_TEST = Message(
+    title="onplan: a test", body="This is how onplan tells you that it needs you, or that a plan has ended."
+)
+
+
+class Listed(Record):
+    number: int
+    name: str
+    problem: str  # what last went wrong in this project
+
+
+def listed(project: Project) -> list[Listed]:
+    problems = UNDELIVERED.get(project) or {}
+    return [Listed(number=n, name=each.name, problem=problems.get(each.id, "")) for n, each in _numbered(project)]
+
+
+def turn_on(project: Project, address: str = DESKTOP) -> Listed:
+    """For all of this user's projects. Repeating it adds nothing."""
+    known = _numbered(project)
+    since = max([time.time_ns() // 1_000_000, *(each.since + 1 for _, each in known)])
+    if address == DESKTOP:
+        desktop.program_for(project.env)
+        session = {name: project.env[name] for name in desktop.SESSION_VARIABLES if name in project.env}
+        target = Target(id=os.urandom(8).hex(), name="the desktop", since=since, session=session)
+    else:
+        from onplan.notify.services import name_of
+
+        target = Target(id=os.urandom(8).hex(), name=name_of(address), since=since, address=address)
+    number, same = next(((n, each) for n, each in known if each.address == target.address), (len(known) + 1, target))
+    targets.save(project.env, target.replace(id=same.id, since=same.since))
+    return Listed(number=number, name=target.name, problem="")
+
+
+def turn_off(project: Project, which: str = "") -> list[str]:
+    """Returns their names."""
+    chosen = _chosen(project, which)
+    for _, target in chosen:
+        targets.remove(project.env, target)
+    return [target.name for _, target in chosen]
+
+
+def try_out(project: Project, which: str = "") -> list[Listed]:
+    if not (chosen := _chosen(project, which)):
+        raise InputError("notifications are off; to turn them on: onplan notify on")
+    results = []
+    for number, target in chosen:
+        results.append(Listed(number=number, name=target.name, problem=""))
+        try:
+            deliver(target, _TEST, project.env)
+        except UndeliveredError as error:
+            results[-1].problem = str(error)
+        else:
+            if target.id in (UNDELIVERED.get(project) or ()):
+                note_delivery(project, target.id, "")
+                sync.start_sender(project)  # for what could not be sent before
+    return results
+
+
+def _numbered(project: Project) -> list[tuple[int, Target]]:
+    project.require_person("notify")
+    return list(enumerate(targets.load(project.env), 1))
+
+
+def _chosen(project: Project, which: str) -> list[tuple[int, Target]]:
+    """By number, name or address. Nothing means all."""
+    chosen = [
+        (number, target)
+        for number, target in _numbered(project)
+        if which in ("", str(number), target.address or DESKTOP) or which.lower() == target.name.lower()
+    ]
+    if which and not chosen:
+        named = "that address" if "/" in which else f"'{line(which, 40)}'"
+        raise InputError(f"no notifications go to {named}; `onplan notify` lists them, with their numbers")
+    return chosen

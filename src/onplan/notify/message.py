@@ -1,0 +1,53 @@
+"""What a notification says. It does no I/O."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from onplan.core.errors import RefusedError
+from onplan.core.inert import defused
+from onplan.core.record import Record
+from onplan.core.text import line
+
+_MOST_ITEMS = 5
+_LINE_BYTES = 400
+_MOST_LINES = 12
+
+
+class Item(Record):
+    """One thing that the person is told once."""
+
+    id: str
+    headline: str  # it follows the project's name
+    lines: Sequence[str]
+    command: str = ""
+    at: int = 0  # when it happened, if it is past; what still waits has none
+
+
+class Message(Record):
+    title: str
+    body: str
+
+
+class UndeliveredError(RefusedError):
+    """Its text never holds an address."""
+
+    def __init__(self, cause: str, *, may_have_arrived: bool = False) -> None:
+        super().__init__(cause)
+        self.may_have_arrived = may_have_arrived
+
+
+def compose(project: str, plan: str, items: Sequence[Item], scrub: Callable[[str], str]) -> Message:
+    """All that is new about one plan, in one message."""
+
+    def inert(text: str, most_bytes: int = _LINE_BYTES) -> str:
+        # Chat services would act on a mention, a link, or Slack's `<!channel>`.
+        return defused(line(scrub(text), most_bytes)).replace("<!", "<\u200b!")
+
+    paragraphs = [inert(plan, 120)]
+    for item in items[:_MOST_ITEMS]:
+        more = ["..."] if len(item.lines) > _MOST_LINES else []
+        paragraphs.append("\n".join(filter(None, map(inert, [*item.lines[:_MOST_LINES], *more, item.command]))))
+    if len(items) > _MOST_ITEMS:
+        paragraphs.append(f"`onplan status` has {len(items) - _MOST_ITEMS} more.")
+    return Message(title=f"onplan: {inert(project, 60)} {items[0].headline}", body="\n\n".join(paragraphs))
