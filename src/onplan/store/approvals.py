@@ -50,9 +50,13 @@ class Approvals:
             if contract not in keep:
                 os.unlink(os.path.join(self.folder, contract))
 
-    def granted_for(self, plan_path: str) -> list[str]:
+    def granted(self) -> dict[str, str]:
+        """By contract, the path of its plan."""
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
-        return [name for name in names if len(name) == 64 and read_own(f"{self.folder}/{name}") == plan_path]
+        return {name: read_own(f"{self.folder}/{name}") for name in names if len(name) == 64}
+
+    def granted_for(self, plan_path: str) -> list[str]:
+        return [contract for contract, path in self.granted().items() if path == plan_path]
 
     def anchor(self) -> list[str]:
         """The ledger as last seen from outside a sandbox: first hash, last number, last hash."""
