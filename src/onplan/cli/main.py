@@ -131,7 +131,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
         guess = "".join(f"did you mean `onplan {each}`? " for each in get_close_matches(name[:40], COMMANDS, 1))
         raise InputError(f"there is no command '{line(name, 40)}'; {guess}`onplan --help` lists them")
     args = command_parser(name).parse_args(arguments[1:])
-    if name in ("next", "start", "resume", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):
+    if name in ("next", "start", "resume", "status", "note", "done", "pause") and os.environ.get("ONPLAN_MAILBOX"):
         return int(import_module("onplan.cli.running").inside_attempt(name, args))
     if name == "audit":  # it has no project
         return int(args.handler(args))
@@ -173,7 +173,9 @@ def run() -> NoReturn:
     if is_brief:
         gc.disable()
     status = main(sys.argv[1:])
-    if is_brief:  # all is written and closed, and tearing Python down would only keep the caller waiting
+    # All is written and closed. Tearing Python down would only keep the caller waiting: for ever, where a thread of
+    # the runner's engine waits for a database that is down.
+    if is_brief or sys.argv[1] in ("run", "worker"):
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)

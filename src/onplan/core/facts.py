@@ -192,6 +192,7 @@ class Accepted(Fact, kind="accepted"):
     flags: Sequence[str] = ()  # the texts of the task's flags, which this clears
     debts: Sequence[Sequence[str]] = ()  # the identities of the failures that the plan no longer owes
     objection: str = ""  # the reviewer's, which this overrules
+    attempt: str = ""  # the runner's, which is to land as it is
 
 
 class Skipped(Fact, kind="skipped"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.errors import InputError
-from onplan.core.facts import Answered
+from onplan.core.facts import Answered, Reopened
 from onplan.core.questions import find
 from onplan.core.text import line, some
 from onplan.core.wishes import read_wish
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
+_FOR_A_RUN = "Answered {}. `onplan run` gives the answer to the task's next agent."
+
 
 def answer(project: Project, question: str | None, message: str, *, plan: str | None = None) -> Outcome:
     """`question` may be left out where only one is open."""
@@ -28,6 +30,9 @@ def answer(project: Project, question: str | None, message: str, *, plan: str | 
     with project.ledger as ledger:
         asked = open_question(reading.load(project, standing.progress), question)
         project.record(standing.id, Answered(question=asked.id, text=text), asked.task)
+        if reading.load(project, standing.progress).progress.task(asked.task).blocked_by == "runner":
+            project.record(standing.id, Reopened(), asked.task)  # a run takes it up again, at once if it is live
+            return outcome(reading.load(project, standing.progress), project.actor, _FOR_A_RUN.format(asked.id))
         session, wish = ledger.session(asked.session), read_wish(text)
         if session.plan == standing.id:
             session.limit = wish.limit or session.limit

@@ -105,7 +105,10 @@ def _stalls(project: Project, standing: Standing) -> Iterator[Need]:
 
 
 def _of_tasks(project: Project, standing: Standing) -> Iterator[Need]:
+    asking = {question.task for question in standing.progress.questions}
     for index, state in enumerate(standing.states):
+        if standing.keys[index] in asking and standing.task_progress(index).blocked_by == "runner":
+            continue  # the answer frees it
         if state in ("blocked", "pending_verification"):
             yield _task_need(project, standing, index, *_why_it_waits(standing, index))
 

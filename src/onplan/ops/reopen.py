@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onplan.core.facts import Reopened
+from onplan.core.facts import Answered, Reopened
 from onplan.core.text import some, word
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
@@ -37,6 +37,9 @@ def _reopen(project: Project, standing: Standing, index: int, reason: str) -> No
     is_persons = state in ("skipped", "blocked") or (state == "pending_verification" and progress.objection)
     if is_persons or progress.start_code or standing.progress.state == "complete":
         project.require_person("reopen")
+    for question in standing.progress.questions if progress.blocked_by == "runner" else ():
+        if question.task == standing.keys[index]:
+            project.record(standing.id, Answered(question=question.id, text=reason), question.task)
     takes_back = not project.actor.is_agent and bool(progress.waived or progress.waived_debts)
     if takes_back or {state, progress.state} != {"pending"}:
         project.record(standing.id, Reopened(reason=reason, waived=[] if takes_back else None), standing.keys[index])
