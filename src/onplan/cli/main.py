@@ -50,6 +50,7 @@ COMMANDS = {
     "worker": ("running", "Join a run from another clone"),
     "publish": ("github", "Open or update the plan's GitHub issue"),
     "link": ("github", "Name the pull request that `Requires: pr-merged` waits for"),
+    "notify": ("notifying", "Be told, on the desktop or through a service, when a plan needs you or ends"),
     "mcp": ("tools", "Serve the agent's commands over MCP"),
     "gate": ("tools", "Apply the continuity rule to another orchestrator's state"),
     "dispatch": ("tools", "Write a dispatch receipt for another orchestrator"),
@@ -59,7 +60,13 @@ COMMANDS = {
 }
 _AGENT_COMMANDS = ("start", "done", "note", "pause", "resume", "init", "next", "status")
 _LONG_LIVED = ("run", "worker", "board", "mcp")
-_EXTRAS = {"httpx": "github", "dbos": "run", "mcp": "mcp", "jinja2": "board", "starlette": "board", "uvicorn": "board"}
+_EXTRAS = {
+    **dict.fromkeys(("httpx", "socksio", "truststore"), "github"),
+    **dict.fromkeys(("jinja2", "starlette", "uvicorn"), "board"),
+    "apprise": "notify",
+    "dbos": "run",
+    "mcp": "mcp",
+}
 
 
 class _Parser(argparse.ArgumentParser):

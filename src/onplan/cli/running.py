@@ -62,6 +62,7 @@ def run_arguments(parser: ArgumentParser) -> None:
 
 
 def run_command(project: Project, args: Namespace) -> int:
+    from onplan.notify.runs import tell_of_stop, telling_of_failure
     from onplan.runner.display import display_for
     from onplan.runner.job import Options
     from onplan.runner.session import run
@@ -76,8 +77,10 @@ def run_command(project: Project, args: Namespace) -> int:
         database_url=_database(project, args),
         remote=args.remote,
     )
-    with display_for(live=output.for_a_person(project)) as display:
+    with display_for(live=output.for_a_person(project)) as display, telling_of_failure(project, args.plan):
         ending = run(project, args.plan, options, display)
+    if ending.status != 130:  # whoever interrupted it knows
+        tell_of_stop(project, args.plan, ending.lines[0][1])
     output.print_lines(project, ending.lines)
     return ending.status
 

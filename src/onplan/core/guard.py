@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 SLASH_COMMANDS = ("approve", "skip", "accept", "answer", "park", "archive")
-PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "repair", "hook")
+PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "notify", "repair", "hook")
 
 _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agent kiro-cli".split())
 _WRITERS = frozenset("rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split())

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 # Every message to an agent opens with this, which also tells our own holds from a person's prompts.
 TAG = "[onplan]"
 _CUT = "[the start is left out]\n"
+_LONGEST_KEY = 500
 _KEPT_INVISIBLES = "\n\t\u200c\u200d"  # the joiners are part of Persian, Indic and emoji spelling
 
 
@@ -33,7 +34,11 @@ def line(text: str, most_bytes: int = 200) -> str:
 
 def ending(text: str, most: int) -> str:
     """The last `most` characters of some output, which say so if there was more."""
-    return text if len(text) <= most else _CUT + text[len(_CUT) - most :]
+    if len(text) <= most:
+        return text
+    # From the start of a word, since the end of a key cannot be known for one and hidden.
+    kept = text[len(_CUT) - most :]
+    return _CUT + kept[next((at + 1 for at, char in enumerate(kept[:_LONGEST_KEY]) if char.isspace()), 0) :]
 
 
 def quoted(text: str, most_bytes: int = 80) -> str:

@@ -71,7 +71,9 @@ def _handle(event: HookEvent, env: Mapping[str, str]) -> Reply:
         earlier = _late_plan_acceptance(project, event)
         handler = getattr(load_module(f"onplan.hooks.{_HANDLERS[event.kind]}"), f"on_{event.kind}")
         reply: Reply = handler(project, event)
-        return earlier + reply + _in_passing(project, event, reply)
+        reply = earlier + reply + _in_passing(project, event, reply)
+        project.catch_up()
+        return reply
 
 
 def _late_plan_acceptance(project: Project, event: HookEvent) -> Reply:

@@ -11,6 +11,7 @@ from onplan.core.text import some
 from onplan.ops.needs import Need, needs
 from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
+from onplan.store.approvals import notifies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,6 +107,10 @@ def status_of(project: Project, standing: Standing) -> Status:
 
         outbox, problem = backlog(project, progress)
         warnings += filter(None, [problem])
+    if notifies(project.env):
+        from onplan.project.outbox import notification_problems
+
+        warnings += notification_problems(project)
     return Status(
         plan=standing.id,
         path=progress.path,
