@@ -3,6 +3,7 @@ import json
 import pytest
 
 from onplan.core.errors import InputError
+from onplan.formats import read_document
 from tests.formats.samples import read
 
 EARLIER = "### Phase 1: Read\n### Phase 2: Parse and check\n### Phase 3: Store\n### Phase 4: Report\n"
@@ -154,3 +155,25 @@ def test_json_fields():
     task = plan.tasks[0]
     assert (task.checks, task.scope, task.review, task.timeout) == (["./run it"], ["src/**"], True, 30)
     assert (task.depends_on, plan.protect, plan.tasks[1].scope) == (["S9"], ["tests"], ())
+
+
+@pytest.mark.parametrize(
+    "line, is_optional",
+    [
+        ("- [ ]* 2. Time it", True),
+        ("- [ ] 2. Time it (optional)", True),
+        ("- [ ] 2. **Optional:** time it", True),
+        ("- [ ] 2. [Optional] Time it", True),
+        ("- [x] 2. Time it (stretch goal) ✅", True),
+        ("- [ ] 2. 计时（可选）", True),
+        ("## Optional improvements\n- [ ] 2. Time it", True),
+        ("- [ ] 2. Optional parameters for the timer", False),
+        ("- [ ] 2. Add an (optional) timer flag", False),
+        ("- [ ] 2. Make the timer optional", False),
+        ("- [ ] *2. Time it*", False),
+        ("## Optional parameters\n- [ ] 2. Time it", False),
+    ],
+)
+def test_a_task_is_optional_only_where_the_plan_marks_it(line, is_optional):
+    plan = read_document(f"# Plan\n\n## Work\n- [ ] 1. Build it\n{line}\n".encode(), "tasks.md").plan
+    assert [task.optional for task in plan.tasks] == [False, is_optional]

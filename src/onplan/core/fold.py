@@ -183,8 +183,11 @@ def _question_changes(plan: Progress, fact: facts.Fact, event: Event) -> dict[st
                 task=event.task,
                 at=event.at,
             )
-            others = [each for each in plan.questions if each.id != asked.id]
-            return {"questions": [*others, asked], "asked": plan.asked + (len(others) == len(plan.questions))}
+            by_id = {each.id: each for each in plan.questions}
+            return {
+                "questions": list({**by_id, asked.id: asked}.values()),
+                "asked": plan.asked + (asked.id not in by_id),
+            }
         case facts.Answered():
             answers = [
                 Answer(
