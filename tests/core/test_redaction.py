@@ -39,6 +39,7 @@ def hiding(**variables):
         *((name, "x9kQ2vLp", "x9kQ2vLp") for name in "DB_PASS PGPASSWORD MYSQL_PWD apiKey NPM_AUTH GH_PAT".split()),
         *((name, "x9kQ2vLp", "x9kQ2vLp") for name in "SECRET_KEY_BASE STRIPE_KEY API_TOKEN_2 VAULT_SECRET_ID".split()),
         ("DB_PASSWORD", "swordfish", "swordfish"),
+        ("DB_PASSWORD_PROD", "letmein", "letmein"),
         ("DB_PASSWORD", "ab12", "ab12"),
         ("DB_PASSWORD", "20240131", "20240131"),
         ("GPG_PASSPHRASE", "correct horse battery", "correct horse battery"),
@@ -77,6 +78,9 @@ def test_variables_that_are_no_secret(setting):
         "curl -s -u bo:@@ https://api.example",
         "export DB_PASS=@@",
         "mysql --password @@ app",
+        "mysqldump -u bo -p@@ app",
+        "https://x-access-token:@@@git.example/acme/app",
+        "AccountName=bo;AccountKey=@@;Endpoint=x",
         'password = "@@"',
         '{"client_secret": "@@"}',
         r"{\"apiKey\":\"@@\"}",
@@ -86,13 +90,24 @@ def test_variables_that_are_no_secret(setting):
         "authorization: Basic @@",
     ],
 )
-def test_passwords_by_their_place(text):
-    assert hiding()(text.replace("@@", "x9kQ2vLp", 1)) == text.replace("@@", "[redacted]", 1)
+@pytest.mark.parametrize("password", ["x9kQ2vLp", RANDOM * 4], ids=["short", "long"])
+def test_passwords_by_their_place(text, password):
+    assert hiding()(text.replace("@@", password, 1)) == text.replace("@@", "[redacted]", 1)
+
+
+def test_a_password_that_is_the_databases_name_is_no_secret():
+    assert not secrets_among({"POSTGRES_DB": "kettle", "POSTGRES_PASSWORD": "kettle"}.items())
+
+
+@pytest.mark.parametrize("value", ["swordfish", "django-insecure-a8f!x@2#k(9$q)z", "'Tr0ub&dor 3x'"])
+def test_a_variable_that_is_set_in_the_text(value):
+    assert hiding()(f"Ran DB_PASS={value} make.").replace("'", "") == "Ran DB_PASS=[redacted] make."
 
 
 @pytest.mark.parametrize("password", ["p@ss", "ab/cd+ef", "12345", "a:b#c?d", "word", "$ecret"])
 def test_a_password_in_an_address_whatever_it_holds(password):
-    assert hiding()(f"(postgres://app:{password}@db/app)") == "(postgres://app:[redacted]@db/app)"
+    for scheme in ("postgres", "https"):
+        assert hiding()(f"({scheme}://app:{password}@db/app)") == f"({scheme}://app:[redacted]@db/app)"
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -127,6 +142,7 @@ def test_private_keys_whole_escaped_and_cut(text):
         "postgres://app:${DB_PASS}@db postgres://u:<password>@db f'amqp://{user}:{password}@mq' db://u:***@h",
         "token = oauth2_token; login(password=args.password1); secret: Uint8Array; api_key=API_KEY_V2",
         'token = sha256(data); key = "sha256sum"; max_tokens=4096; TOKEN=$GITHUB_TOKEN; token: ${{ secrets.GH2 }}',
+        "API_KEY=your_api_key_here TOKEN=$(cat t2) DB_PASSWORD=password SECRET=os.getenv('S3') http://h:$PORT/@vite",
         "Bearer authentication needs a token: see RFC6750. Pass --token to it. tests pass: test_part1",
         'if text.startswith("-----BEGIN PRIVATE KEY-----") and text.endswith("-----END PRIVATE KEY-----"):',
         'private_key: Ed25519PrivateKey; Token: "#ddd0c0"',

@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 CUT_MARKS = ("...", "…")
 _PASSWORDS = ("PASSWORD", "PASSWD", "PASSPHRASE", "PASSCODE", "SECRET", "TOKEN")
-_KEYS = tuple(f"{kind}KEY" for kind in "API ACCESS PRIVATE SECRET MASTER SIGNING ENCRYPTION LICENSE AUTH".split())
+_KEYS = tuple(f"{kind}KEY" for kind in "API ACCESS ACCOUNT PRIVATE SECRET MASTER SIGNING ENCRYPTION AUTH".split())
 _SHORT_PASSWORDS = ("PASS", "PWD", "PW")
+_VARIANTS = frozenset("PROD PRODUCTION STAGING DEV TEST LIVE LOCAL OLD NEW B64 BASE64".split())
 _HINTS = frozenset("KEY KEYS AUTH AUTHORIZATION PAT JWT BEARER COOKIE SALT PEPPER CRED CREDS PASS PWD WEBHOOK".split())
 _ABOUT_A_SECRET = frozenset("FILE PATH DIR NAME TYPE USER USERNAME HOST DOMAIN REGION TTL EXPIRY ALGORITHM".split())
 # What development set-ups use for a password. Hiding these would hide ordinary words.
 _STAND_INS = frozenset(
     "password postgres postgresql changeme changeit database development production placeholder localhost "
-    "rabbitmq keycloak wordpress minioadmin required optional disabled undefined redacted".split()
+    "rabbitmq keycloak wordpress minioadmin required optional disabled undefined redacted "
+    "secret example testing sample docker django default enabled always unused".split()
 )
 _PIECE = 5  # characters of a secret by which a part of it is recognised
 _LONG_PART = 12
@@ -34,6 +36,7 @@ def words_of(name: str) -> list[str]:
 def names_a_secret(name: str) -> bool:
     """As `DB_PASS` and `apiKey` do, and `TOKEN_URL` and `SORT_KEY` do not."""
     words = words_of(name)
+    words = words[:-1] if len(words) > 1 and words[-1] in _VARIANTS else words
     is_short_form = len(words) > 1 and words[-1] in _SHORT_PASSWORDS
     return is_short_form or "".join(words).rstrip("0123456789").endswith((*_PASSWORDS, *_KEYS))
 
@@ -45,19 +48,21 @@ def reads_as_words(text: str) -> bool:
 
 def secrets_among(variables: Iterable[tuple[str, str]]) -> set[str]:
     """The values of secret variables, and the passwords inside the others."""
-    found = set()
+    found, names = set(), set()
     for name, given in variables:
         value = given.strip()
         if len(value) >= 4 and _is_secret(name, value):
             found.add(value)
         if "@" in value or "=" in value:
-            found.update(filter(_can_be_told_apart, _passwords_in(value)))
-    return found
+            found.update(filter(can_be_told_apart, _passwords_in(value)))
+        if name.upper().endswith(("USER", "USERNAME", "_DB", "DATABASE", "_NAME")) and reads_as_words(value):
+            names.add(value)
+    return found - names  # a password that is only the user's or the database's name hides nothing
 
 
 def _is_secret(name: str, value: str) -> bool:
     if names_a_secret(name):
-        return _can_be_told_apart(value) and not _is_path(value)
+        return can_be_told_apart(value) and not _is_path(value)
     words = words_of(name)
     is_hinted = not _HINTS.isdisjoint(words) or any(each in name.upper() for each in (*_PASSWORDS, "CREDENTIAL"))
     if not is_hinted or words[-1] in _ABOUT_A_SECRET or "PUBLIC" in words or "TOKENIZ" in name.upper():
@@ -76,12 +81,13 @@ def _is_path(value: str) -> bool:
     return value.startswith(("/", "~/", "./", "../")) or value[1:3] == ":\\"
 
 
-def _can_be_told_apart(value: str) -> bool:
+def can_be_told_apart(value: str) -> bool:
     """From ordinary text, and from a reference to another variable."""
     if value.startswith(("${", "$(", "<")) and value.endswith(("}", ")", ">")):
         return False
-    if len(value) >= 8:
-        return value.lower() not in _STAND_INS and any(map(str.isalnum, value))
+    if len(value) >= 6:
+        is_a_limit = value.isdecimal() and value.endswith("000")
+        return not is_a_limit and value.lower() not in _STAND_INS and any(map(str.isalnum, value))
     return len(value) >= 4 and any(map(str.isalpha, value)) and any(map(str.isdecimal, value))
 
 
