@@ -50,6 +50,13 @@ def test_the_values_in_env_files_are_hidden_and_those_in_examples_are_not(app):
     assert "Tried [redacted], [redacted], example-123 and kettle-2024." in app.run("report", "--json")
 
 
+def test_the_end_of_a_checks_output_does_not_begin_inside_a_key(scratch):
+    keys = "for n in $(seq 50); do echo ghp_$(printf 'Zq7%.0s' $(seq 40)); done"
+    scratch.plan(fields={1: [f"**Check:** `{keys}`"]}).finish(1)
+    output = scratch.run("report", "--output", "--full")
+    assert "[redacted]" in output and "Zq7Zq7" not in output
+
+
 def others_rights(*paths):
     return [stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths]
 
