@@ -83,3 +83,51 @@ def test_the_planning_loop(claude):
     assert "mixes the exit with content" in last and last.count("File the plan now") == 1
     assert last.count("Research first") == 2  # on opening, and after the one answer that was no exit
     assert claude.model.stops == 1 and not status(claude)["approved"]
+
+
+def at_work(rig):
+    terminal = rig.terminal("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+    terminal.wait("accept edits")
+    terminal.type("Carry out the plan.")
+    return terminal
+
+
+def test_a_limit_typed_in_mid_turn_is_obeyed(approved):
+    approved.script(
+        shell("onplan start 1; until test -f ../go; do sleep 0.1; done", "At work on part 1."),
+        shell("echo ok > out/1.txt; onplan done 1 -m 'Wrote part 1.'"),
+        say("Stopping, as you asked."),
+        shell("touch sent-back"),
+    )
+    terminal = at_work(approved)
+    terminal.wait("At work on part 1")
+    terminal.type("Stop after this task. Do not start task 2.")
+    approved.sh("touch ../go")
+    assert "so the agent is not held" in " ".join(terminal.wait(r"2 tasks left\)").split())
+    assert approved.model.saw("That outranks the plan") and not approved.model.saw("is unfinished")
+    assert len(approved.model.unplayed) == 1 and status(approved)["done"] == 1
+
+
+def test_a_background_test_run_is_waited_for_with_no_hold(approved):
+    approved.write("Makefile", "test:\n\tuntil test -f ../go; do sleep 0.1; done\n")
+    job = {"command": "make test", "description": "Run the tests", "run_in_background": True}
+    finish = "for n in 1 2 3; do echo ok > out/$n.txt; onplan done $n -m 'Wrote it.'; done"
+    approved.script(shell("onplan start 1"), tool("Bash", job), say("Waiting."), shell(finish), say())
+    terminal = at_work(approved)
+    terminal.wait('waits for "make test"')
+    approved.sh("touch ../go")
+    terminal.wait("task_plan.md is complete")
+    assert not approved.model.saw("is unfinished")
+
+
+def test_an_amendment_is_shown_before_it_is_approved(approved):
+    approved.sh("sed -i 's#sh checks/2.sh#echo always-fine#' task_plan.md")
+    approved.script(shell("onplan pause blocked -m 'No kettle.'"), say("Paused."))
+    terminal = approved.terminal("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+    terminal.wait("accept edits")
+    terminal.type("/onplan:approve task_plan.md")
+    assert "+ - **Check:** `echo always-fine`" in terminal.wait("send the same command again")
+    assert status(approved)["amendment"] and not approved.model.turns()
+    terminal.type("/onplan:approve task_plan.md")
+    terminal.wait("Paused")
+    assert not status(approved)["amendment"]
