@@ -7,7 +7,8 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 
-from onplan.core.secret_forms import keys, passwords
+from onplan.core.secret_forms import keys
+from onplan.core.secret_places import passwords
 from onplan.core.secret_values import KnownSecrets
 
 HIDDEN = "[redacted]"

@@ -1,4 +1,4 @@
-"""Secrets that are known by their form alone.
+"""Keys that are known by their form alone.
 
 Every pattern either has a short bound or consumes what it has read, which keeps the time linear.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.secret_values import CUT_MARKS, can_be_told_apart, names_a_secret, reads_as_words
+from onplan.core.secret_values import CUT_MARKS, is_random, reads_as_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,26 +57,6 @@ _KEY_BODY = re.compile(
 _KEY_BODY_BACKWARDS = re.compile(r"(?:(?:[nr]\\|\s){1,200}+[A-Za-z0-9+/=]{1,100}+(?!\\))++")
 _LONGEST_KEY = 20_000
 
-_ADDRESS = re.compile(r""":\\?/\\?/((?:(?!:\\?/\\?/)[^\s"`])++)""")
-_PORT = re.compile(r"(?i)(?:\d{1,5}|[$<{]{0,2}\w{0,20}port[>}]?)[/?#,;)'\]]")
-_NAMED = re.compile(
-    r"""(?<![\w.-])(?<!://)(?P<name>(?P<option>--)?+[\w.-]++)(?:\\?["'])?\]?"""
-    r"""(?P<sign> ?(?:=>|:=|[:=]) ?|(?(option) |(?!)))(?P<quote>\\?["'`])?(?=(?P<value>[^\s"'`\\]{4,200}+))""",
-    re.ASCII,
-)
-_BARE_VALUE = re.compile(r"""[^\s"'`\\&;,)}\]]*+""")
-_SHELL_VALUE = re.compile(r"""(?:[^\s"'`\\&;]|&(?!&))*+""")
-_QUOTED_VALUE = re.compile(r"""[^\s"'`\\]*+(?:[^\n"'`\\]{1,40}+(?=\\?["']))?""")
-_MAY_NAME = re.compile(r"(?i)pass|pw|secret|token|key|sig")
-_IN_ADDRESSES = ("sig", "signature", "x-amz-signature", "key", "pwd", "pass")
-_CURL = re.compile(r"""\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]['"]?[\w.@-]{1,100}:([^\s'"]++)""")
-_MYSQL = re.compile(r"""\bmysql\w{0,10}\b[^\n]{0,200}? -p['"]?([^\s'"`]++)""")
-_GO_ADDRESS = re.compile(r":([^\s:@]++)@tcp\(")
-_PLACEHOLDER = re.compile(r"\$\{|\$\(|\$[A-Z_]{2}\w*$|\{.*\}$|<.*>$|\[.*\]$|%(?:s|\(\w+\)s|\w+%)$|[*.…x]+$")
-_NO_LITERAL = re.compile(r"[{}]|^[/~.<]|://|^\$[A-Z_(]{1,2}|^[\w.]++[(\[]|^#[0-9a-f]{6}$")
-_CODE = re.compile(r"[(\[{<:]|^[/~.]|(?:Private|Secret|Public)Key")
-_NAME_IN_CODE = re.compile(r"[A-Za-z][a-z]*+\d*+(?:(?:[._-]++[A-Za-z]++|[A-Z][a-z]{2,}+)\d*+)++|[A-Z]++\d*+(?:_\w++)")
-
 
 def keys(text: str) -> Iterator[Span]:
     for match in _KEY.finditer(text):
@@ -84,22 +64,18 @@ def keys(text: str) -> Iterator[Span]:
         rest = text[match.end(match.lastindex) : match.end()]
         is_whole = len(rest) >= _LEAST[match.lastindex - 1] and re.search("[A-Za-z0-9]{12}|[0-9]{10}", rest)
         is_cut = match.end() == len(text) or text.startswith(CUT_MARKS, match.end())
-        if (is_whole and not _is_phrase(rest)) or (is_cut and len(rest) >= 4 and _is_random(rest)):
+        if (is_whole and not _is_phrase(rest)) or (is_cut and len(rest) >= 4 and is_random(rest)):
             yield match.span()
     yield from (match.span() for match in _OTHER_KEY.finditer(text))
     yield from (match.span() for match in _WEB_TOKEN.finditer(text) if match[1])
     for pattern in (_WEBHOOK, _AUTHORIZATION):
-        yield from (match.span(1) for match in pattern.finditer(text) if _is_random(match[1]))
+        yield from (match.span(1) for match in pattern.finditer(text) if is_random(match[1]))
     yield from _private_keys(text)
 
 
 def _is_phrase(text: str) -> bool:
     """Such as what follows `npm_` in `npm_config_registry_authentication`."""
     return not text.isalpha() and text.islower() and reads_as_words(text)
-
-
-def _is_random(text: str) -> bool:
-    return not (reads_as_words(text) or (_NAME_IN_CODE.fullmatch(text) and not re.search(r"[A-Za-z0-9]{16}", text)))
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -113,61 +89,3 @@ def _private_keys(text: str) -> Iterator[Span]:
             if (body := _KEY_BODY_BACKWARDS.match(before[::-1])) and re.search("[A-Za-z0-9+/]{40}", body[0]):
                 yield marker.start() - body.end(), marker.start()
         passed = marker.end()
-
-
-def passwords(text: str) -> Iterator[Span]:
-    """In an address, or given to a name such as `password`."""
-    found = [*_in_addresses(text), *_named(text)]
-    for sign, pattern in (("curl", _CURL), ("mysql", _MYSQL), ("@tcp(", _GO_ADDRESS)):
-        found += [match.span(1) for match in pattern.finditer(text)] if sign in text else ()
-    return ((start, end) for start, end in found if end > start and not _PLACEHOLDER.match(text, start, end))
-
-
-def _in_addresses(text: str) -> Iterator[Span]:
-    for match in _ADDRESS.finditer(text) if ":/" in text or ":\\/" in text else ():
-        rest, start = match[1], match.start(1)
-        # A password may hold an `@` or a slash that nobody encoded.
-        login, at, host = rest.partition("/")[0].rpartition("@")
-        if not at:
-            login, at, host = rest.partition("@")
-        if not at:
-            cut = re.match(r"([^/:]*+:(?!\d*+\.)[^/]*?)(?:\.\.\.|…)", rest)
-            login = cut[1] if cut else ""
-        user, colon, password = login.partition(":")
-        if colon and not (_PORT.match(password) or re.search(r"[/\[]", user) or host.startswith("sha256:")):
-            yield start + len(user) + 1, start + len(login)
-        if host and len(user) >= 20 and user.isalnum() and not reads_as_words(user):  # a token in the user's place
-            yield start, start + len(user)
-
-
-def _named(text: str) -> Iterator[Span]:
-    end = 0
-    for match in _NAMED.finditer(text):
-        if match.start() >= end and _MAY_NAME.search(match["name"]) and (reader := _reader_of_secret(match)):
-            value = reader.match(text, start := match.start("value"))
-            assert value
-            end = start + len(value[0] if match["quote"] else value[0].rstrip(".,:)"))
-            yield start, end
-
-
-def _reader_of_secret(match: re.Match[str]) -> re.Pattern[str] | None:
-    """What reads the value to its end, if its start shows it to be a secret."""
-    name, value, is_tight = match["name"], match["value"], match["sign"] == "="
-    is_parameter = is_tight and match.string[match.start() - 1 : match.start()] in ("?", "&", ";")
-    if not (names_a_secret(name) or (is_parameter and name.lower() in _IN_ADDRESSES)):
-        return None
-    if is_tight and name.isupper() and not is_parameter:  # as a shell sets a variable
-        word = value.partition(";")[0].rstrip(".,:)")
-        is_filled_in = can_be_told_apart(word) and (word.isalpha() or not reads_as_words(word))
-        if not is_filled_in or _NO_LITERAL.search(word) or re.fullmatch(r"[A-Z]++(?:_[A-Z0-9_]++)?|\d++", word):
-            return None
-        return _QUOTED_VALUE if match["quote"] else _SHELL_VALUE
-    if match["quote"]:
-        return _QUOTED_VALUE if _has_letter_and_digit(value) and not _NO_LITERAL.search(value) else None
-    word = re.split(r"[&;,)}\]]", value)[0].rstrip(".:")
-    is_random = _has_letter_and_digit(word) and _is_random(word) and not _CODE.search(word)
-    return _BARE_VALUE if is_random or (is_parameter and name.lower() in ("password", "pwd")) else None
-
-
-def _has_letter_and_digit(value: str) -> bool:
-    return len(value) >= 7 and any(map(str.isalpha, value)) and any(map(str.isdecimal, value))

@@ -24,6 +24,7 @@ _STAND_INS = frozenset(
     "rabbitmq keycloak wordpress minioadmin required optional disabled undefined redacted "
     "secret example testing sample docker django default enabled always unused".split()
 )
+_NAME_IN_CODE = r"[A-Za-z][a-z]*+\d*+(?:(?:[._-]++[A-Za-z]++|[A-Z][a-z]{2,}+)\d*+)++|[A-Z]++\d*+(?:_\w++)"
 _PIECE = 5  # characters of a secret by which a part of it is recognised
 _LONG_PART = 12
 
@@ -44,6 +45,12 @@ def names_a_secret(name: str) -> bool:
 def reads_as_words(text: str) -> bool:
     """With no digit, and no change of case but that of camelCase."""
     return bool(re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[^A-Za-z0-9])*+", text))
+
+
+def is_random(text: str) -> bool:
+    """Neither words nor a name in code, such as `oauth2_token`."""
+    is_a_name = re.fullmatch(_NAME_IN_CODE, text) and not re.search(r"[A-Za-z0-9]{16}", text)
+    return not (is_a_name or reads_as_words(text))
 
 
 def secrets_among(variables: Iterable[tuple[str, str]]) -> set[str]:
@@ -70,8 +77,8 @@ def _is_secret(name: str, value: str) -> bool:
     if "://" in value[:20]:
         return "WEBHOOK" in words
     is_phrase = len(value) >= 16 and any(each in words for each in _PASSWORDS)
-    is_random = len(value) >= 8 and not reads_as_words(value) and not value.isdecimal()
-    return not _is_path(value) and (is_phrase or is_random)
+    is_mixed = len(value) >= 8 and not reads_as_words(value) and not value.isdecimal()
+    return not _is_path(value) and (is_phrase or is_mixed)
 
 
 def _is_path(value: str) -> bool:
@@ -92,9 +99,10 @@ def can_be_told_apart(value: str) -> bool:
 
 
 def _passwords_in(value: str) -> Iterator[str]:
-    if "@" not in value and not any(each in value.upper() for each in ("PASS", "PWD", "TOKEN", "SECRET", "KEY")):
-        return
-    from onplan.core.secret_forms import passwords
+    is_login = "@" in value and ("://" in value or "@tcp(" in value)
+    if not is_login and not any(f"{each}=" in value.upper() for each in (*_PASSWORDS, "PWD", "KEY")):
+        return  # and spare every command the import
+    from onplan.core.secret_places import passwords
 
     for start, end in passwords(value):
         yield value[start:end]
@@ -156,8 +164,8 @@ class KnownSecrets:
                 part = text[start:end]
                 is_head = end in cuts and part[:_PIECE] in self._openings
                 is_tail = start in cuts and part[-_PIECE:] in self._endings
-                is_random = not (part.isdecimal() or reads_as_words(part))
-                if (is_head or is_tail) + is_random + (len(part) >= _LONG_PART) >= 2:  # one sign may be chance
+                is_mixed = not (part.isdecimal() or reads_as_words(part))
+                if (is_head or is_tail) + is_mixed + (len(part) >= _LONG_PART) >= 2:  # one sign may be chance
                     yield start, end
 
     def _stretch(self, text: str, at: int) -> Span:
