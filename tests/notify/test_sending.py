@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from onplan.notify import runs, sender
+from onplan.notify import runs, sender, services
+from onplan.notify.message import Message
 from onplan.project import senders
 from onplan.project.outbox import NOTIFICATIONS
 from tests.github.fake import eventually
@@ -52,6 +53,21 @@ def test_a_second_question_comes_without_the_first(notified, service):
     assert "spout" in arrived(service, 2) and "lid" not in arrived(service, 2)
 
 
+def test_parking_and_resuming_repeat_nothing(notified, service):
+    notified.plan(fields={1: ["**Review:** required"]}).finish(1, session="s1")
+    arrived(service, 1)
+    for command in (["park", "-m", "Later."], ["resume"]):
+        notified.run(*command)
+        one_more_pass(notified)
+    assert len(service.taken) == 1
+
+
+def test_a_message_is_cut_to_what_the_service_takes(service, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 160)
+    services.send(service.address, Message(title="onplan", body="word " * 100))
+    assert 150 < len(service.taken[0]["message"]) <= 160
+
+
 def test_a_task_that_awaits_review(notified, service):
     notified.plan(fields={1: ["**Review:** required"]}).finish(1, session="s1")
     assert "onplan accept 1" in arrived(service, 1)
@@ -93,7 +109,7 @@ def test_a_plan_that_ended_before_they_were_turned_on_is_no_news(scratch, servic
 
 
 def test_secrets_are_hidden_and_nobody_is_mentioned(notified, service):
-    ask(notified.plan(), f"{'word ' * 74}x9kQ2vLpZr7TT41bq is it?", DB_PASS="x9kQ2vLpZr7TT41bq")
+    ask(notified.plan(), f"{'word ' * 274}x9kQ2vLpZr7TT41bq is it?", DB_PASS="x9kQ2vLpZr7TT41bq")
     arrived(service, 1)
     ask(notified, "@everyone <!channel> \x1b[2J http://a.example", "s2")
     arrived(service, 2)

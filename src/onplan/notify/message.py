@@ -10,7 +10,7 @@ from onplan.core.record import Record
 from onplan.core.text import line
 
 _MOST_ITEMS = 5
-_LINE_BYTES = 400
+_BODY_BYTES = 1400  # with the commands, this fits the 2,000 characters that Discord takes
 _MOST_LINES = 12
 
 
@@ -39,15 +39,18 @@ class UndeliveredError(RefusedError):
 
 def compose(project: str, plan: str, items: Sequence[Item], scrub: Callable[[str], str]) -> Message:
     """All that is new about one plan, in one message."""
+    shown = items[:_MOST_ITEMS]
+    width = _BODY_BYTES // max(1, sum(min(len(item.lines), _MOST_LINES // 2) for item in shown))
 
-    def inert(text: str, most_bytes: int = _LINE_BYTES) -> str:
+    def inert(text: str, most_bytes: int = width) -> str:
         # Chat services would act on a mention, a link, or Slack's `<!channel>`.
         return defused(line(scrub(text), most_bytes)).replace("<!", "<\u200b!")
 
     paragraphs = [inert(plan, 120)]
-    for item in items[:_MOST_ITEMS]:
+    for item in shown:
         more = ["..."] if len(item.lines) > _MOST_LINES else []
-        paragraphs.append("\n".join(filter(None, map(inert, [*item.lines[:_MOST_LINES], *more, item.command]))))
+        lines = [*map(inert, item.lines[:_MOST_LINES]), *more, inert(item.command, _BODY_BYTES)]
+        paragraphs.append("\n".join(filter(None, lines)))
     if len(items) > _MOST_ITEMS:
         paragraphs.append(f"`onplan status` has {len(items) - _MOST_ITEMS} more.")
     return Message(title=f"onplan: {inert(project, 60)} {items[0].headline}", body="\n\n".join(paragraphs))

@@ -19,11 +19,11 @@ _KINDS = {"waiting_user": "Question", "pending_verification": "Review"}
 
 
 def news_of(project: Project, progress: Progress, since: int) -> tuple[str, list[Item]] | None:
-    """The plan's title and its items. An ending before `since` is no news. None if no work tree has the plan's work."""
+    """The plan's title and its items. An ending before `since` is no news. None if it is over or set aside."""
     completions = project.ledger.events(progress.id, kinds=["completed"], newest=1)
     ending = next((event for event in completions if progress.state == "complete" and event.at >= since), None)
     if progress.state != "open" and not ending:
-        return "", []
+        return None
     try:
         found = _at_home(project, progress)
     except InputError as error:

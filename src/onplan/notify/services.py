@@ -40,6 +40,8 @@ def send(address: str, message: Message) -> None:
         with _overheard() as records:
             if not (service := apprise.Apprise.instantiate(address, asset=sender.asset)) or not sender.add(service):
                 raise UndeliveredError(_UNREADABLE)
+            if service.overflow_mode == apprise.OverflowMode.UPSTREAM:  # many services refuse what is too long
+                service.overflow_mode = apprise.OverflowMode.TRUNCATE
             if sender.notify(message.body, message.title, body_format=apprise.NotifyFormat.TEXT):
                 return
     finally:
