@@ -142,16 +142,18 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.model.answer(request)
         if status := request.step.http_error:
             error = {"type": "invalid_request_error", "code": status, "message": "A scripted error."}
-            return self._send(status, {"type": "error", "error": error})
+            return self._send(status, {"type": "error", "error": error | request.step.error}, request.step.headers)
         return self._send(200, encode(answer, request))
 
-    def _send(self, status, content):
+    def _send(self, status, content, headers=None):
         streamed = isinstance(content, list)
         data = (wire.event_stream(content) if streamed else json.dumps(content)).encode()
         with contextlib.suppress(ConnectionError):  # An interrupted host hangs up.
             self.send_response(status)
             self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
             self.send_header("Content-Length", str(len(data)))
+            for name, value in (headers or {}).items():
+                self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)
 

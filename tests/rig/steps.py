@@ -1,6 +1,6 @@
 """What the scripted model can answer, in words that fit every host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Step:
     action: tuple = ()
     fills_context: bool = False
     http_error: int = 0
+    error: dict = field(default_factory=dict)  # more for the error's body
+    headers: dict = field(default_factory=dict)
 
 
 def say(text="Done."):
@@ -51,6 +53,6 @@ def compact():
     return Step(action=("shell", "seq 1 2000"), fills_context=True)
 
 
-def api_error():
-    """Fail with a status that hosts do not retry: the turn ends without a stop."""
-    return Step(http_error=402)
+def api_error(status=402, headers=None, **error):
+    """Fail, by default with a status that hosts do not retry: the turn ends without a stop."""
+    return Step(http_error=status, error=error, headers=headers or {})

@@ -1,6 +1,7 @@
 """Plans, shell-script agents and questions about the branch, for the runner's tests."""
 
 import json
+import shlex
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tests.support import Scratch
 BRANCH = "onplan/task_plan"
 # It appends, so a task that landed twice shows.
 WORK = 'echo ok >> "out/$ONPLAN_TASK.txt"; echo "Wrote part $ONPLAN_TASK."'
+GIT = "git -c user.name=dev -c user.email=dev@example.com"
 ANY_ORDER = ["**DependsOn:** none"]
 
 
@@ -16,14 +18,16 @@ class Runs(Scratch):
     """A repository with no git identity. Agents leave their traces in `$TRACE`, outside it."""
 
     def __init__(self, folder, **options):
+        settings = Path(folder, "home/.gitconfig")
+        earlier = settings.read_text() if settings.exists() else ""  # a clone shares them
         super().__init__(folder, **options)
         self.trace = Path(folder).resolve() / "trace"
         self.trace.mkdir(exist_ok=True)
         self.env["TRACE"] = str(self.trace)
-        (self.home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
+        settings.write_text(earlier or '[user]\nuseConfigOnly = true\n[protocol "file"]\nallow = always\n')
 
     def commit(self):
-        self.sh("git add -A && git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m work")
+        self.sh(f"git add -A && {GIT} commit -q --allow-empty -m work")
         return self
 
     def parallel(self, tasks, fields=None, **options):
@@ -35,6 +39,23 @@ class Runs(Scratch):
 
     def go(self, script=WORK, *arguments, **options):
         return self.run("run", *self.agent(script), *arguments, **options)
+
+    def stand_in(self, host, script):
+        """Puts a shell script on PATH under a host's name."""
+        (folder := self.home / "bin").mkdir(exist_ok=True)
+        (folder / host).write_text(f'#!/bin/bash\ncat > "$TRACE/brief-$ONPLAN_TASK-$ONPLAN_ATTEMPT"\n{script}\n')
+        (folder / host).chmod(0o755)
+        self.env["PATH"] = f"{folder}:{self.env['PATH']}"
+        return self
+
+    def kept(self):
+        """By its path in the worktree, the content of each file that no commit holds."""
+        attempts = (self.root / ".onplan/kept").glob("*/*")
+        files = ((each, file) for each in attempts for file in each.rglob("*") if file.is_file())
+        return {str(file.relative_to(each)): file.read_text(errors="replace") for each, file in files}
+
+    def files_landed(self):
+        return self.sh(f"git diff --name-only HEAD {BRANCH}").split()
 
     def launches(self):
         return sorted(path.name.removeprefix("brief-") for path in self.trace.glob("brief-*"))
@@ -64,6 +85,11 @@ class Runs(Scratch):
 
     def wait_for(self, *names):
         until(lambda: all((self.trace / name).exists() for name in names))
+
+
+def claude_says(text="Done.", **more):
+    """A line of shell that ends as Claude Code does."""
+    return f"echo {shlex.quote(json.dumps({'type': 'result', 'result': text, **more}))}; exit {int('is_error' in more)}"
 
 
 def until(condition, seconds=60):

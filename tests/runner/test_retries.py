@@ -1,11 +1,9 @@
 """Attempts that do not land: strikes, scope, conflicts, questions and limits."""
 
-import json
-
 import pytest
 
 from tests.github.fake import REPO, FakeGitHub
-from tests.runner.runs import ANY_ORDER, BRANCH, WORK, awaiting, until
+from tests.runner.runs import ANY_ORDER, BRANCH, WORK, awaiting, claude_says, until
 
 FIRST = "[ $ONPLAN_ATTEMPT = 1 ]"
 
@@ -21,7 +19,10 @@ def test_a_failed_check_is_retried_afresh_with_the_evidence(runs):
 def test_three_strikes_stop_one_branch_of_the_graph_until_a_person_reopens_it(runs):
     runs.parallel(3, {2: ["**DependsOn:** 1"]})
     printed = runs.go(f"[ $ONPLAN_TASK = 1 ] && echo Nothing. && exit; {WORK}", status=1)
-    assert "BLOCKED:PERSISTENT after 3 strikes" in printed and "onplan reopen 1" in printed
+    assert "BLOCKED:PERSISTENT after 3 strikes" in printed and runs.outcomes(1) == ["unchanged"] * 3
+    assert printed.splitlines()[-1].startswith(
+        "To carry on: onplan reopen 1 --plan task_plan && onplan run --agent-cmd"
+    )
     assert runs.states() == ["blocked", "pending", "done"] and runs.landed() == ["3"]
     runs.go(status=1)
     assert runs.launches() == ["1-1", "1-2", "1-3", "3-1"]
@@ -85,13 +86,62 @@ def test_a_second_violation_waits_for_a_person_whose_accept_lands_that_very_work
     assert runs.launches() == ["1-1", "1-2"] and runs.on_branch("src/stray") == "2\n"
 
 
-def test_a_question_parks_only_its_own_task(runs):
-    ask = f'[ $ONPLAN_TASK = 1 ] && {FIRST} && onplan pause waiting_user -m "Which colour, blue or red?" && exit'
-    assert "Which colour" in runs.parallel(2).go(f"{ask}; {WORK}", status=1)
+ASK = f'[ $ONPLAN_TASK = 1 ] && {FIRST} && onplan pause waiting_user -m "Which colour, blue or red?" && exit'
+
+
+@pytest.mark.parametrize("reply", [["answer", "q1"], ["reopen", "1"]])
+def test_a_question_parks_only_its_own_task(runs, reply):
+    printed = runs.parallel(2).go(f"{ASK}; {WORK}", status=1)
+    assert "Task 1 asks: Which colour" in printed and "onplan answer q1" in printed and "onplan reopen" not in printed
     assert runs.states() == ["blocked", "done"] and runs.events("paused")[0].author.startswith("agent:1-1-")
-    runs.run("reopen", 1, "-m", "Blue.")
+    runs.run(*reply, "-m", "Blue.")
+    assert "Which colour" not in runs.run("status")
     runs.go()
-    assert "Which colour" in runs.brief(1, 2) and "A person says: Blue." in runs.brief(1, 2)
+    assert "Which colour" in runs.brief(1, 2) and runs.brief(1, 2).count("A person says: Blue.") == 1
+
+
+def test_an_answer_given_during_the_run_is_picked_up_and_reaches_later_tasks(runs, background):
+    runs.parallel(3, {3: ["**DependsOn:** 1"]})
+    script = f"{ASK}; [ $ONPLAN_TASK = 2 ] && {awaiting('brief-3-1')}; {WORK}"
+    run = background(runs.spawn("run", *runs.agent(script)))
+    until(lambda: runs.events("blocked"))
+    runs.run("answer", "q1", "-m", "Blue.")
+    assert run.wait(60) == 0 and "Blue." in runs.brief(1, 2) and "Blue." in runs.brief(3)
+
+
+def test_old_failures_get_one_try_and_accept_lands_it(runs):
+    tests = "import unittest\nclass T(unittest.TestCase):\n"
+    tests += " def test_a(s): pass\n def test_b(s): pass\n def test_old(s): 1/0\n"
+    runs.write({"tests/test_all.py": tests}).plan(1, fields={1: ["**Check:** `python3 -m unittest discover -s tests`"]})
+    printed = runs.go(status=1)
+    assert "already failed at approval" in printed and "test_old" in printed and runs.outcomes(1) == ["old_failures"]
+    runs.run("accept", 1)
+    runs.go()
+    assert runs.launches() == ["1-1"] and runs.files_landed() == ["out/1.txt"]
+
+
+def test_accept_lands_the_refused_attempt_and_never_finishes_without_it(runs):
+    runs.plan(2).go("echo draft > draft.txt; echo Tried.", "--attempts", 1, status=1)
+    assert "onplan run" in runs.run("accept", 1) + runs.run("accept", 1)
+    assert "done" not in runs.states()
+    runs.go(f"test -e draft.txt && {{ {WORK}; }}")
+    assert runs.launches() == ["1-1", "2-1"] and runs.evidence() == ["unverified", "verified"]
+
+
+def test_an_accepted_attempt_that_conflicts_waives_nothing_for_the_next(runs):
+    runs.parallel(2).go(
+        f"echo $ONPLAN_TASK > src/app.py; [ $ONPLAN_TASK = 1 ] && echo No. || {{ {WORK}; }}",
+        "-j",
+        1,
+        "--attempts",
+        1,
+        status=1,
+    )
+    runs.run("accept", 1)
+    assert "does not land" in runs.go(status=1) and runs.states() == ["blocked", "done"]
+    runs.run("accept", 1, "--as", "unblock")
+    runs.go("touch other; echo No.", "--attempts", 1, status=1)
+    assert runs.outcomes(1) == ["check_failed", "conflict", "check_failed"]
 
 
 def test_an_agent_that_knows_onplan_works_as_usual_and_cannot_take_another_task(runs):
@@ -102,15 +152,27 @@ def test_an_agent_that_knows_onplan_works_as_usual_and_cannot_take_another_task(
     assert [event.data["text"] for event in runs.events("noted")] == ["Thinking", "Finished"] * 2
 
 
+PAID = f"""
+echo "$@" | grep -o 'budget-usd [0-9.]*' >> "$TRACE/budgets"
+[ -d out ] && echo ok > out/$ONPLAN_TASK.txt
+{claude_says(total_cost_usd=0.5)}
+"""
+
+
 def test_the_cost_limit_ends_the_run(runs):
-    result = json.dumps({"type": "result", "result": "Done.", "total_cost_usd": 0.5})
-    host = runs.home / "claude"
-    host.write_text(f'#!/bin/sh\necho "$@" >> "$TRACE/arguments"; echo ok > out/$ONPLAN_TASK.txt; echo \'{result}\'\n')
-    host.chmod(0o755)
-    path = f"{runs.home}:{runs.env['PATH']}"
-    assert "limit of $1" in runs.plan(3).run("run", "--agent", "claude", "--max-cost", 1, status=1, PATH=path)
+    printed = runs.plan(3).stand_in("claude", PAID).run("run", "--agent", "claude", "--max-cost", 1, status=1)
+    assert "limit of $1" in printed and "This run cost $1.00." in printed
     assert runs.states() == ["done", "done", "pending"]
-    assert [each.split()[-1] for each in (runs.trace / "arguments").read_text().splitlines()] == ["1.0000", "0.5000"]
+    assert (runs.trace / "budgets").read_text().split()[1::2] == ["1.0000", "0.5000"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "budgets", "cost"), [(0.75, ["0.7500", "0.2500"], "1.00"), (0.5, ["0.5000"], "0.50")]
+)
+def test_the_reviewer_spends_from_the_same_limit(runs, limit, budgets, cost):
+    runs.plan(1, approve=False).stand_in("claude", PAID).run("approve", "task_plan.md", "--yes", "--reviewer", "claude")
+    assert f"This run cost ${cost}." in runs.run("run", "--agent", "claude", "--max-cost", limit)
+    assert (runs.trace / "budgets").read_text().split()[1::2] == budgets
 
 
 def test_a_task_that_needs_an_unlinked_pull_request_is_never_sent(runs):
@@ -132,10 +194,17 @@ def test_an_open_pull_request_is_waited_for_without_an_agent(runs, background):
     assert run.returncode == 0 and runs.landed() == ["2", "1"]
 
 
-def test_a_flagged_attempt_lands_only_once_the_agent_has_been_told_or_has_explained(runs):
+def test_an_agent_that_changed_nothing_has_not_finished_unless_it_gives_its_reason(runs):
     runs.write({"task_plan.md": "- [ ] Look at it\n- [ ] Look again\n"}).commit().run("approve", "-y")
-    runs.go("[ $ONPLAN_TASK = 2 ] && onplan done -m Seen. --explain 'No need.'; echo It is right as it is.")
-    assert (runs.outcomes(1), runs.outcomes(2)) == (["flagged", "landed"], ["landed"])
-    assert "no_change" in runs.brief(1, 2)
-    explanations = [task["flags"][0]["explanation"] for task in runs.status()["tasks"]]
-    assert explanations == ["It is right as it is.", "No need."]
+    script = "[ $ONPLAN_TASK = 1 ] && onplan done --explain 'No need.'; echo It is right as it is."
+    runs.go(script, "--attempts", 2, status=1)
+    assert (runs.outcomes(1), runs.outcomes(2)) == (["landed"], ["unchanged"] * 2)
+    assert runs.status()["tasks"][0]["flags"][0]["explanation"] == "No need."
+    assert runs.sh("git for-each-ref refs/onplan") == ""
+
+
+def test_a_flagged_attempt_lands_once_the_agent_has_been_told(runs):
+    runs.write({"task_plan.md": "- [ ] Create `lamp.py`\n"}).commit().run("approve", "-y")
+    runs.go("touch light.py; echo It has a better name.")
+    assert runs.outcomes(1) == ["flagged", "landed"] and "missing_file" in runs.brief(1, 2)
+    assert runs.status()["tasks"][0]["flags"][0]["explanation"] == "It has a better name."

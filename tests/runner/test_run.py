@@ -96,6 +96,14 @@ def test_setup_prepares_the_agents_tree_and_the_one_that_is_checked(runs):
     assert runs.outcomes(1) == ["landed"]
 
 
+def test_a_run_goes_as_far_as_it_is_asked_and_leaves_optional_tasks(runs):
+    runs.write(plan_files(3)).edit("task_plan.md", "Make part 3", "Make part 3 (optional)")
+    runs.commit().run("approve", "task_plan.md", "--yes")
+    assert "has no task '9'" in runs.go(WORK, "--until", 9, status=2)
+    assert "as far as you asked" in runs.go(WORK, "--until", 1) and runs.launches() == ["1-1"]
+    assert "The plan is complete" in runs.go() and runs.launches() == ["1-1", "2-1"]
+
+
 def test_a_review_lands_and_waits(runs):
     runs.plan(2, fields={2: ["**Review:** required"]})
     assert "onplan accept 2" in runs.go(status=1)

@@ -1,14 +1,8 @@
 """Several clones, a bare remote, and a real PostgreSQL on loopback."""
 
-import os
 import shutil
 import signal
-import socket
-import subprocess
-import tempfile
-from pathlib import Path
 
-import psycopg
 import pytest
 
 from tests.runner.runs import BRANCH, WORK, Runs, awaiting, until
@@ -18,56 +12,6 @@ STALL_IN_A = (
     'clone=$(basename "${PWD%%/.onplan/*}"); touch "$TRACE/in-$clone"; '
     f'while [ $clone = a ] && [ ! -e "$TRACE/go" ]; do sleep 0.05; done; {WORK}'
 )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@pytest.fixture(scope="module")
-def database():
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    assert found, "these tests need PostgreSQL's server programs, such as Debian's `postgresql` package"
-    programs, port = Path(found).resolve().parent, free_port()
-    url = f"postgresql://onplan@127.0.0.1:{port}/postgres"
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # which PostgreSQL refuses
-            options["user"] = "nobody"
-            shutil.chown(folder, "nobody")
-        subprocess.run([programs / "initdb", "-U", "onplan", "-A", "trust", "--no-sync", "data"], check=True, **options)
-        command = [programs / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", folder]
-        with subprocess.Popen(command, **options) as server:
-            try:
-                until(lambda: answers(url))
-                yield url
-            finally:
-                server.send_signal(signal.SIGQUIT)
-
-
-def answers(url):
-    try:
-        return not psycopg.connect(url).close()
-    except psycopg.OperationalError:
-        return False
-
-
-@pytest.fixture
-def join(runs, database, background, tmp_path):
-    """Starts a worker in a new clone, and returns both once it is ready."""
-    runs.write({"name.txt": str(tmp_path)})  # tests must not share a first commit
-
-    def start(name, *arguments):
-        if not (tmp_path / "remote.git").exists():
-            runs.sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git")
-        clone = Runs(tmp_path, name=name, git=False)
-        clone.sh("git clone -q ../remote.git .")
-        worker = background(clone.spawn("worker", "--database-url", database, *arguments))
-        assert "Ready" in worker.stdout.readline()
-        return clone, worker
-
-    return start
 
 
 def test_a_worker_killed_for_good_is_taken_over(runs, database, join, background):
@@ -134,3 +78,51 @@ def test_all_start_at_once_on_a_new_database_with_clones_of_the_checkout_itself(
         background(clone.spawn("worker", "--database-url", url))
     runs.go(f"{STALL_IN_A}; {awaiting('in-b')}; {awaiting('in-c')}", "-j", 1, "--database-url", url)
     assert sorted(runs.landed()) == list("1234") and runs.sh("git for-each-ref refs/onplan") == ""
+
+
+@pytest.mark.parametrize("who", ["run", "worker"])
+def test_ctrl_c_works_while_the_database_is_down(runs, postgres, database, join, background, who):
+    runs.plan(1)
+    hang = runs.agent(f'{WORK}; trap "" TERM; touch "$TRACE/hung"; sleep 300')
+    clone, process = join("a") if who == "worker" else (runs, None)
+    run = background(runs.spawn("run", "-j", int(who == "run"), "--database-url", database, *hang))
+    runs.wait_for("hung")
+    postgres.crash()
+    if who == "run":
+        until(lambda: "The database does not answer" in run.stdout.readline())
+    process = process or run
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == (130 if who == "run" else 0)
+    assert not clone.survivors()
+    assert "+ok" in runs.sh(f"git {'-C ../remote.git' * (who == 'worker')} log -p --glob=refs/onplan")
+
+
+def test_work_lands_while_the_database_is_down_and_the_rest_follows(runs, postgres, database, background):
+    run = background(runs.plan(2).spawn("run", "--database-url", database, *runs.agent(f"{awaiting('go')}; {WORK}")))
+    runs.wait_for("brief-1-1")
+    postgres.crash()
+    (runs.trace / "go").touch()
+    until(lambda: runs.events("done"))
+    postgres.start()
+    assert run.wait(90) == 0 and runs.launches() == ["1-1", "2-1"]
+
+
+def test_what_a_worker_puts_in_git_lfs_arrives(runs, database, join):
+    runs.sh("git lfs install --skip-repo")
+    runs.write({".gitattributes": "*.bin filter=lfs -text\n"})
+    runs.plan(2, fields={1: ["**Check:** `grep -q heavy 1.bin`"]})
+    clone, _ = join("a")
+    runs.go(f"echo heavy > $ONPLAN_TASK.bin; {WORK}", "-j", 0, "--database-url", database)
+    shutil.rmtree(clone.root / ".git/lfs")
+    assert "git-lfs" in runs.on_branch("2.bin")
+    runs.sh(f"git clone -q -b {BRANCH} ../remote.git ../fresh && grep -q heavy ../fresh/2.bin")
+    runs.sh(f"git remote remove origin && git merge {BRANCH} && grep -q heavy 2.bin")
+
+
+def test_a_worker_that_is_signed_out_leaves_and_costs_no_strike(runs, database, join, background):
+    runs.plan(1)
+    _, worker = join("a", "--agent-cmd", "echo 'Not logged in · Please run /login'; exit 1")
+    run = background(runs.spawn("run", "-j", 0, "--attempts", 1, "--database-url", database, *runs.agent(WORK)))
+    assert "sign in" in worker.communicate(timeout=60)[0] and worker.returncode == 1
+    join("b")
+    assert run.wait(90) == 0 and runs.outcomes(1)[0] == "host_signed_out"

@@ -58,7 +58,17 @@ def run_arguments(parser: ArgumentParser) -> None:
     add("--setup", metavar="CMD", default="", help="prepares each fresh worktree, as `npm ci` would")
     add("--timeout", metavar="SECONDS", type=amount, default=3600, help="for one attempt (default: 3600)")
     add("--attempts", metavar="N", type=_at_least(1, int), default=3, help="strikes for a task (default: 3)")
-    add("--max-cost", metavar="USD", type=amount, default=0, help="for this run, where the host reports cost")
+    add("--max-cost", metavar="USD", type=amount, default=0, help="for this run and its review (Claude Code)")
+    add("--until", metavar="TASK", help="stop once this task and those before it are done")
+
+
+def _again(arguments: list[str]) -> str:
+    """The command that was given, without a database's password."""
+    import re
+    import shlex
+
+    words = ["onplan", "run", *(arguments[1:] if arguments[:1] == ["run"] else ())]
+    return shlex.join(re.sub(r"(postgres[\w+]*://[^:/@]*):.*@", r"\1:PASSWORD@", each) for each in words)
 
 
 def run_command(project: Project, args: Namespace) -> int:
@@ -76,6 +86,8 @@ def run_command(project: Project, args: Namespace) -> int:
         max_cost=args.max_cost,
         database_url=_database(project, args),
         remote=args.remote,
+        until=args.until,
+        again=_again(sys.argv[1:]),
     )
     with display_for(live=output.for_a_person(project)) as display, telling_of_failure(project, args.plan):
         ending = run(project, args.plan, options, display)
@@ -100,7 +112,7 @@ def worker_command(project: Project, args: Namespace) -> None:
 
 
 def inside_attempt(verb: str, args: Namespace) -> int:
-    """`next`, `start`, `resume`, `note`, `done` or `pause`, called by an agent that `run` launched."""
+    """`next`, `start`, `resume`, `status`, `note`, `done` or `pause`, called by an agent that `run` launched."""
     from onplan.runner.mailbox import VARIABLE, Mailbox
 
     reply = Mailbox(os.environ[VARIABLE]).answer(verb, vars(args))

@@ -27,6 +27,14 @@ _CODEX = (
     "-c approval_policy=never -c agents.enabled=false -c project_doc_max_bytes=0"
 )
 _MOST_ANCESTORS = 12
+LEAST_DOLLARS = 0.0001  # the smallest budget that a host can be given
+
+
+@dataclass
+class Purse:
+    """What is left of a limit that the review shares with other work."""
+
+    dollars: float
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Host:
     name: str
     model: str = ""
     pid: int = 0  # of a process of that host, or of one that it started
+    purse: Purse | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,16 @@ class Said:
 
 def ask(reviewer: Host | str, brief: str, setting: Setting, seconds: float, dollars: float) -> Said:
     """A string is a shell command. Whatever goes wrong is the answer's `failure`."""
+    if isinstance(reviewer, str) or not (purse := reviewer.purse):
+        return _ask(reviewer, brief, setting, seconds, dollars)
+    if purse.dollars < LEAST_DOLLARS:
+        return Said(failure="the run's --max-cost is spent; `onplan review` holds one now")
+    said = _ask(reviewer, brief, setting, seconds, min(dollars, purse.dollars))
+    purse.dollars -= said.dollars
+    return said
+
+
+def _ask(reviewer: Host | str, brief: str, setting: Setting, seconds: float, dollars: float) -> Said:
     env = {**headless.clean_environment(setting.env), "ONPLAN_DISABLED": "1", "ONPLAN_AGENT": "reviewer"}
     try:
         parent = None if isinstance(reviewer, str) else _made(setting.private)

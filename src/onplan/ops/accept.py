@@ -10,6 +10,7 @@ from onplan.core.progress import FINISHED
 from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
 from onplan.ops import flagging, gather
+from onplan.ops.attempts import Unlanded, unlanded
 from onplan.ops.closing import close_if_finished
 from onplan.ops.done import record_finish
 from onplan.ops.note import checked_text
@@ -20,6 +21,7 @@ from onplan.project.marking import write_marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from onplan.core.standing import Standing
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -31,7 +33,20 @@ def choices(project: Project, task: str, plan: str | None = None) -> list[Meanin
     project.require_person("accept")
     standing = selection.current(project, plan)
     index = standing.find(task)
-    return meanings(standing, index) if standing.approved else []
+    return _meanings(project, standing, index)[0] if standing.approved else []
+
+
+def _meanings(project: Project, standing: Standing, index: int) -> tuple[list[Meaning], Unlanded | None]:
+    """While the task's work is in an attempt of `onplan run`, to finish it is to land that."""
+    possible = meanings(standing, index)
+    is_open = standing.states[index] not in (*FINISHED, "pending_verification")
+    if not is_open or not (work := unlanded(project, standing.id, standing.keys[index])):
+        return possible, None
+    waiver = f", waiving its {' and '.join(work.waives)}" if work.waives else ""
+    text = f"have `onplan run` land attempt {work.attempt.attempt} ({work.attempt.commit[:12]}){waiver}"
+    landing, others = Meaning(name="finished", text=text), [each for each in possible if each.name != "finished"]
+    is_default = work.was_refused or any(each.name == "finished" for each in possible[:1])
+    return [landing, *others] if is_default else [*others, landing], work
 
 
 def accept(
@@ -75,7 +90,8 @@ def _accept_all(checker: Checker, reason: str) -> str:
 def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
     project, standing = checker.project, checker.standing
     task, key, name = standing.task_progress(index), standing.keys[index], word(standing.tasks[index].id)
-    possible = [each.name for each in meanings(standing, index)]
+    offered, work = _meanings(project, standing, index)
+    possible = [each.name for each in offered]
     if not possible and standing.states[index] in FINISHED:
         return f"Task {name} is already {standing.states[index]}."
     if not possible:
@@ -96,6 +112,12 @@ def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
         case "unchecked":
             project.record(standing.id, Accepted(waives=["checks"], reason=reason), key)
             return f"Waived the checks of task {name}, which is still to be done."
+        case "finished" if work:
+            if not work.accepted:
+                project.record(
+                    standing.id, Accepted(waives=work.waives, reason=reason, attempt=work.attempt.child), key
+                )
+            return f"Accepted attempt {work.attempt.attempt} of task {name}. `onplan run` lands it, with no new agent."
     return _finish_by_word(checker, index, reason, bool(task.strikes or task.failed_check))
 
 

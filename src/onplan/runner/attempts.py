@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from onplan.core.facts import Attempted, Dispatched, Noted, Paused
+from onplan.core.facts import Attempted, Dispatched, Fact, Noted, Paused
 from onplan.core.text import line
 from onplan.ops.dispatch import dispatch
 from onplan.project.memos import Memo
 from onplan.project.project import Project
-from onplan.runner.job import Job, Report, first_line
+from onplan.runner.job import Job, Report, first_line, kept_text
 
 _EVIDENCE_CHARACTERS = 4000
 
@@ -82,9 +82,14 @@ class Attempts:
     def receive(self, attempt: Attempt, report: Report) -> None:
         """Keeps the report, and enters what the agent noted, in the agent's name."""
         with self._project.ledger as ledger:
-            for note in report.notes:
-                kind, text = note["kind"], note["text"]
-                fact = Paused(state=kind, reason=text) if note["verb"] == "pause" else Noted(type=kind, text=text)
+            progress = ledger.progress(self._plan)
+            pauses = [note for note in report.notes if note["verb"] == "pause"]
+            for note in filter(lambda each: each["text"], report.notes):
+                fact: Fact = Noted(type=note["kind"], text=note["text"])
+                if note in pauses:  # one that the agent got over by itself is no question
+                    stands = report.outcome == "paused" and note is pauses[-1]
+                    question = f"q{progress.asked + 1}" if progress and stands else ""
+                    fact = Paused(state=note["kind"], reason=note["text"], question=question, session=attempt.token)
                 ledger.append(self._plan, attempt.key, f"agent:{attempt.token}", fact)
             attempt.report = report
             self.save()
@@ -98,7 +103,7 @@ class Attempts:
                 attempt=attempt.number,
                 outcome=report.outcome,
                 summary=first_line(report.evidence) or line(report.message, 400),
-                evidence=report.evidence[:_EVIDENCE_CHARACTERS],
+                evidence="\n".join(filter(None, [report.evidence[:_EVIDENCE_CHARACTERS], kept_text(report)])),
                 commit=report.commit,
                 seconds=report.seconds,
                 cost=report.cost,

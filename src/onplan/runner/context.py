@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 from onplan.core.actor import Actor
@@ -13,12 +14,14 @@ from onplan.project import reading
 from onplan.project.project import Project
 from onplan.runner.attempts import Attempts
 from onplan.runner.branch import Branch
+from onplan.runner.clerk import Clerk
 from onplan.runner.display import Display
-from onplan.runner.engine import Engine
+from onplan.runner.holds import LANDING, Holds
 from onplan.runner.interrupts import Interrupts
-from onplan.runner.job import Options
+from onplan.runner.job import Options, Report
 from onplan.runner.landing import Landing
 from onplan.runner.performer import Performer
+from onplan.runner.spending import Spending
 
 _FIRST_WAIT, _LONGEST_WAIT = 1, 60
 
@@ -40,24 +43,37 @@ class Run:
     branch: Branch
     landing: Landing
     performer: Performer
-    engine: Engine
+    clerk: Clerk
     attempts: Attempts
     display: Display
     interrupts: Interrupts
-    spent: float = 0
+    spending: Spending
+    holds: Holds = field(default_factory=Holds)
+    troubles: Counter[str] = field(default_factory=Counter)  # by task
+    kept: list[str] = field(default_factory=list)  # where the work is that did not land
     waits: dict[str, Wait] = field(default_factory=dict)
 
     def reload(self) -> Standing:
         self.standing = reading.load(self.project, self.standing.progress)
+        self.spending.add_reviews(self.standing.progress.reviews)
         return self.standing
 
     def actor_for(self, index: int) -> Actor:
         owner = self.standing.tasks[index].owner or self.standing.contract.plan.owner
         return self.runner.replace(name=owner) if owner.casefold() in self.owners else self.runner
 
-    def holds(self, index: int) -> bool:
+    def has_claim(self, index: int) -> bool:
         task = self.standing.task_progress(index)
         return task.state == "in_progress" and task.tree == self.project.linked_tree
+
+    def required(self) -> list[int]:
+        """The unfinished tasks that this run is to do."""
+        return self.standing.required(self.options.until)
+
+    def hold(self, queue: str, report: Report, sent: float) -> None:
+        is_ours = queue in (self.clerk.me.queue, LANDING)
+        if hold := self.holds.place(queue, report, sent, time.time(), is_ours=is_ours):
+            self.display.say("warning", f"{'Waiting' if is_ours else 'Workers are waiting'} {hold.text}.")
 
     def back_off(self, key: str, reason: str) -> None:
         earlier = self.waits.get(key)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from onplan.core.errors import CheckFailedError
@@ -14,11 +15,16 @@ from onplan.runner.attempts import Attempt
 from onplan.runner.context import Run
 from onplan.runner.dispatching import Dispatcher
 from onplan.runner.display import Row
+from onplan.runner.holds import LANDING
 from onplan.runner.job import first_line
+from onplan.runner.landing import StalledError
 from onplan.runner.preflight import work_done_elsewhere
 
 _RENEW_SECONDS = 30
-_WIND_DOWN_SECONDS = 60
+_SAVING_SECONDS = 60  # for the agents' work here to be committed
+_WORKERS_SECONDS = 2  # for the database to take the word to workers
+_SILENCE_SECONDS = 5
+_SILENCE = "The database does not answer. No attempt starts until it does, and the run keeps asking."
 
 
 class Coordinator:
@@ -27,27 +33,33 @@ class Coordinator:
         self._contract = run.standing.progress.contract
         self._events_read = run.standing.progress.last_event
         self._done_elsewhere: list[str] = []
-        self._renewed = time.monotonic()
+        self._renewed, self._is_database_silent = time.monotonic(), False
+        self._aborted: set[str] = set()
+        for attempt in run.attempts:
+            run.clerk.watch(attempt.token)
 
     def carry_out(self) -> str:
         """Returns why it stopped early, if it did."""
         run = self._run
         while not (reason := self._must_stop()):
-            self._keep_lease()
-            for attempt in run.attempts:
-                if not attempt.report and settling.index_of(run, attempt) is None:
-                    self._abort(attempt)
+            self._keep_house()
             settling.collect(run)
+            self._dispatcher.take_accepted()
             if not (reason := self._must_drain()):
                 self._dispatcher.dispatch()
-            returned = next((attempt for attempt in run.attempts if attempt.report), None)
+            can_land = LANDING not in run.holds.active(time.time())
+            returned = next((attempt for attempt in run.attempts if attempt.report and can_land), None)
             run.reload()
             self._show(returned)
             if returned:
                 settling.settle(run, returned)
-            elif run.attempts or (not reason and self._dispatcher.candidates()):
-                run.engine.wait()
-            elif reason or run.standing.remaining or self._close():
+            elif any(not attempt.report for attempt in run.attempts):
+                run.clerk.wait()
+            elif reason:
+                break
+            elif run.attempts or self._dispatcher.candidates() or not can_land:
+                run.clerk.wait()
+            elif run.standing.remaining or self._close():
                 break
         return reason
 
@@ -68,17 +80,25 @@ class Coordinator:
         self._events_read = run.standing.progress.last_event
         if self._done_elsewhere:
             return f"task {some(self._done_elsewhere)} was done outside the run, so {run.branch.name} lacks that work"
-        if self._dispatcher.is_out_of_money and run.standing.remaining:
+        if run.spending.is_at_limit and run.required():
             return f"it reached its limit of ${run.options.max_cost:g}"
-        return ""
+        return run.holds.hopeless
 
-    def _keep_lease(self) -> None:
+    def _keep_house(self) -> None:
+        run = self._run
         if time.monotonic() - self._renewed > _RENEW_SECONDS:
-            leases.renew(self._run.project)
+            leases.renew(run.project)
             self._renewed = time.monotonic()
+        for attempt in run.attempts:
+            if not attempt.report and settling.index_of(run, attempt) is None:
+                self._abort(attempt)
+        is_silent = run.clerk.silent_for > _SILENCE_SECONDS and bool(run.options.database_url)
+        if is_silent != self._is_database_silent:
+            self._is_database_silent = is_silent
+            run.display.say("warning", _SILENCE if is_silent else "The database answers again.")
 
     def _close(self) -> bool:
-        """False if the closing checks reopened a task."""
+        """False if the closing checks reopened a task, or must be tried again."""
         run = self._run
         if run.standing.is_enforced and not run.standing.amendment:
             log = Path(run.project.state_folder, "logs", run.standing.id, "closing.log")
@@ -88,13 +108,19 @@ class Coordinator:
             except CheckFailedError as failure:
                 run.display.say("warning", first_line(str(failure)))
                 return False
+            except StalledError as error:
+                settling.stall(run, error)
+                return False
         return True
 
     def _abort(self, attempt: Attempt) -> None:
-        if attempt.queue == self._run.engine.me.queue:
+        if attempt.token in self._aborted:
+            return
+        self._aborted.add(attempt.token)
+        if attempt.queue == self._run.clerk.me.queue:
             self._run.performer.stop(attempt.token)
         else:
-            self._run.engine.cancel(attempt.token)
+            self._run.clerk.cancel(attempt.token)
 
     def _show(self, landing: Attempt | None) -> None:
         run, standing = self._run, self._run.standing
@@ -114,18 +140,23 @@ class Coordinator:
             for key, wait in run.waits.items()
             if key not in under_way and key in titles
         ]
-        run.display.update(len(standing.tasks) - standing.remaining, len(standing.tasks), run.spent, rows)
+        rows += [Row("", hold.text, "waiting", 0) for hold in run.holds.active(time.time()).values()]
+        run.display.update(standing.finished, len(standing.tasks), run.spending.dollars, rows)
 
     def wind_down(self) -> None:
         """Ends the agents and keeps their work. Finished attempts stay listed, for the next run to land."""
-        run, give_up = self._run, time.monotonic() + _WIND_DOWN_SECONDS
+        run, began = self._run, time.monotonic()
         run.project.close()  # an interrupt may have cut into a transaction; the ledger opens again by itself
         for attempt in run.attempts:
             if not attempt.report:
                 self._abort(attempt)
-        while any(not attempt.report for attempt in run.attempts) and time.monotonic() < give_up:
-            settling.collect(run)
+        while run.performer.under_way and time.monotonic() < began + _SAVING_SECONDS:
             time.sleep(0.02)
+        settling.collect_own(run)
+        with suppress(Exception):  # whatever failed the run may fail this too, and the next run takes these up
+            while any(not each.report for each in run.attempts) and time.monotonic() < began + _WORKERS_SECONDS:
+                settling.collect(run, may_fetch=False)
+                time.sleep(0.02)
         run.reload()
         for attempt in run.attempts:
             if attempt.report and attempt.report.outcome != "finished":
@@ -140,7 +171,7 @@ class Coordinator:
             idle = [
                 key
                 for index, key in enumerate(standing.keys)
-                if run.holds(index) and key not in waiting and not standing.task_progress(index).violations
+                if run.has_claim(index) and key not in waiting and not standing.task_progress(index).violations
             ]
             for key in idle:
                 run.project.record(standing.id, Reopened(reason="the run stopped"), key)

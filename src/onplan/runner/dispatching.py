@@ -9,17 +9,20 @@ from pathlib import Path
 
 from onplan.core.errors import PersistentBlockError, RefusedError
 from onplan.core.text import count
+from onplan.evidence.reviewer import LEAST_DOLLARS
+from onplan.ops.attempts import unlanded
 from onplan.ops.start import start
 from onplan.project import marking
 from onplan.project.selection import slug
-from onplan.runner import mailbox, uncommitted
+from onplan.runner import agents, mailbox, uncommitted
 from onplan.runner.attempts import Attempt
+from onplan.runner.brief import brief_for
 from onplan.runner.context import Run
-from onplan.runner.history import History, brief_for, history_of
+from onplan.runner.history import History, history_of
 from onplan.runner.job import Files, Job, Report, first_line
 from onplan.store.places import STATE
+from onplan.system.git import GitError
 
-_LEAST_BUDGET = 0.0001
 _PLAN_BYTES_COPIED = 300_000
 
 
@@ -37,27 +40,46 @@ class Dispatcher:
             if state == "blocked" and standing.task_progress(index).blocked_by == "merge"
         ]
         refused = (key for key, link in self._refused.items() if link == standing.progress.pull_request)
-        taken = {*(attempt.key for attempt in run.attempts), *refused}
+        taken, required = {*(attempt.key for attempt in run.attempts), *refused}, set(run.required())
         return [
             index
             for index in sorted([*standing.unblocked(), *(i for i in guarded if not standing.unmet_dependencies(i))])
-            if standing.keys[index] not in taken
+            if index in required
+            and standing.keys[index] not in taken
             and standing.may_own(index, actor := run.actor_for(index))
             and not standing.rival(index, actor)
         ]
 
-    @property
-    def is_out_of_money(self) -> bool:
-        limit = self._run.options.max_cost
-        return bool(limit) and limit - self._run.spent < _LEAST_BUDGET
+    def take_accepted(self) -> None:
+        """What a person has accepted lands in place of a new attempt, so it needs no host and no money."""
+        run, repository = self._run, self._run.performer.repository
+        accepted = {event.task for event in run.project.ledger.events(run.standing.id, kinds=["accepted"])}
+        for index in self.candidates() if accepted else ():
+            key = run.standing.keys[index]
+            work = unlanded(run.project, run.standing.id, key) if key in accepted else None
+            if not (work and work.accepted and self._is_due(key)):
+                continue
+            commit = work.attempt.commit
+            if (base := repository.resolve(f"{commit}^")) and self._claim(index):
+                attempt = self._attempt(index, work.attempt.child, work.attempt.attempt, "", base)
+                message = f"A person accepted its changes. {work.accepted.reason}".strip()
+                changed, outcome = repository.changed(base, commit), work.attempt.outcome
+                attempt.report = Report(
+                    "finished", message=message, commit=commit, changed=changed, accepted_as=outcome
+                )
+                run.attempts.add(attempt)
+
+    def _is_due(self, key: str) -> bool:
+        return key not in self._run.waits or self._run.waits[key].until <= time.monotonic()
 
     def dispatch(self) -> None:
-        run = self._run
-        room = list((run.engine.capacity() - Counter(attempt.queue for attempt in run.attempts)).elements())
+        run, keys, held = self._run, self._run.standing.keys, self._run.holds.active(time.time())
+        busy = Counter(attempt.queue for attempt in run.attempts)
+        room = [queue for queue in (run.clerk.capacity - busy).elements() if queue not in held]
         if not room:
             return
-        keys, now = run.standing.keys, time.monotonic()
-        due = [i for i in self.candidates() if keys[i] not in run.waits or run.waits[keys[i]].until <= now]
+        # Should one task be what upsets the host, the others still get their turn.
+        due = sorted((at for at in self.candidates() if self._is_due(keys[at])), key=lambda at: run.troubles[keys[at]])
         for position, index in enumerate(due):
             if not room or any(attempt.alone for attempt in run.attempts) or run.interrupts.seen:
                 return
@@ -70,16 +92,31 @@ class Dispatcher:
                 bool(history.last and history.last.outcome == "conflict") and history.strikes + 1 == run.options.strikes
             )
             budget = self._budget(min(len(room), len(due) - position))
-            if (alone and run.attempts) or (run.options.max_cost and budget < _LEAST_BUDGET):
+            if (alone and run.attempts) or (run.options.max_cost and budget < LEAST_DOLLARS):
                 return
-            if self._claim(index) and not self._land_accepted(index, history):
+            if not self._reaches(room[0]):
+                return
+            if self._claim(index):
                 self._send(index, history, room.pop(0), budget, alone)
 
     def _budget(self, shares: int) -> float:
         """What attempts under way may still spend is set aside, so that together they keep to the limit."""
-        run = self._run
-        reserved = sum(attempt.budget for attempt in run.attempts if not attempt.report)
-        return (run.options.max_cost - run.spent - reserved) / shares if run.options.max_cost else 0
+        purse = self._run.spending.purse
+        reserved = sum(attempt.budget for attempt in self._run.attempts if not attempt.report)
+        return (purse.dollars - reserved) / shares if purse else 0
+
+    def _reaches(self, queue: str) -> bool:
+        """Workers start from the branch on the git remote."""
+        run, began = self._run, time.time()
+        try:
+            if queue != run.clerk.me.queue:
+                with run.interrupts.immediate():
+                    run.branch.share(run.options.remote)
+        except GitError as error:
+            run.display.say("warning", f"{run.branch.name} could not be pushed for the workers: {error}")
+            run.hold(queue, Report("host_outage"), began)
+            return False
+        return True
 
     def _give_up(self, index: int, history: History) -> None:
         run, standing = self._run, self._run.standing
@@ -109,24 +146,6 @@ class Dispatcher:
             run.project.actor = run.runner
         return False
 
-    def _land_accepted(self, index: int, history: History) -> bool:
-        """A person who clears a scope block has reviewed that commit, so it lands in place of a new attempt."""
-        run, last = self._run, history.last
-        repository = run.performer.repository
-        if not last or last.outcome != "scope" or "scope" not in run.standing.task_progress(index).waived:
-            return False
-        if not (base := repository.resolve(f"{last.commit}^")):
-            return False
-        attempt = self._attempt(index, last.child, last.attempt, "", base)
-        attempt.report = Report(
-            "finished",
-            message="A person accepted its changes.",
-            commit=last.commit,
-            changed=repository.changed(base, last.commit),
-        )
-        run.attempts.add(attempt)
-        return True
-
     def _attempt(self, index: int, token: str, number: int, queue: str, base: str) -> Attempt:
         standing = self._run.standing
         task, log = standing.tasks[index], f"{STATE}/logs/{standing.id}/{token}.log"
@@ -147,7 +166,8 @@ class Dispatcher:
         attempt = self._attempt(index, token, number, queue, run.branch.tip)
         attempt.budget, attempt.alone = budget, alone
         files, findings = run.landing.files(standing), run.landing.findings(standing)
-        copy = self._copy_of_plan()
+        copy, contract, path = self._copy_of_plan(), standing.contract, standing.progress.path
+        shared = [check.command for check in (*contract.checks_of(contract.plan), *contract.checks_of_project)]
         job = Job(
             token=token,
             plan=standing.id,
@@ -156,9 +176,15 @@ class Dispatcher:
             attempt=number,
             base=attempt.base,
             brief=brief_for(
-                run.project, standing, index, history, "".join(copy), findings if findings in files else ""
+                run.project,
+                standing,
+                index,
+                history,
+                agents.preset_of(options.agent),
+                "".join(copy),
+                findings if findings in files else "",
             ),
-            checks=list(task.checks),
+            checks=[*task.checks, *shared],
             constraint=history.constraint,
             agent=options.agent,
             setup=options.setup,
@@ -166,12 +192,11 @@ class Dispatcher:
             budget=budget,
             log=attempt.log,
             laid=files | copy,
-            planning_files=[path for path in run.project.planning_files() if not os.path.isabs(path)],
+            planning_files=run.project.files_of_plan(path),
             findings=findings,
+            folder=contract.folder,
         )
-        is_remote = queue != run.engine.me.queue
-        if is_remote:
-            run.branch.share(options.remote)
+        is_remote = queue != run.clerk.me.queue
         run.attempts.launch(attempt, job)
-        run.engine.submit(job, queue)
+        run.clerk.submit(job, queue)
         run.say("plain", task.id, f"attempt {number} started{' on a worker' if is_remote else ''}: {task.title}")

@@ -2,6 +2,8 @@
 
 An executor's id is new in every process, so DBOS never replays an agent by itself. The attempt of a dead one
 is cancelled, and its task gets a new attempt with its own receipt, worktree and token.
+
+While the database is down, DBOS retries without end. So any call here may block, and none is made on the main thread.
 """
 
 from __future__ import annotations
@@ -9,8 +11,6 @@ from __future__ import annotations
 import json
 import logging
 import sqlite3
-import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing
@@ -27,12 +27,11 @@ from dbos import (
 )
 from sqlalchemy import URL
 
-from onplan.runner.job import Job, Report
-from onplan.runner.roster import Member, Roster
+from onplan.runner.job import PROTOCOL, Job, Report
+from onplan.runner.member import Member
+from onplan.runner.roster import Roster
 
 _APPLICATION = "onplan"
-# Left to itself DBOS hashes the source, and an upgrade strands waiting work. Change it when `Job` changes.
-_VERSION = "attempt-1"
 _POLL_SECONDS = 0.1
 
 
@@ -40,19 +39,15 @@ class Engine:
     def __init__(self, store: Path | Roster, me: Member, perform: Callable[[Job], Report]) -> None:
         """`store` is the SQLite file, or the roster in the PostgreSQL that is shared."""
         self.me, self._roster = me, store if isinstance(store, Roster) else None
-        self._woken, self._returned = threading.Event(), set[str]()
 
         # Both ways it is ASCII text of our own, because DBOS cannot store a file name that is not UTF-8.
         @DBOS.step(name="agent")
         def work(job: str) -> str:
-            return json.dumps(asdict(perform(Job.from_json(job))))
+            return json.dumps(asdict(perform(Job.from_data(json.loads(job)))))
 
         @DBOS.workflow(name="attempt")
-        def attempt(token: str, job: str) -> str:
-            report = work(job)
-            self._returned.add(token)
-            self._woken.set()
-            return report
+        def attempt(job: str) -> str:
+            return work(job)
 
         self._attempt = attempt
         self._launch(store.url if isinstance(store, Roster) else _sqlite_url(store))
@@ -73,7 +68,7 @@ class Engine:
             config={
                 "name": _APPLICATION,
                 "system_database_url": url,
-                "application_version": _VERSION,
+                "application_version": PROTOCOL,  # left to itself DBOS hashes the source, so any upgrade strands work
                 "executor_id": self.me.executor,
                 "serializer": DBOSPortableJSONSerializer(),
                 "log_level": "CRITICAL",
@@ -81,9 +76,6 @@ class Engine:
         )
         DBOS.listen_queues([self.me.queue] if self.me.jobs else [])
         DBOS.launch()
-
-    def close(self) -> None:
-        DBOS.destroy(destroy_registry=True)
 
     def _crew(self) -> list[Member]:
         return [*(self._roster.living() if self._roster else ()), *([self.me] if self.me.jobs else [])]
@@ -94,7 +86,7 @@ class Engine:
 
     def submit(self, job: Job, queue: str) -> None:
         with SetWorkflowID(job.token):
-            DBOS.enqueue_workflow(queue, self._attempt, job.token, json.dumps(asdict(job)))
+            DBOS.enqueue_workflow(queue, self._attempt, json.dumps(asdict(job)))
         if queue == self.me.queue:
             DBOS.wake_queue(queue)
 
@@ -109,7 +101,6 @@ class Engine:
             elif not status or not any(_is_with(member, status) for member in crew):
                 self.cancel(token)
                 reports[token] = Report("lost", "the process that was running it died or stopped answering")
-        self._returned.intersection_update(set(tokens) - set(reports))
         return reports
 
     def _statuses(self, tokens: Collection[str]) -> dict[str, WorkflowStatus]:
@@ -123,16 +114,12 @@ class Engine:
         found = self._statuses(tokens)
         return [token for token in tokens if token not in found or found[token].status == "CANCELLED"]
 
-    def forget(self, token: str) -> None:
-        DBOS.delete_workflows([token])
-
-    def wait(self) -> None:
-        """Until there may be news."""
-        if self._returned:
-            time.sleep(0.003)  # DBOS is storing the report
-        else:
-            self._woken.wait(_POLL_SECONDS * 2)
-        self._woken.clear()
+    def forget(self, tokens: Collection[str]) -> list[str]:
+        """Returns those that are gone. One whose report is still being stored must wait."""
+        busy = {token for token, status in self._statuses(tokens).items() if status.status == "PENDING"}
+        if gone := [token for token in tokens if token not in busy]:
+            DBOS.delete_workflows(gone)
+        return gone
 
 
 def _result(status: WorkflowStatus) -> Report | None:
@@ -144,6 +131,8 @@ def _result(status: WorkflowStatus) -> Report | None:
 
 
 def _is_with(member: Member, status: WorkflowStatus) -> bool:
+    if status.app_version not in (None, PROTOCOL):
+        return False
     return status.queue_name == member.queue if status.status == "ENQUEUED" else status.executor_id == member.executor
 
 

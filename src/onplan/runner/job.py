@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from onplan.core.text import line
+from onplan.core.text import line, some
 
 AttemptResult = Literal[
     "finished",  # the agent ended well, and its work waits to land
     "landed",
-    "paused",
     "scope",
+    # Only a person can help.
+    "paused",
+    "old_failures",
+    "stranded",  # part of its work is in a submodule
+    "ignored",  # git ignores all that it made
     # The strikes.
     "check_failed",
     "flagged",
+    "unchanged",
     "conflict",
     "failed",
     "timed_out",
     # No fault of the agent's.
     "interrupted",
     "lost",
+    "host_limit",
+    "host_outage",
+    "host_signed_out",
+    "not_started",  # for any other cause
 ]
-STRIKES: tuple[AttemptResult, ...] = ("check_failed", "flagged", "conflict", "failed", "timed_out")
+STRIKES: tuple[AttemptResult, ...] = ("check_failed", "flagged", "unchanged", "conflict", "failed", "timed_out")
+BLOCKS: tuple[AttemptResult, ...] = ("paused", "old_failures", "stranded", "ignored")
+TROUBLES: tuple[AttemptResult, ...] = ("host_limit", "host_outage", "host_signed_out", "not_started")
+# Of what runs and workers send each other. Change it when `Job` or `Report` changes.
+PROTOCOL = "attempt-2"
 
 
 class Agent(TypedDict):
@@ -52,6 +64,8 @@ class Options:
     max_cost: float = 0
     database_url: str = ""
     remote: str = "origin"
+    until: str | None = None
+    again: str = "onplan run"  # the command that carries on
 
 
 @dataclass(frozen=True)
@@ -63,7 +77,7 @@ class Job:
     attempt: int
     base: str
     brief: str
-    checks: list[str]
+    checks: list[str]  # its task's and the project's
     constraint: str
     agent: Agent | None
     setup: str
@@ -71,12 +85,12 @@ class Job:
     budget: float
     log: str  # from the project's root
     laid: Files  # what lies uncommitted in its worktree
-    planning_files: list[str]
+    planning_files: list[str]  # the plan's own, which no commit holds
     findings: str  # the path of the notes that attempts share, if the plan is inside the project
+    folder: str = ""  # the plan's package
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> Job:
-        data = json.loads(text)
+    def from_data(cls, data: dict[str, Any]) -> Job:
         laid = data.pop("carried", None)  # its name in a job that was sent under ledger format 1
         return cls(**{"laid": laid, **data})
 
@@ -92,9 +106,21 @@ class Report:
     notes: list[dict[str, Any]] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)  # before and after, in base64, if it added any
     has_findings: bool = False  # it did, and they have been taken in
+    progress: list[str] = field(default_factory=list)  # as `findings`, for the progress.md beside it
+    kept: list[str] = field(default_factory=list)  # what it made that no commit can hold
+    kept_in: str = ""
     seconds: float = 0
     cost: float = 0
+    tokens: int = 0  # where the host counts no money
+    resets_at: float = 0  # when the host's limit ends, if it said
+    is_guess: bool = False  # the trouble was read from output that may be the agent's own
+    accepted_as: str = ""  # the outcome that a person has accepted
     log: str = ""  # the end of it, from a worker
+
+    @property
+    def explanation(self) -> str:
+        """What the agent gave with `onplan done --explain`."""
+        return "".join([note["explain"] for note in self.notes if note.get("explain")][-1:])
 
 
 def first_line(evidence: str) -> str:
@@ -109,3 +135,7 @@ def branch_of(plan: str) -> str:
 def attempt_ref(plan: str, token: str) -> str:
     """Keeps work that has not landed. It is no branch, so it stays out of the person's way."""
     return f"refs/onplan/{plan}/{token}"
+
+
+def kept_text(report: Report) -> str:
+    return f"no commit holds {some(report.kept)}; that is kept in {report.kept_in}" if report.kept else ""

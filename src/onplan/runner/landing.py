@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,12 +15,13 @@ from onplan.core.errors import (
     ScopeError,
     TransientBlockError,
 )
-from onplan.core.facts import Reopened
-from onplan.core.last_word import debts_text
+from onplan.core.facts import Accepted, Refused, Reopened
+from onplan.core.last_word import debts_text, flag_text
 from onplan.core.standing import Standing
 from onplan.core.text import printable, some
 from onplan.core.verdict.due import checks_for_tasks
 from onplan.core.verdict.failures import Known
+from onplan.evidence.reviewer import Purse
 from onplan.ops import closing, done
 from onplan.ops.gather import Span
 from onplan.project import reading
@@ -33,15 +34,25 @@ from onplan.runner import uncommitted
 from onplan.runner.agents import as_reviewer
 from onplan.runner.attempts import Attempt
 from onplan.runner.branch import Branch
+from onplan.runner.fitness import Fitness
 from onplan.runner.history import history_of
 from onplan.runner.job import AttemptResult, Files, Options, Report, attempt_ref
 from onplan.runner.repository import Worktree
+from onplan.runner.shift import exit_text
 from onplan.system.git import GitError
-from onplan.system.process import end_of, supervise
+from onplan.system.process import supervise
 
 
 class ConflictError(RefusedError):
     """The attempt's changes do not apply to the branch."""
+
+
+class SetupError(RefusedError):
+    """`--setup` failed."""
+
+
+class StalledError(Exception):
+    """Nothing can be judged just now, through no fault of the attempt."""
 
 
 _OUTCOMES: dict[type[RefusedError], AttemptResult] = {
@@ -57,16 +68,23 @@ _UNEXPLAINED = "The agent that `onplan run` started gave no reason."
 
 def _explanation(project: Project, standing: Standing, attempt: Attempt, report: Report) -> str:
     """What the agent gave with `--explain`; or its last message, if its brief told of flags or an objection."""
-    given = [note["explain"] for note in report.notes if note.get("explain")]
     last = history_of(project, standing, standing.keys.index(attempt.key)).last
     was_told = (last and last.outcome == "flagged") or standing.progress.task(attempt.key).objection
-    return "".join(given[-1:]) or (report.message if was_told else "")
+    return report.explanation or (report.message if was_told or report.accepted_as else "")
 
 
 class Landing:
-    def __init__(self, project: Project, worktree: Worktree, branch: Branch, options: Options, checkout: Path) -> None:
+    def __init__(
+        self,
+        project: Project,
+        worktree: Worktree,
+        branch: Branch,
+        options: Options,
+        checkout: Path,
+        purse: Purse | None,
+    ) -> None:
         self._project, self._worktree, self._branch, self._options = project, worktree, branch, options
-        self._checkout = checkout
+        self._checkout, self._reviewer = checkout, as_reviewer(options.agent, purse)
         self.uncommitted: Files = {}
 
     def findings(self, standing: Standing) -> str:
@@ -80,6 +98,17 @@ class Landing:
         notes = uncommitted.read(self._checkout, path)
         return {**self.uncommitted, path: notes} if notes else self.uncommitted
 
+    def try_out(self, standing: Standing, required: list[int]) -> list[str]:
+        """Before any agent is paid: refuses unless the checks can run here. Returns remarks for the person."""
+        log = Path(self._project.state_folder, "logs", standing.id, "setup.log")
+        log.unlink(missing_ok=True)
+        try:
+            self._prepare(standing, [], log)
+        except SetupError as error:
+            raise RefusedError(f"no agent was started, because in a fresh worktree {error}") from None
+        with self._checker(standing, log) as checker:
+            return Fitness(checker, self._worktree, required, self._options.setup).require()
+
     def land(self, standing: Standing, attempt: Attempt, report: Report) -> Report:
         """A landed report's evidence is what stopped the plan from closing, if anything.
 
@@ -90,7 +119,7 @@ class Landing:
         tip, claimed = self._branch.tip, [standing.keys.index(attempt.key)]
         with self._checker(standing, log) as checker:
             try:
-                self._run_checks_on(tip, checker, claimed[0], log)
+                self._run_checks_before(checker, claimed[0], log)
                 candidate = self._merge(attempt, report, tip)
                 self._prepare(standing, report.changed, log)
                 done.take_up(checker, claimed, report.message)
@@ -99,11 +128,15 @@ class Landing:
                 with project.ledger:
                     if done.confirm(checker, claimed):
                         raise TransientBlockError("its task was finished or skipped meanwhile")
-                    self._branch.move(tip, candidate, dropping=attempt_ref(standing.id, attempt.token))
+                    self._branch.move(candidate, dropping=attempt_ref(standing.id, attempt.token))
                     LANDED.set(project, candidate, standing.id)
                     done.commit(checker, proved)
+                    if report.accepted_as == "flagged":
+                        self._accept_flags(standing.id, attempt.key)
             except RefusedError as refusal:
-                return replace(report, outcome=_OUTCOMES.get(type(refusal), "failed"), evidence=str(refusal))
+                if isinstance(refusal, SetupError):
+                    self._set_up_tip(standing, log)
+                return replace(report, outcome=self._outcome(refusal, standing.id, attempt.key), evidence=str(refusal))
             self.uncommitted = {path: each for path, each in self.uncommitted.items() if path not in report.changed}
             try:
                 self._close(checker)
@@ -111,17 +144,37 @@ class Landing:
                 return replace(report, outcome="landed", commit=candidate, evidence=str(refusal))
         return replace(report, outcome="landed", commit=candidate, evidence="")
 
+    def _outcome(self, refusal: RefusedError, plan: str, key: str) -> AttemptResult:
+        outcome = _OUTCOMES.get(type(refusal), "failed")
+        latest = self._project.ledger.events(plan, task=key, kinds=["refused"], newest=1)
+        is_no_strike = any(isinstance(event.fact, Refused) and not event.fact.is_strike for event in latest)
+        return "old_failures" if outcome == "check_failed" and is_no_strike else outcome
+
+    def _accept_flags(self, plan: str, key: str) -> None:
+        """They were recorded only as the work landed, and the person had seen them before."""
+        progress = self._project.ledger.progress(plan)
+        if progress and (flags := progress.task(key).proof.flags):
+            fact = Accepted(reason="A person accepted the attempt.", flags=list(map(flag_text, flags)))
+            self._project.record(plan, fact, key)
+
+    def _set_up_tip(self, standing: Standing, log: Path) -> None:
+        """Sets up the branch's tip. That has worked before, so a failure is nobody's: a registry may be down."""
+        self._worktree.reset(self._branch.tip)
+        try:
+            self._prepare(standing, [], log)
+        except SetupError as error:
+            raise StalledError(str(error)) from None
+
     def close(self, standing: Standing, log: Path) -> None:
         """For a plan whose last task ended some other way than by landing."""
-        self._worktree.reset(self._branch.tip)
-        self._prepare(standing, [], log)
+        self._set_up_tip(standing, log)
         with self._checker(standing, log) as checker:
             self._close(checker)
 
     def _close(self, checker: Checker) -> None:
         checker.follow(write_marks(self._project, checker.standing.progress, {}))
         try:
-            closing.close_if_finished(checker, explanation=_UNEXPLAINED, host=as_reviewer(self._options.agent))
+            closing.close_if_finished(checker, explanation=_UNEXPLAINED, host=self._reviewer)
         except CheckFailedError:
             self._assign_debt(checker.standing)
             raise
@@ -151,16 +204,14 @@ class Landing:
         ):
             yield checker
 
-    def _run_checks_on(self, tip: str, checker: Checker, index: int, log: Path) -> None:
+    def _run_checks_before(self, checker: Checker, index: int, log: Path) -> None:
         """A check of the task's own that fails on the tip, and passes once its commit is added, witnesses the work."""
         standing = checker.standing
         if own := [each for each in checks_for_tasks(standing, [index]) if not each.is_judged_by_difference]:
-            self._worktree.reset(tip)
-            with suppress(RefusedError):  # a set-up may need the very work that is about to land
-                self._prepare(standing, [], log)
-                checker.look()
-                for check in own:
-                    checker.outcome(hurried(checker, check), Known(), "start", standing.keys[index])
+            self._set_up_tip(standing, log)
+            checker.look()
+            for check in own:
+                checker.outcome(hurried(checker, check), Known(), "start", standing.keys[index])
             checker.forget_look()
 
     def _span(self, checker: Checker, base: str, report: Report) -> Span:
@@ -170,7 +221,7 @@ class Landing:
         if change:
             own = set(report.changed)
             change = change.replace(files=[file for file in change.files if file.path in own])
-        paths = [file.path for file in change.files] if change else None
+        paths = report.changed  # a snapshot leaves out all that is named like a planning file
         return Span(
             before=before,
             after=after,
@@ -211,4 +262,4 @@ class Landing:
                 setup, folder=tree, env=self._project.env, log=log, timeout=self._options.timeout, is_agent=True
             )
             if ended.status:
-                raise RefusedError(f"--setup failed on the merged code\n{printable(end_of(log, 1500))}")
+                raise SetupError(exit_text("--setup", ended, log, self._options.timeout))

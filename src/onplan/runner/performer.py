@@ -3,43 +3,43 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import sqlite3
-import sysconfig
 import threading
 import time
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from onplan.core.errors import InputError, OnplanError
-from onplan.core.text import line, printable, some
-from onplan.ops.note import checked_text
-from onplan.project.project import Project
-from onplan.runner import agents, mailbox, uncommitted
+from onplan.core.text import line, printable, some, word
+from onplan.evidence import private
+from onplan.project.privacy import Scrub, scrubber
+from onplan.project.project import NOTES_FILES, Project
+from onplan.runner import furnishing, uncommitted
+from onplan.runner.furnishing import Furnishing
+from onplan.runner.harvest import Harvest
 from onplan.runner.job import Agent, Job, Report, attempt_ref
 from onplan.runner.repository import Repository, Worktree
+from onplan.runner.shift import Shift
 from onplan.store import files
+from onplan.store.places import STATE
 from onplan.system.git import GitError
-from onplan.system.headless import clean_environment, launch
 from onplan.system.lock import take_lock
-from onplan.system.process import Ended, end_of, supervise
-
-_MESSAGE_CHARACTERS = 20_000
 
 
 class Performer:
     def __init__(self, project: Project, repository: Repository, name: str, agent: Agent | None) -> None:
         """`agent` goes before the one that a job names."""
         project.make_state_folder()
-        self.repository, self._agent = repository, agent
-        self.root, self._env = Path(project.root), clean_environment(project.env)
-        if not shutil.which("onplan"):  # the brief tells the agent to pause with it
-            self._env["PATH"] = os.pathsep.join([*os.get_exec_path(project.env), sysconfig.get_path("scripts")])
+        self.repository, self._agent, self._env = repository, agent, project.env
+        self.root, self._scrub = Path(project.root), scrubber(project)
         self.folder = Path(project.state_folder, "worktrees", name).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.stops: dict[str, threading.Event] = {}  # of the attempts under way
+        self.under_way: set[str] = set()
+        self.salvaged: list[Job] = []  # from a process that was killed
+        self._stops: dict[str, threading.Event] = {}
         self._lock: sqlite3.Connection | None = None
 
     def occupy(self) -> bool:
@@ -53,119 +53,129 @@ class Performer:
     def _sweep(self) -> None:
         """Saves what the attempts of a killed process had done, and clears them away."""
         for worktree in self.repository.worktrees_in(self.folder):
-            with suppress(GitError):  # work that git cannot take stays where it is
-                if (note := self._note_of(worktree.path.name)).exists() and worktree.path.exists():
-                    self._save(Job.from_json(note.read_bytes()), worktree, Report("lost"))
+            token = worktree.path.name
+            with suppress(GitError, OSError):  # work that git cannot take stays where it is
+                if self._note(token).exists() and worktree.path.exists() and not self.report_of(token):
+                    data = json.loads(self._note(token).read_bytes())
+                    before, report = Furnishing(**data.pop("before", {})), data.pop("report", None)
+                    lost = Report("lost", "the process that was running it died")
+                    self._save(job := Job.from_data(data), worktree, before, Report(**report) if report else lost)
+                    self.salvaged.append(job)
                 self._clear(worktree)
 
     def stop(self, token: str) -> None:
-        self.stops.setdefault(token, threading.Event()).set()
+        self._stops.setdefault(token, threading.Event()).set()
+
+    def report_of(self, token: str) -> Report | None:
+        """It is kept here until it is forgotten, so that no failure of the database can lose it."""
+        text = private.read(str(self.folder / f"{token}.report"))
+        return Report(**json.loads(text)) if text else None
+
+    def forget(self, token: str) -> None:
+        (self.folder / f"{token}.report").unlink(missing_ok=True)
 
     def perform(self, job: Job) -> Report:
-        began, log = time.monotonic(), self.root / job.log
-        stop = self.stops.setdefault(job.token, threading.Event())
-        report = Report("failed")
+        self.under_way.add(job.token)
+        stop = self._stops.setdefault(job.token, threading.Event())
         try:
-            log.parent.mkdir(parents=True, exist_ok=True)
-            log.write_bytes(b"")
-            worktree = self.repository.add_worktree(self.folder / job.token, job.base)
-            uncommitted.lay(worktree.path, job.laid)
-            files.replace(str(self._note_of(job.token)), json.dumps(asdict(job)).encode())
-            report = self._work(job, worktree.path, log, began + job.timeout, stop)
-            self._save(job, worktree, report)
+            return Report("interrupted", "it was stopped before it began") if stop.is_set() else self._do(job, stop)
+        finally:
+            self.under_way.discard(job.token)
+            del self._stops[job.token]
+
+    def _do(self, job: Job, stop: threading.Event) -> Report:
+        began, tree, report = time.monotonic(), self.folder / job.token, None
+        try:
+            if not (agent := self._agent or job.agent):
+                raise InputError("neither the run nor the worker names an agent; give one --agent or --agent-cmd")
+            worktree = self.repository.add_worktree(tree, job.base)
+            uncommitted.lay(tree, job.laid)
+            shift = Shift(job, agent, worktree, self.root, self._env, stop)
+            if failure := shift.set_up():
+                self._clear(worktree)
+                return failure
+            is_bare = not job.setup and not job.laid
+            before = Furnishing() if is_bare else furnishing.survey(worktree, job.laid)
+            self._write_note(job, before)
+            report = shift.work(before, self._private(job.token))
+            report.seconds = round(time.monotonic() - began, 3)
+            self._write_note(job, before, report)
+            self._save(job, worktree, before, report)
             self._clear(worktree)
         except (OnplanError, OSError) as error:
-            report = Report("failed", f"the attempt broke down: {error}", cost=report.cost)
-        finally:
-            del self.stops[job.token]
-        report.seconds = round(time.monotonic() - began, 3)
+            if not report:
+                return Report("not_started", f"the attempt broke down: {error}")
+            left = f"the attempt broke down, and its work is left in {files.relative(str(tree), str(self.root))}"
+            return Report("failed", f"{left}: {error}", cost=report.cost, tokens=report.tokens)
         return report
 
-    def _work(self, job: Job, tree: Path, log: Path, deadline: float, stop: threading.Event) -> Report:
-        if not (agent := self._agent or job.agent):
-            raise InputError("neither the run nor the worker names an agent; give one --agent or --agent-cmd")
-        box = mailbox.Mailbox(tree / mailbox.FOLDER)
-        box.open(job.brief)
-        env = {
-            **self._env,
-            **({"ONPLAN_CONSTRAINT": job.constraint} if job.constraint else {}),
-            "PWD": str(tree),
-            "PLAN_ID": job.plan,
-            "ONPLAN_TASK": job.task,
-            "ONPLAN_ATTEMPT": str(job.attempt),
-            "ONPLAN_AGENT": job.token,
-            mailbox.VARIABLE: str(box.folder),
-        }
-
-        def left() -> float:
-            return deadline - time.monotonic()
-
-        if job.setup:
-            ended = supervise(job.setup, folder=tree, env=env, log=log, timeout=left(), stop=stop, is_agent=True)
-            if failure := _failure("--setup", ended, job, log):
-                return failure
-        if stop.is_set():
-            return Report("interrupted", "it was stopped before it began")
-        command, read = agents.command_line(agent, job), agents.reader_for(agent)
-        ended, answer = launch(command, read, brief=box.brief, folder=tree, env=env, log=log, timeout=left(), stop=stop)
-        report = _failure("the agent", ended, job, log, answer.error) or Report("finished")
-        report.message, report.cost = checked_text(answer.message[-_MESSAGE_CHARACTERS:]), answer.cost
-        if report.outcome == "finished" and answer.denied:
-            report.evidence = f"the host's permissions refused {some(answer.denied)}"
-        return _with_letters(report, box)
-
-    def _save(self, job: Job, worktree: Worktree, report: Report) -> None:
-        left_out = [*job.planning_files, *uncommitted.untouched(worktree.path, job.laid)]
-        report.commit = worktree.commit(job.base, _commit_message(job, report), left_out)
-        report.changed = self.repository.changed(job.base, report.commit)
+    def _save(self, job: Job, worktree: Worktree, before: Furnishing, report: Report) -> None:
+        notes = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
+        notes = [path for path in notes if path != job.planning_files[0]]
+        left_out, store = (
+            {*notes, *uncommitted.untouched(worktree.path, job.laid)},
+            f"{STATE}/kept/{job.plan}/{job.token}",
+        )
+        harvest = Harvest(worktree, before, self.root / store, left_out=left_out, own=job.planning_files)
+        commit = harvest.commit(job.base, _commit_message(job, report, self._scrub))
+        report.changed = self.repository.changed(job.base, commit)
         if report.changed or report.outcome == "finished":
-            self.repository.git("update-ref", attempt_ref(job.plan, job.token), report.commit)
-        else:
-            report.commit = ""
-        before, after = job.laid.get(job.findings), uncommitted.read(worktree.path, job.findings)
-        if after and after != before:
-            report.findings = [before["base64"] if before else "", after["base64"]]
+            self.repository.git("update-ref", attempt_ref(job.plan, job.token), commit)
+            report.commit = commit
+        report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
+        report.kept, report.kept_in = harvest.kept, store
+        if harvest.submodules and report.outcome == "finished":
+            report.outcome, report.evidence = "stranded", _stranded(job, harvest, store)
+        if report.outcome == "not_started" and (report.changed or report.kept):
+            report.outcome = "failed"  # so it did start
+        private.write(str(self.folder / f"{job.token}.report"), json.dumps(asdict(report)).encode())
+
+    def _added_to(self, job: Job, worktree: Worktree, path: str) -> list[str]:
+        """A file of the plan's notes before and after, if the agent changed it."""
+        if not (after := uncommitted.read(worktree.path, path)):
+            return []
+        before = laid["base64"] if (laid := job.laid.get(path)) else ""
+        if not laid:
+            with suppress(GitError):
+                before = b64encode(worktree.start("cat-file", "--filters", f"{job.base}:{path}").output()).decode()
+        return [] if before == after["base64"] else [before, after["base64"]]
 
     def _clear(self, worktree: Worktree) -> None:
-        self._note_of(worktree.path.name).unlink(missing_ok=True)
+        shutil.rmtree(self.folder / f"{worktree.path.name}.private", ignore_errors=True)
+        self._note(worktree.path.name).unlink(missing_ok=True)
         worktree.remove()
 
-    def _note_of(self, token: str) -> Path:
-        """The job, for whoever sweeps up after a crash."""
+    def _private(self, token: str) -> Path:
+        return Path(private.make_folder(str(self.folder / f"{token}.private")))
+
+    def _note(self, token: str) -> Path:
         return self.folder / f"{token}.json"
+
+    def _write_note(self, job: Job, before: Furnishing, report: Report | None = None) -> None:
+        """For whoever sweeps up after a crash. Until there is one, the worktree holds nothing of the agent's."""
+        data = {**asdict(job), "before": vars(before), "report": report and asdict(report)}
+        private.write(str(self._note(job.token)), json.dumps(data).encode())
 
     def new_worktree(self, name: str, commit: str) -> Worktree:
         shutil.rmtree(self.folder / name, ignore_errors=True)
         return self.repository.add_worktree(self.folder / name, commit)
 
 
-def _failure(who: str, ended: Ended, job: Job, log: Path, error: str = "") -> Report | None:
-    if ended.how == "interrupted":
-        return Report("interrupted", "it was stopped before it had finished")
-    if ended.how == "timed_out":
-        return Report("timed_out", f"{who} was ended after {job.timeout:g} s, the limit of an attempt")
-    if error:
-        return Report("failed", f"the host failed: {line(error, 1000)}")
-    if ended.status:
-        return Report("failed", f"{who} exited {ended.status}\n{printable(end_of(log, 1500))}".strip())
-    return None
+def _stranded(job: Job, harvest: Harvest, store: str) -> str:
+    opening = f"it changed the submodule {some(harvest.submodules)}, which the run cannot publish."
+    copies = [f"{store}/{path}.git" for path in harvest.submodules if f"{path}.git" in harvest.kept]
+    if not copies:
+        return f"{opening} That was not checked out: --setup 'git submodule update --init --recursive' does it."
+    pushes = (f"git --git-dir={word(copy)} push origin HEAD:refs/heads/onplan/{job.token}" for copy in copies)
+    return f"{opening} To land it: {' && '.join(pushes)} && onplan accept {word(job.task)}"
 
 
-def _with_letters(report: Report, box: mailbox.Mailbox) -> Report:
-    """A pause stands unless the agent went on to call `done`."""
-    letters = box.letters()
-    report.notes = [letter for letter in letters if letter["text"]]
-    closings = [letter for letter in letters if letter["verb"] != "note"]
-    if closings and closings[-1]["verb"] == "pause":
-        report.outcome, report.evidence = "paused", closings[-1]["text"]
-    return report
-
-
-def _commit_message(job: Job, report: Report) -> str:
+def _commit_message(job: Job, report: Report, scrub: Scrub) -> str:
+    """Secrets go before the text is cut, which could leave half of one."""
     unfinished = "" if report.outcome == "finished" else "Unfinished: "
     parts = (
-        unfinished + line(job.title or f"Task {job.task}"),
-        printable(report.message[-4000:]).strip(),
+        unfinished + line(scrub(job.title) or f"Task {job.task}"),
+        scrub(printable(report.message))[-4000:].strip(),
         f"Onplan-Plan: {job.plan}\nOnplan-Task: {line(job.task)}\nOnplan-Attempt: {job.token}\n",
     )
     return "\n\n".join(filter(None, parts))

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
-
 from onplan.core.errors import RefusedError
 from onplan.core.progress import FINISHED
 from onplan.core.standing import Standing
@@ -16,8 +13,6 @@ from onplan.runner import uncommitted
 from onplan.runner.branch import Branch
 from onplan.runner.job import Files, Options
 from onplan.runner.repository import Worktree
-
-_PROGRAM = re.compile(r"\s*(?:(?:source|\.|sh|bash) +)?([\w.-]+/[\w./-]+)")
 
 
 def work_done_elsewhere(landing: Project, standing: Standing, after: int = 0) -> dict[str, list[str]]:
@@ -57,8 +52,6 @@ def survey(
             f"protected files differ from the approval: {some(changed, 10)}. Put them back, or approve them as "
             f"they are: onplan approve {word(standing.progress.path)}"
         )
-    if not options.setup:
-        _require_programs(worktree, _commands(standing, options))
     return files, _remarks(branch, sorted(files), sorted(dirty - set(files)), ahead - set(files))
 
 
@@ -74,19 +67,6 @@ def _require_earlier_work(
         if ahead.intersection(paths):
             raise RefusedError(
                 f"task {word(task)} was done here, and {branch.name} lacks its work; first run: git merge {branch.name}"
-            )
-
-
-def _require_programs(worktree: Worktree, commands: list[str]) -> None:
-    """A program that git ignores, such as `.venv/bin/pytest`, would fail every attempt."""
-    repository = worktree.repository
-    for match in filter(None, map(_PROGRAM.match, commands)):
-        path = match[1]
-        only_here = os.path.exists(repository.tree / path) and not os.path.exists(worktree.path / path)
-        if only_here and repository.ask("check-ignore", "--", path):
-            raise RefusedError(
-                f"git ignores {word(path)}, so a fresh worktree cannot run it; "
-                "give the command that makes it with --setup CMD"
             )
 
 

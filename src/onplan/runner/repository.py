@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import threading
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from onplan.system.git import Git
 # The person's hooks expect a person's checkout, and a recorded resolution would hide a conflict.
 _SETTINGS = (f"core.hooksPath={os.devnull}", "rerere.enabled=false", "gc.auto=0", "maintenance.auto=false")
 _STAND_IN = ("user.name=onplan", "user.email=onplan@localhost")
-_BY_PRODUCTS = (":(glob)**/__pycache__/**", ":(glob)**/.pytest_cache/**")
 _NETWORK_SECONDS = 600
 
 
@@ -55,14 +53,25 @@ class Repository:
     def has_remote(self, name: str) -> bool:
         return name in self.git("remote").split("\n")
 
-    def push(self, remote: str, refspec: str) -> None:
-        self.git("push", "--quiet", "--no-follow-tags", "--", remote, refspec, timeout=_NETWORK_SECONDS)
+    def push(self, remote: str, commit: str, ref: str) -> None:
+        """With no commit, it deletes the ref."""
+        if commit:
+            self._large_files("push", remote, commit)
+        self.git("push", "--quiet", "--no-follow-tags", "--", remote, f"{commit}:{ref}", timeout=_NETWORK_SECONDS)
 
-    def fetch(self, remote: str, ref: str) -> None:
+    def fetch(self, remote: str, ref: str, into: str = "") -> None:
+        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         with self.listing:
-            self.git(
-                "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, ref, timeout=_NETWORK_SECONDS
-            )
+            self.git("fetch", *options, "--", remote, f"+{ref}:{into}" if into else ref, timeout=_NETWORK_SECONDS)
+
+    def fetch_large_files(self, remote: str, commit: str) -> None:
+        self._large_files("fetch", remote, commit)
+
+    def _large_files(self, verb: str, remote: str, commit: str) -> None:
+        """A commit holds only pointers to what Git LFS stores, and the hook that would send that is off."""
+        uses_lfs = ("grep", "--quiet", "filter=lfs", commit, "--", ".gitattributes", "*/.gitattributes")
+        if self.ask("config", "filter.lfs.clean") and self.start(*uses_lfs).succeeds():
+            self.git("lfs", verb, remote, commit, timeout=_NETWORK_SECONDS)
 
     @cached_property
     def common_folder(self) -> Path:
@@ -74,6 +83,14 @@ class Repository:
             for record in self.common_folder.glob("worktrees/*/")
         )
         return [worktree for worktree in found if worktree.path.parent == folder]
+
+    def checkouts_of(self, ref: str) -> list[str]:
+        """The work trees in which a branch is checked out."""
+        with self.listing:
+            listed = self.git("worktree", "list", "--porcelain").split("\n\n")
+        return [
+            each.partition("\n")[0].removeprefix("worktree ") for each in listed if f"\nbranch {ref}\n" in f"{each}\n"
+        ]
 
     def add_worktree(self, path: Path, commit: str) -> Worktree:
         with self.listing:
@@ -87,24 +104,26 @@ class Worktree:
     def __init__(self, repository: Repository, path: Path, record: Path) -> None:
         """`record` is its folder inside `.git`."""
         self.repository, self.path, self._record = repository, path, record.resolve()
-
-    def git(self, *arguments: str, feed: str = "") -> str:
         # Both are named: were the agent to delete `.git`, git would climb to the person's checkout.
-        place = (f"--git-dir={self._record}", f"--work-tree={self.path}")
-        return self.repository.git(*place, *arguments, feed=feed, folder=self.path)
+        self._place = (f"--git-dir={self._record}", f"--work-tree={self.path}")
+
+    def start(self, *arguments: str) -> Git:
+        return self.repository.start(*self._place, *arguments, folder=self.path)
+
+    def git(self, *arguments: str) -> str:
+        return self.repository.git(*self._place, *arguments, folder=self.path)
 
     def reset(self, commit: str) -> None:
         """Ignored files go too: what one attempt's checks built must not vouch for the next."""
         self.git("checkout", "--quiet", "--force", "--detach", commit)
         self.git("clean", "-ffdxq")
 
-    def commit(self, parent: str, message: str, left_out: Sequence[str]) -> str:
-        """One commit of all that differs from `parent`, whatever the agent committed or checked out."""
-        (self._record / "index.lock").unlink(missing_ok=True)  # of a git that was ended with the agent
-        self.git("add", "--all")
-        paths = "\0".join([*_BY_PRODUCTS, *(f":(literal){path}" for path in left_out)])
-        self.git("reset", "--quiet", parent, "--pathspec-from-file=-", "--pathspec-file-nul", feed=paths)
-        return self.git("commit-tree", self.git("write-tree"), "-p", parent, feed=message)
+    def point_at(self, commit: str) -> None:
+        """Moves HEAD alone, and no branch that the agent has checked out."""
+        for name in ("index.lock", "HEAD.lock"):  # of a git that was ended with the agent
+            (self._record / name).unlink(missing_ok=True)
+        if read_own(f"{self._record}/HEAD").strip() != commit:
+            self.git("update-ref", "--no-deref", "HEAD", commit)
 
     def remove(self) -> None:
         """By hand, because `git worktree prune` would also drop the person's own that are out of reach."""

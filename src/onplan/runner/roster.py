@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from onplan.core.errors import InputError
 from onplan.core.text import line
+from onplan.runner.job import PROTOCOL
+from onplan.runner.member import Member
 from onplan.runner.repository import Repository
 
 LEASE_SECONDS = 10
@@ -24,21 +24,11 @@ _LIVING = f"""SELECT executor, queue, jobs FROM onplan_workers
 _LEAVE = "DELETE FROM onplan_workers WHERE executor = :executor OR seen < now() - interval '1 day'"
 
 
-class Member(NamedTuple):
-    executor: str
-    queue: str
-    jobs: int
-
-
-def new_member(queue: str, jobs: int) -> Member:
-    return Member(os.urandom(8).hex(), queue, jobs)
-
-
 class Roster:
     def __init__(self, url: str, repository: Repository) -> None:
         address = _address(url)
         self.url = address.render_as_string(hide_password=False)
-        self.repository = _first_commit(repository)
+        self.repository = f"{_first_commit(repository)}-{PROTOCOL}"  # workers of another release are not ours
         self._database = sa.create_engine(address, pool_pre_ping=True, connect_args=_PATIENCE)
         self._last_known: list[Member] = []
         self._doubt_until = 0.0

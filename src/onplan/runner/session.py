@@ -6,43 +6,50 @@ import os
 import socket
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from pathlib import Path
 
 from onplan.core.actor import Actor
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.hashing import digest
 from onplan.core.standing import Standing
-from onplan.core.text import count, line, word
+from onplan.core.text import count, line, some, word
+from onplan.ops.attempts import LANDING_TREE
 from onplan.project import binding, leases, marking, reading, selection
 from onplan.project.project import Project
-from onplan.runner import agents, mailbox, preflight
+from onplan.runner import agents, escapes, landed, mailbox, preflight
 from onplan.runner.attempts import Attempts
 from onplan.runner.branch import Branch
+from onplan.runner.clerk import Clerk
 from onplan.runner.context import Run
 from onplan.runner.coordinator import Coordinator
 from onplan.runner.display import Display
-from onplan.runner.ending import Ending, ending
-from onplan.runner.engine import Engine
+from onplan.runner.ending import Account, Ending, ending
 from onplan.runner.interrupts import Interrupts
 from onplan.runner.job import Options
 from onplan.runner.landing import Landing
+from onplan.runner.member import new_member
 from onplan.runner.performer import Performer
 from onplan.runner.repository import Repository
-from onplan.runner.roster import Roster, new_member
+from onplan.runner.spending import Spending
+from onplan.system.git import GitError
 from onplan.system.headless import clean_environment
 from onplan.wiring import WiredProject
 
 
 def run(project: Project, plan: str | None, options: Options, display: Display) -> Ending:
     standing = _approved(project, plan)
+    standing.required(options.until)  # it names a task
     repository = Repository(project.tree)
+    performer = Performer(project, repository, standing.id, options.agent)
+    if not performer.occupy():
+        raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
     branch = Branch(repository, standing.id)
-    was_cut_short = repository.worktrees_in(Path(project.state_folder, "worktrees", standing.id).resolve())
-    if standing.state == "complete" and not was_cut_short and not Attempts(project, standing.id):
-        return ending(project, marking.write_marks(project, standing.progress, {}), branch)
+    standing = _without_what_is_gone(project, repository, standing, branch, display)
+    if standing.state == "complete" and not Attempts(project, standing.id):
+        branch.close()
+        return ending(project, marking.write_marks(project, standing.progress, {}), branch, options, Account())
     options = _with_agent(options)
     with ExitStack() as stack:
-        parts = _assemble(stack, project, standing, repository, branch, options, display)
+        parts = _assemble(stack, project, standing, performer, branch, options, display)
         coordinator = Coordinator(parts)
         try:
             reason = coordinator.carry_out()
@@ -51,9 +58,31 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
         finally:
             coordinator.wind_down()
     if options.database_url and not parts.interrupts.seen:
-        branch.share(options.remote)
-    result = ending(project, reading.load(project, standing.progress), branch, reason, parts.spent)
+        _share_at_last(parts)
+    account = Account(reason, parts.spending.text, parts.kept)
+    result = ending(project, reading.load(project, standing.progress), branch, options, account)
     return result._replace(status=130) if parts.interrupts.seen else result
+
+
+def _without_what_is_gone(
+    project: Project, repository: Repository, standing: Standing, branch: Branch, display: Display
+) -> Standing:
+    if gone := landed.reopen_what_is_gone(project, repository, standing, branch.start()):
+        last = list(gone.values())[-1][:12]
+        display.say(
+            "warning",
+            f"The work of task {some(list(gone))} is neither on {branch.name} nor merged here, so it is done again. "
+            f"It was in the commit {last}.",
+        )
+    return reading.load(project, standing.progress)
+
+
+def _share_at_last(parts: Run) -> None:
+    try:
+        with parts.interrupts.immediate():
+            parts.branch.share(parts.options.remote)
+    except GitError as error:
+        parts.display.say("warning", f"{parts.branch.name} could not be pushed: {error}")
 
 
 def _approved(project: Project, plan: str | None) -> Standing:
@@ -74,7 +103,7 @@ def _with_agent(options: Options) -> Options:
         raise InputError("no agent host is on PATH; install one, or give --agent-cmd CMD")
     if agent and options.jobs:
         agents.require_installed(agent)
-    if options.max_cost and not (agent and agent["host"] and agents.PRESETS[agent["host"]].reports_cost):
+    if options.max_cost and not agents.preset_of(agent).reports_cost:
         raise InputError("--max-cost needs a host that reports its cost (--agent claude); use --timeout instead")
     return replace(options, agent=agent, jobs=options.jobs if agent else 0)
 
@@ -83,32 +112,35 @@ def _assemble(
     stack: ExitStack,
     checkout: Project,
     standing: Standing,
-    repository: Repository,
+    performer: Performer,
     branch: Branch,
     options: Options,
     display: Display,
 ) -> Run:
-    performer = Performer(checkout, repository, standing.id, options.agent)
-    if not performer.occupy():
-        raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
-    store = Roster(options.database_url, repository) if options.database_url else performer.folder / "engine.db"
+    repository, spending = performer.repository, Spending(options.max_cost, standing.progress.reviews)
+    escapes.require_private_install(options.setup, checkout.env)
+    clerk = stack.enter_context(closing(_clerk(performer, options)))
     branch.open()
-    worktree = performer.new_worktree("landing", branch.tip)
+    stack.callback(branch.close)
+    worktree = performer.new_worktree(LANDING_TREE, branch.tip)
     stack.callback(worktree.remove)
     runner = Actor(is_agent=True, name=leases.runner_of(standing.id), pid=os.getpid())
     env = {**clean_environment(checkout.env), "PLAN_ID": standing.id}
     project = stack.enter_context(WiredProject(worktree.path, env=env, actor=runner))
-    landing = Landing(project, worktree, branch, options, repository.tree)
+    landing = Landing(project, worktree, branch, options, repository.tree, spending.purse)
     landing.uncommitted, remarks = preflight.survey(checkout, project, worktree, branch, standing, options)
     interrupts = Interrupts()
     leases.renew(project)
     stack.callback(leases.release, project)
+    standing = reading.load(project, standing.progress)
+    required = standing.required(options.until)
+    with interrupts.immediate():
+        remarks += landing.try_out(standing, required) if required else []
     host = options.agent["host"] if options.agent else ""
     how = f"{options.jobs} at a time{f' with {host}' if host else ''}" if options.jobs else "waiting for workers"
-    display.say("heading", f"Running {count(standing.remaining, 'task')} on {branch.name}, {how}.")
-    for remark in remarks:
+    display.say("heading", f"Running {count(len(required), 'task')} on {branch.name}, {how}.")
+    for remark in filter(None, [*remarks, agents.shortfall_of(options.agent)]):
         display.say("warning", remark)
-    me = new_member(f"run-{digest(f'{socket.gethostname()} {performer.folder}')[:16]}", options.jobs)
     return Run(
         project=project,
         standing=reading.load(project, standing.progress),
@@ -118,8 +150,18 @@ def _assemble(
         branch=branch,
         landing=landing,
         performer=performer,
-        engine=stack.enter_context(closing(Engine(store, me, performer.perform))),
+        clerk=clerk,
         attempts=Attempts(project, standing.id),
         display=display,
         interrupts=interrupts,
+        spending=spending,
     )
+
+
+def _clerk(performer: Performer, options: Options) -> Clerk:
+    me = new_member(f"run-{digest(f'{socket.gethostname()} {performer.folder}')[:16]}", options.jobs)
+    if not options.database_url:
+        return Clerk(performer.folder / "engine.db", me, performer.perform)
+    from onplan.runner.roster import Roster
+
+    return Clerk(Roster(options.database_url, performer.repository), me, performer.perform)

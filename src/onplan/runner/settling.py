@@ -2,44 +2,116 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from onplan.core.facts import Reopened
+from onplan.core.mentions import named_files
+from onplan.core.text import some, word
 from onplan.project import marking
+from onplan.project.project import NOTES_FILES
 from onplan.runner import uncommitted
 from onplan.runner.attempts import Attempt
 from onplan.runner.context import Run
-from onplan.runner.job import STRIKES, Report, attempt_ref, first_line
+from onplan.runner.history import history_of
+from onplan.runner.holds import LANDING
+from onplan.runner.job import BLOCKS, STRIKES, TROUBLES, Report, attempt_ref, first_line, kept_text
+from onplan.runner.landing import StalledError
 from onplan.system.git import GitError
 
 _SILENT = "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
+_GUESSES_BELIEVED = 2  # of one task, after work was done: its own output may only look like a host's trouble
+_ENDINGS = {
+    "old_failures": "fails only on old failures",
+    "stranded": "cannot land",
+    "ignored": "cannot land",
+    "unchanged": "did nothing",
+    "host_limit": "met a usage limit, which is no strike",
+    "host_outage": "met an outage, which is no strike",
+    "host_signed_out": "was turned away, which is no strike",
+    "not_started": "could not start, which is no strike",
+}
 
 
-def collect(run: Run) -> None:
+def collect(run: Run, *, may_fetch: bool = True) -> None:
     """Takes in the reports of the attempts that are over."""
-    waiting = {attempt.token: attempt for attempt in run.attempts if not attempt.report}
-    for token, report in run.engine.reports(waiting).items():
-        attempt, repository = waiting[token], run.performer.repository
-        ref = attempt_ref(run.standing.id, token)
-        on_remote = report.pushed and repository.has_remote(run.options.remote)
-        if on_remote:  # should this fail, the run ends and the report waits in the engine for the next
-            repository.fetch(run.options.remote, f"+{ref}:{ref}")
-        elif report.outcome == "lost":
-            report.commit = repository.resolve(ref)
-        if report.log:
-            log = Path(run.project.root, attempt.log)
-            log.parent.mkdir(parents=True, exist_ok=True)
-            log.write_text(report.log, encoding="utf-8")
-        if report.findings:
-            file = Path(run.project.plan_file(run.standing.progress)).with_name("findings.md")
-            uncommitted.merge_findings(repository, file, *report.findings)
-        run.spent += report.cost
-        run.attempts.receive(attempt, replace(report, log="", findings=[], has_findings=bool(report.findings)))
-        run.engine.forget(token)
-        if on_remote:
-            with suppress(GitError):  # only litter is left behind
-                repository.push(run.options.remote, f":{ref}")
+    performer = run.performer
+    waiting = {each.token: each for each in run.attempts if not each.report and each.token not in performer.under_way}
+    reports = run.clerk.reports(waiting)
+    for token, attempt in waiting.items():
+        if not (report := performer.report_of(token) or reports.get(token)):
+            continue
+        is_away = attempt.queue != run.clerk.me.queue and (report.pushed or report.outcome == "lost")
+        if not is_away or (may_fetch and _fetch(run, attempt, report)):
+            _receive(run, attempt, report)
+
+
+def collect_own(run: Run) -> None:
+    """Once this machine's attempts have been stopped. It needs no database."""
+    for attempt in run.attempts:
+        if not attempt.report and attempt.queue == run.clerk.me.queue and attempt.token not in run.performer.under_way:
+            report = run.performer.report_of(attempt.token) or Report("interrupted", "it was stopped before it began")
+            _receive(run, attempt, report)
+
+
+def _fetch(run: Run, attempt: Attempt, report: Report) -> bool:
+    """False while the git remote fails. A worker that died may have pushed first."""
+    repository, remote, began = run.performer.repository, run.options.remote, time.time()
+    ref = attempt_ref(run.standing.id, attempt.token)
+    if not repository.has_remote(remote):
+        return True
+    if report.pushed and attempt.queue in run.holds.active(began):
+        return False
+    try:
+        with run.interrupts.immediate():
+            repository.fetch(remote, ref, into=ref)
+            repository.fetch_large_files(remote, ref)
+    except GitError as error:
+        if report.pushed:
+            run.say("warning", attempt.task, f"its work could not be fetched: {error}")
+            run.hold(attempt.queue, Report("host_outage"), began)
+        return not report.pushed
+    return True
+
+
+def _receive(run: Run, attempt: Attempt, report: Report) -> None:
+    repository, ref = run.performer.repository, attempt_ref(run.standing.id, attempt.token)
+    if report.outcome == "lost" and not report.commit:
+        report.commit = repository.resolve(ref)
+    if report.log:
+        log = Path(run.project.root, attempt.log)
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(report.log, encoding="utf-8")
+    for name, versions in zip(NOTES_FILES, (report.findings, report.progress), strict=True):
+        if versions:
+            file = Path(run.project.plan_file(run.standing.progress)).with_name(name)
+            uncommitted.merge_notes(repository, file, *versions)
+    run.spending.add_attempt(report)
+    has_findings = bool(report.findings)
+    run.attempts.receive(attempt, replace(report, log="", findings=[], progress=[], has_findings=has_findings))
+    run.performer.forget(attempt.token)
+    run.clerk.forget(attempt.token)
+    if report.pushed and repository.has_remote(run.options.remote):
+        with suppress(GitError), run.interrupts.immediate():  # only litter is left behind
+            repository.push(run.options.remote, "", ref)
+    _hear_of_host(run, attempt)
+
+
+def _hear_of_host(run: Run, attempt: Attempt) -> None:
+    """At once, so that no other task is sent into the same trouble."""
+    report, index = attempt.report, index_of(run, attempt)
+    assert report
+    is_doubted = report.is_guess and bool(report.commit) and index is not None
+    if index is not None and is_doubted and history_of(run.project, run.standing, index).cut_short >= _GUESSES_BELIEVED:
+        report.outcome = "failed"
+    if report.outcome in TROUBLES:
+        run.troubles[attempt.key] += 1
+        _end(run, attempt, report, index)
+        run.hold(attempt.queue, report, attempt.sent)
+    elif report.outcome not in ("interrupted", "lost"):
+        run.holds.lift(attempt.queue, attempt.sent)
 
 
 def index_of(run: Run, attempt: Attempt) -> int | None:
@@ -47,7 +119,12 @@ def index_of(run: Run, attempt: Attempt) -> int | None:
     standing = run.standing
     index = standing.keys.index(attempt.key) if attempt.key in standing.keys else None
     unchanged = index is not None and standing.tasks[index].digest == attempt.digest
-    return index if index is not None and unchanged and run.holds(index) else None
+    return index if index is not None and unchanged and run.has_claim(index) else None
+
+
+def stall(run: Run, error: StalledError) -> None:
+    run.display.say("warning", f"Nothing can be checked: {first_line(str(error))}")
+    run.hold(LANDING, Report("not_started", str(error)), time.time())
 
 
 def settle(run: Run, attempt: Attempt) -> None:
@@ -55,22 +132,49 @@ def settle(run: Run, attempt: Attempt) -> None:
     assert report
     if report.outcome == "finished":
         contract = run.standing.progress.contract
-        report = _land(run, attempt, report, index)
+        try:
+            report = _land(run, attempt, report, index)
+        except StalledError as error:
+            stall(run, error)
+            return
+        run.holds.lift(LANDING, time.time())
         if report.outcome == "interrupted" and run.reload().progress.contract != contract:
             return  # the plan was amended under us; the report keeps
         if report.outcome == "failed" and run.reload().progress.state in ("parked", "archived"):
             return
+    _end(run, attempt, report, index)
+
+
+def _end(run: Run, attempt: Attempt, report: Report, index: int | None) -> None:
+    if report.commit and not report.changed and report.outcome in (*STRIKES, "scope"):  # there is nothing to keep
+        run.performer.repository.git("update-ref", "-d", attempt_ref(run.standing.id, attempt.token))
+        report.commit = ""
+    is_refused_again = bool(report.accepted_as) and report.outcome in (*STRIKES, *BLOCKS, "scope")
+    is_blocked = index is not None and (report.outcome in BLOCKS or is_refused_again)
     with run.project.ledger:
         run.attempts.end(attempt, report)
-        if is_question := report.outcome == "paused" and index is not None:
-            run.block(attempt.key, f"the agent paused: {report.evidence}")
-    if is_question or report.outcome == "scope":
+        if is_blocked and is_refused_again:  # what was waived was for that work alone
+            waived = [each for each in run.standing.progress.task(attempt.key).waived if each == "merge"]
+            run.project.record(run.standing.id, Reopened(waived=waived), attempt.key)
+        if is_blocked:
+            run.block(attempt.key, _blocker(attempt, report))
+    if is_blocked or report.outcome == "scope":
         marking.write_marks(run.project, run.standing.progress, {attempt.key: "pending"})
-    if report.outcome == "failed" and run.options.agent and run.options.agent["host"]:
-        run.back_off(attempt.key, "the host failed")  # a rate limit or an outage may pass
-    else:
-        run.waits.pop(attempt.key, None)
+    run.waits.pop(attempt.key, None)
     _announce(run, attempt, report)
+
+
+def _blocker(attempt: Attempt, report: Report) -> str:
+    if report.outcome == "paused":
+        return f"the agent paused: {report.evidence}"
+    if report.outcome == "old_failures":
+        return (
+            f"{first_line(report.evidence)}, and only tests that already failed at approval fail it. "
+            f"To waive that and land the work: onplan accept {word(attempt.task)}"
+        )
+    return (
+        f"the accepted attempt does not land: {first_line(report.evidence)}" if report.accepted_as else report.evidence
+    )
 
 
 def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Report:
@@ -78,31 +182,47 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
         if commit := run.branch.landing_of(attempt.token, attempt.base):
             return replace(report, outcome="landed", commit=commit, evidence="")
         return replace(report, outcome="interrupted", evidence="its task was changed, skipped or taken over")
-    if not report.message and all(note["verb"] == "pause" for note in report.notes):
+    if not report.message and all(note["verb"] == "pause" or not note["text"] for note in report.notes):
         return replace(report, outcome="failed", evidence=_SILENT)
-    denials, task = report.evidence, run.standing.rules(index)
-    if denials and not report.changed and not task.checks:
-        return replace(report, outcome="failed", evidence=f"it changed nothing, and {denials}")
-    run.project.actor, attempt.task = run.actor_for(index), task.id
-    try:
-        with run.interrupts.immediate():
-            result = run.landing.land(run.standing, attempt, report)
-    finally:
-        run.project.actor = run.runner
+    denials, attempt.task = report.evidence, run.standing.tasks[index].id
+    if not (result := _without_change(run, report, index)):
+        run.project.actor = run.actor_for(index)
+        try:
+            with run.interrupts.immediate():
+                result = run.landing.land(run.standing, attempt, report)
+        finally:
+            run.project.actor = run.runner
     if denials and result.outcome in STRIKES:
         result.evidence = f"{denials}, and {result.evidence}"
     return result
 
 
+def _without_change(run: Run, report: Report, index: int) -> Report | None:
+    """An agent that changed nothing has not finished, whatever its last message says. It must give its reason."""
+    is_reply = bool(run.standing.task_progress(index).objection)
+    if report.changed or report.has_findings or report.explanation or report.accepted_as or is_reply:
+        return None
+    task = run.standing.tasks[index]
+    names = [f"/{name.removeprefix('./').rstrip('/')}/" for name in named_files(task.text)]
+    places = {path: f"/{path.rstrip('/')}/" for path in report.kept}
+    if asked := [path for path, place in places.items() if any(name in place or place in name for name in names)]:
+        what = f"all that it made is {some(asked)}, which git ignores or no commit may hold. It is in {report.kept_in}."
+        return replace(report, outcome="ignored", evidence=f"{what} If that will do: onplan accept {word(task.id)}")
+    return replace(report, outcome="unchanged", evidence="it changed nothing, so the task is not done")
+
+
 def _announce(run: Run, attempt: Attempt, report: Report) -> None:
-    if report.outcome != "landed":
-        what = f"attempt {attempt.number} {report.outcome.replace('_', ' ')}"
-        run.say("warning", attempt.task, f"{what}: {first_line(report.evidence)}")
-        if report.outcome in STRIKES:
+    if report.outcome == "landed":
+        run.say("good", attempt.task, f"landed as {report.commit[:7]} after {report.seconds:.0f} s")
+        if report.evidence:
+            run.display.say("warning", first_line(report.evidence))
+    else:
+        what = _ENDINGS.get(report.outcome) or report.outcome.replace("_", " ")
+        run.say("warning", attempt.task, f"attempt {attempt.number} {what}: {first_line(report.evidence)}")
+        if report.outcome in (*STRIKES, "not_started"):
             run.display.say("quiet", f"  log: {attempt.log}")
-        elif report.commit:
+        if report.commit:
             run.display.say("quiet", f"  its work is kept: git show {report.commit[:12]}")
-        return
-    run.say("good", attempt.task, f"landed as {report.commit[:7]} after {report.seconds:.0f} s")
-    if report.evidence:
-        run.display.say("warning", first_line(report.evidence))
+    if kept := kept_text(report):
+        run.display.say("quiet", f"  {kept}")
+        run.kept.append(f"Task {word(attempt.task)}: {kept}")

@@ -54,25 +54,37 @@ def untouched(tree: Path, laid: Files) -> list[str]:
     return [path for path, content in laid.items() if read(tree, path) == content]
 
 
-def named_by(commands: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Those of `paths` that a command names, by themselves or by a folder above."""
+def words_in(commands: Iterable[str]) -> set[str]:
+    """Each as the path that it may be."""
     text = "\n".join(commands)
     found = (word for pattern in _WORDS for word in re.findall(pattern, text))
-    words = {posixpath.normpath(word.partition("::")[0]) for word in found}
+    return {posixpath.normpath(word.partition("::")[0]) for word in found}
+
+
+def named_by(commands: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that a command names, by themselves or by a folder above."""
+    words = words_in(commands)
     return [path for path in paths if words & {path, *(each.as_posix() for each in Path(path).parents[:-1])}]
 
 
-def merge_findings(repository: Repository, file: Path, before: str, after: str) -> None:
+def merge_notes(repository: Repository, file: Path, before: str, after: str) -> None:
     """Adds an attempt's notes to the person's copy, which others may have added to meanwhile."""
     if file.is_symlink():
         return
-    versions = (file.read_bytes() if file.exists() else b"", b64decode(before), b64decode(after))
+    ours, base, theirs = versions = (file.read_bytes() if file.exists() else b"", b64decode(before), b64decode(after))
+    merged = merge(repository, versions, "--union")
+    if merged is None:  # git does not merge UTF-16
+        merged = theirs if ours == base else ours
+    files.replace(str(file), merged)
+
+
+def merge(repository: Repository, versions: tuple[bytes, bytes, bytes], *options: str) -> bytes | None:
+    """The first version, with what changed from the second to the third. None if that conflicts."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for path, content in zip(paths, versions, strict=True):
             path.write_bytes(content)
         try:
-            merged = repository.start("merge-file", "--union", "--stdout", *map(str, paths)).output()
-        except GitError:  # git does not merge UTF-16
-            merged = versions[2] if versions[0] == versions[1] else versions[0]
-    files.replace(str(file), merged)
+            return repository.start("merge-file", *options, "--stdout", *map(str, paths)).output()
+        except GitError:
+            return None

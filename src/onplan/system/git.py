@@ -50,6 +50,10 @@ class Git:
             kill_group(self._process)
             self._process.wait()
             raise GitError(f"git did not end within {timeout} s") from None
+        except KeyboardInterrupt:
+            if timeout:  # it waits on the network, and nobody would be left to end it
+                kill_group(self._process)
+            raise
         if self._process.returncode:
             raise GitError(f"git failed: {line(errors.decode(errors='replace'), 400)}")
         return output

@@ -27,6 +27,10 @@ class Answer:
     cost: float = 0
     tokens: int = 0  # where the host counts no money
     denied: tuple[str, ...] = ()  # what the host's permissions refused
+    is_heard: bool = False  # the model answered at least once
+    cause: str = ""  # the host's own name for its error, and the HTTP status
+    retrying: str = ""  # the error that it was waiting out when its output ended
+    resets_at: float = 0  # when its usage limit ends, if it gave that as a number
 
 
 def _events(output: str) -> Iterator[dict[str, Any]]:
@@ -44,28 +48,40 @@ def read_plain(output: str) -> Answer:
 
 
 def read_claude(output: str) -> Answer:
-    result = [{}, *(event for event in _events(output) if event.get("type") == "result")][-1]
-    structured = result.get("structured_output")
+    events = list(_events(output))
+    result, said, quota = (_last(events, kind) for kind in ("result", "assistant", "rate_limit_event"))
+    structured, limit = result.get("structured_output"), quota.get("rate_limit_info") or {}
     text = json.dumps(structured) if structured else result.get("result") or ""
-    denials = result.get("permission_denials") or ()
+    denials, last = result.get("permission_denials") or (), events[-1] if events else {}
+    causes = (result.get("subtype"), said.get("error"), result.get("api_error_status"))
     return Answer(
         message=text,
         error=(text or result.get("subtype", "an error")) if result.get("is_error") else "",
         cost=result.get("total_cost_usd") or 0,
         denied=tuple(each["tool_input"].get("command") or each["tool_name"] for each in denials),
+        is_heard=bool(result.get("total_cost_usd"))
+        or any(each.get("type") == "assistant" and not each.get("error") for each in events),
+        cause=" ".join(str(each) for each in causes if each),
+        retrying=f"{last.get('error_status')} {last.get('error')}" if last.get("subtype") == "api_retry" else "",
+        resets_at=limit.get("resetsAt") or 0 if limit.get("status") == "rejected" else 0,
     )
 
 
+def _last(events: Sequence[dict[str, Any]], kind: str) -> dict[str, Any]:
+    return next((event for event in reversed(events) if event.get("type") == kind), {})
+
+
 def read_codex(output: str) -> Answer:
-    message, error, tokens = "", "", 0
-    for event in _events(output):
-        if event.get("type") == "item.completed" and event["item"]["type"] == "agent_message":
-            message = event["item"]["text"]
-        elif event.get("type") == "turn.failed":
-            error = event["error"]["message"]
-        elif event.get("type") == "turn.completed":
-            tokens += sum((event.get("usage") or {}).get(name, 0) for name in ("input_tokens", "output_tokens"))
-    return Answer(message, error, tokens=tokens)
+    events = list(_events(output))
+    items = [event["item"] for event in events if event.get("type") == "item.completed"]
+    usages = [event.get("usage") or {} for event in events if event.get("type") == "turn.completed"]
+    return Answer(
+        message=next((item["text"] for item in reversed(items) if item["type"] == "agent_message"), ""),
+        error=_last(events, "turn.failed").get("error", {}).get("message", ""),
+        tokens=sum(usage.get(name, 0) for usage in usages for name in ("input_tokens", "output_tokens")),
+        is_heard=any(item["type"] != "error" for item in items),
+        retrying=_last(events[-1:], "error").get("message", ""),
+    )
 
 
 def clean_environment(env: Mapping[str, str]) -> dict[str, str]:

@@ -1,0 +1,63 @@
+"""The attempt of `onplan run` that a person's `accept` means. Only the runner moves its branch, so it lands it."""
+
+from __future__ import annotations
+
+import os
+
+from onplan.core import facts
+from onplan.core.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from onplan.project.project import Project
+
+LANDING_TREE = "landing"
+_KINDS = ("attempted", "started", "done", "submitted", "accepted", "reopened")
+# What `accept` waives, by how the attempt ended. It is judged as usual in all else.
+_WAIVES = {"check_failed": ["checks"], "old_failures": ["checks"], "ignored": ["checks"], "scope": ["scope"]}
+_REFUSED = (*_WAIVES, "flagged", "stranded", "failed", "timed_out")
+
+
+class Unlanded(Record):
+    attempt: facts.Attempted
+    waives: Sequence[str] = ()  # for each way in which this work has been refused
+    accepted: facts.Accepted | None = None
+
+    @property
+    def was_refused(self) -> bool:
+        """And not cut short, paused or overtaken, after which another attempt is the natural step."""
+        return self.attempt.outcome in _REFUSED
+
+
+def is_landing_tree(tree: str, plan: str) -> bool:
+    """Whether it is the work tree in which a run claims and judges the plan's tasks."""
+    return tree.endswith(os.path.join("worktrees", plan, LANDING_TREE))
+
+
+def unlanded(project: Project, plan: str, key: str) -> Unlanded | None:
+    """The task's latest work that is on no branch, unless someone outside the run has taken the task up since."""
+    found = None
+    for event in project.ledger.events(plan, task=key, kinds=_KINDS):
+        match fact := event.fact:
+            case facts.Attempted() if fact.commit:
+                found = _after(found, fact)
+            case facts.Started() if not is_landing_tree(fact.tree, plan):
+                found = None
+            case facts.Finished():
+                found = None
+            case facts.Accepted() if found and (fact.attempt or "scope" in {*found.waives} & {*fact.waives}):
+                found.accepted = fact
+            case facts.Reopened() if found and event.author == "person":
+                found.accepted = None
+    return found
+
+
+def _after(earlier: Unlanded | None, attempt: facts.Attempted) -> Unlanded | None:
+    same = earlier if earlier and earlier.attempt.commit == attempt.commit else None
+    if attempt.outcome == "landed":
+        return None
+    if same and attempt.outcome == "interrupted":
+        return same
+    return Unlanded(attempt=attempt, waives=sorted({*(same.waives if same else ()), *_WAIVES.get(attempt.outcome, ())}))

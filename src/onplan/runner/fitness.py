@@ -1,0 +1,157 @@
+"""Whether a fresh worktree can run the checks, found out before any agent is paid.
+
+A check may well fail before the work is done. What counts is a failure for want of something that the person's
+checkout has and git does not, or that a lockfile would install.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from onplan.core.checks import Check, Run
+from onplan.core.commands import purpose_of
+from onplan.core.errors import RefusedError
+from onplan.core.mentions import files_to_create
+from onplan.core.text import line, some, word
+from onplan.evidence.snapshots.names import CACHES, is_by_product, is_secret
+from onplan.project.checker import Checker, timeout_of
+from onplan.runner import escapes, lockfiles, uncommitted
+from onplan.runner.repository import Worktree
+from onplan.runner.trees import submodules_in
+from onplan.store.places import STATE
+
+_MOST_TRIED = 6
+_SECONDS = 15  # a check that lacks something says so at once
+_PROGRAM = r"""^\s*(?:(?:source|\.|sh|bash) +)?"?([\w.-]+/[\w./-]+)"""
+_LACKS = r"(?im)^.*(?:no such file|not found|cannot (?:find|open|access|stat|load)|can't open|ENOENT|not exist).*$"
+_PACKAGE = (
+    r"No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"
+    r"|^([\w./-]+) (?:is not installed|was not found)"
+)
+_INSTALLED = (
+    "{}",
+    ".bin/{}",
+    "bin/{}",
+    "Scripts/{}.exe",
+    "[lL]ib/site-packages/{}",
+    "lib/*/site-packages/{}",
+    "lib/*/site-packages/{}.py",
+)
+
+
+class Fitness:
+    def __init__(self, checker: Checker, worktree: Worktree, required: Sequence[int], setup: str) -> None:
+        self._checker, self._worktree, self._setup = checker, worktree, setup
+        self._standing, self._required = checker.standing, required
+        self._checkout, self._folder = worktree.repository.tree, checker.standing.contract.folder
+        checked_out = (path for path in submodules_in(worktree.path) if (self._checkout / path / ".git").exists())
+        self._submodules = [path for path in checked_out if not (worktree.path / path / ".git").exists()]
+        self._absent = self._only_in_checkout()
+
+    def require(self) -> list[str]:
+        """Returns what else the person should know."""
+        checks = self._checks()
+        commands = [check.command for check in checks]
+        escapes.require_no_escape(self._worktree, self._folder, commands)
+        for command in commands:
+            for path in self._among_absent(re.findall(_PROGRAM, command)):
+                raise self._refusal(f"git ignores {word(path)}, so a fresh worktree cannot run it", path)
+        if commands and (link := escapes.packages_out(self._worktree, self._folder)):
+            raise self._refusal(f"{link}, as with an editable install, so a check would not judge the work")
+        if self._absent or lockfiles.implied_setup(self._worktree.path, self._folder):
+            for check in self._worth_trying(checks):
+                self._try(check)
+        return self._remarks()
+
+    def _checks(self) -> list[Check]:
+        contract = self._standing.contract
+        rules = [*(self._standing.tasks[index] for index in self._required), contract.plan]
+        return [*contract.checks_of_project, *(check for each in rules for check in contract.checks_of(each))]
+
+    def _worth_trying(self, checks: Sequence[Check]) -> list[Check]:
+        """One of each kind. An unknown command is run only if its task could start now."""
+        standing = self._standing
+        ready = (standing.rules(index) for index in standing.unblocked() if index in self._required)
+        due = {command for rules in ready if not rules.requires_merge for command in rules.checks}
+        kinds: dict[tuple[str, ...], Check] = {}
+        for check in checks:
+            if check.origin == "project" or purpose_of(check.command):
+                kinds.setdefault(tuple(each for each in check.command.split()[:3] if "." not in each[1:]), check)
+            elif check.command in due:
+                kinds.setdefault((re.sub(r"\d+", "", check.command),), check)
+        return list(kinds.values())[:_MOST_TRIED]
+
+    def _try(self, check: Check) -> None:
+        hurried = check.replace(timeout=min(timeout_of(self._checker.project, check), _SECONDS))
+        run = self._checker.run_in(self._checker.project.tree, hurried)
+        if run and not run.passed and not run.timed_out:
+            for lack in self._lacks(run):
+                raise self._refusal(f"`{line(check.command)}` cannot run in a fresh worktree, which lacks {lack}", lack)
+
+    def _lacks(self, run: Run) -> Iterator[str]:
+        said = "\n".join([run.cannot_start, run.output, *(each.message for each in run.failures)])
+        for name in (name for groups in re.findall(_PACKAGE, said, re.MULTILINE) for name in groups if name):
+            is_declared = not self._setup and lockfiles.declares(self._worktree.path, self._folder, name)
+            if is_declared or self._is_installed_in_checkout(name):
+                yield name
+        lines = [each.replace(f"{self._worktree.path}/", "") for each in re.findall(_LACKS, said)]
+        yield from self._among_absent(each.rstrip(":,.") for each in uncommitted.words_in(lines))
+        if not self._setup:  # a script may fail in silence. With a set-up, the person has had their say
+            scripts = escapes.scripts_of(self._worktree.path, self._folder, [run.command])
+            own = [text for path, text in scripts.items() if path.endswith(".sh")]
+            named = self._among_absent(uncommitted.words_in([run.command, *own]))
+            yield from (path for path in named if is_secret(path) or self._is_a_dependency(path))
+
+    def _only_in_checkout(self) -> list[str]:
+        """Ignored files and folders, and the submodules that the worktree has only as empty folders."""
+        repository, tree = self._worktree.repository, self._worktree.path
+        listed = repository.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        paths = (each.rstrip("/") for each in listed.split("\0") if each)
+        ignored = [path for path in paths if not path.startswith(STATE) and CACHES.isdisjoint(path.split("/"))]
+        return [*(path for path in ignored if not os.path.lexists(tree / path)), *self._submodules]
+
+    def _among_absent(self, words: Iterable[str]) -> list[str]:
+        """The paths that the checkout has and the worktree lacks, unless a task is to make them."""
+        paths = {posixpath.normpath(posixpath.join(base, each)) for each in words for base in (self._folder, "")}
+        found = [path for path in sorted(paths) if any(f"{path}/".startswith(f"{each}/") for each in self._absent)]
+        texts = (self._standing.tasks[index].text for index in self._required if found)
+        coming = tuple(name for text in texts for name in files_to_create(text))
+        return [path for path in found if os.path.lexists(self._checkout / path) and not path.endswith(coming)]
+
+    def _is_a_dependency(self, path: str) -> bool:
+        return is_by_product(path) or any(f"{path}/".startswith(f"{each}/") for each in (*self._submodules, "vendor"))
+
+    def _is_installed_in_checkout(self, name: str) -> bool:
+        places = (self._checkout / path for path in self._absent if path.endswith(("env", "node_modules", "vendor")))
+        patterns = [each.format(posixpath.basename(name)) for each in _INSTALLED]
+        return name in self._submodules or any(any(place.glob(each)) for place in places for each in patterns)
+
+    def _refusal(self, cause: str, lack: str = "") -> RefusedError:
+        environments = [each for each in self._absent if (self._checkout / each / "pyvenv.cfg").exists()]
+        name = posixpath.basename(environments[0]) if environments else ".venv"
+        steps = lockfiles.implied_setup(self._worktree.path, self._folder, name)
+        home = next((each for each in self._absent if f"{lack}/".startswith(f"{each}/")), "")
+        if (
+            home
+            and home not in self._submodules
+            and not (steps and (home in environments or self._is_a_dependency(lack)))
+        ):
+            verb = "ln -s" if home in environments else "cp -R"
+            steps.append(f"{verb} {_quoted(self._checkout / home)} {_quoted(home)}")
+        steps = [*filter(None, [self._setup]), *(each for each in steps if each not in self._setup)]
+        if steps in ([], [self._setup]):
+            return RefusedError(f"{cause}. No agent was started. Give the command that makes it with --setup CMD")
+        return RefusedError(f"{cause}. No agent was started. Run again with: --setup {shlex.quote(' && '.join(steps))}")
+
+    def _remarks(self) -> list[str]:
+        unseen = [*self._submodules, *(path for path in self._absent if is_secret(path))]
+        return [f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"] if unseen else []
+
+
+def _quoted(path: str | Path) -> str:
+    return str(path) if re.fullmatch(r"[\w./@+-]+", str(path)) else f'"{path}"'

@@ -1,0 +1,154 @@
+"""Taking an agent's work out of its worktree. What can land becomes one commit, and the rest is kept in a folder."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from base64 import b64decode
+from collections.abc import Collection
+from pathlib import Path
+
+from onplan.evidence.snapshots.names import CACHES, is_by_product, is_secret
+from onplan.runner import uncommitted
+from onplan.runner.furnishing import Furnishing
+from onplan.runner.repository import Worktree
+from onplan.runner.trees import IGNORED, UNTRACKED, Tree, files_under
+from onplan.store.places import STATE
+
+_SHORTEST_SECRET = 8
+
+
+class Harvest:
+    def __init__(
+        self, worktree: Worktree, before: Furnishing, store: Path, *, left_out: Collection[str], own: Collection[str]
+    ) -> None:
+        """The caller deals with the files in `left_out`. A change to one of the plan's `own` goes to `store`."""
+        self._worktree, self._root, self._before, self._store = worktree, worktree.path, before, store
+        self._left_out, self._own = left_out, own
+        secrets = (b64decode(file["base64"]) for path, file in before.contents.items() if file and is_secret(path))
+        self._secrets = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
+        self._installed = set(map(_installed_in, before.unignored)) - {""}
+        self.kept: list[str] = []
+        self.submodules: list[str] = []  # those with work that only the store has
+
+    def commit(self, parent: str, message: str) -> str:
+        """One commit of all that differs from `parent`, whatever the agent committed or checked out."""
+        self._worktree.point_at(parent)
+        self._stage(tree := Tree(self._worktree), message)
+        return tree.git("commit-tree", tree.git("write-tree"), "-p", parent, feed=message)
+
+    def _stage(self, tree: Tree, message: str) -> None:
+        """File by file, since `git add --all` would put a secret among the repository's objects."""
+        links = tree.links()
+        tree.stage_removal(strays := [path for path in links if not tree.is_submodule(path)])
+        added, removed, unstaged = [], [], []
+        for code, path in self._flattened(tree):
+            if code == IGNORED or path.endswith("/"):
+                self._keep_new(path)
+            elif path in links:
+                continue
+            elif not self._may_land(tree, code, path):
+                unstaged += [path] * (code[0] not in " ?")
+            elif code[1] == "D":
+                removed.append(path)
+            elif code[1] != " ":
+                added.append(path)
+        added += [path for path in links if path not in strays and self._has_moved(tree, path, message)]
+        tree.unstage(unstaged)
+        tree.stage_removal(removed)
+        tree.stage(added)
+
+    def _flattened(self, tree: Tree) -> list[tuple[str, str]]:
+        """A repository that the agent made, as scaffolding tools do, lands as plain files. Its history is kept."""
+        while True:
+            entries = tree.status()
+            inside = (path for code, path in entries if code == UNTRACKED and path.endswith("/"))
+            nested = [f"{path}.git" for path in inside if path not in self._before.stamps]
+            if not (nested := [path for path in nested if (self._root / path).is_dir()]):
+                return entries
+            for path in nested:
+                self._move(path)
+            self.kept += nested
+
+    def _may_land(self, tree: Tree, code: str, path: str) -> bool:
+        is_new, was_there = code == UNTRACKED or code[0] == "A", path in self._before.stamps
+        if path in self._left_out or self._before.is_untouched(self._root, path) or (is_new and self._is_litter(path)):
+            return False
+        if path in self._own or self._is_copy_of_secret(path) or (was_there and is_new):
+            may_land = False
+        else:
+            may_land = not was_there or self._take_out_setup(tree, path)
+        if not may_land and self._move(path):
+            self.kept.append(path)
+        return may_land
+
+    def _is_litter(self, path: str) -> bool:
+        parts = path.split("/")
+        if parts[0] == STATE or not CACHES.isdisjoint(parts) or _installed_in(path) in self._installed:
+            return True
+        return any(os.path.exists(self._root / each / "pyvenv.cfg") for each in Path(path).parents[:-1])
+
+    def _is_copy_of_secret(self, path: str) -> bool:
+        file = self._root / path
+        has_its_size = file.is_file() and file.stat().st_size in map(len, self._secrets)
+        return has_its_size and file.read_bytes() in self._secrets
+
+    def _take_out_setup(self, tree: Tree, path: str) -> bool:
+        """`--setup` and the agent both changed a tracked file. False if their changes cannot be told apart."""
+        file, set_up = self._root / path, self._before.contents.get(path)
+        if not os.path.lexists(file):
+            return True
+        if not set_up or file.is_symlink() or not file.is_file():
+            return False
+        versions = (tree.committed_content(path), b64decode(set_up["base64"]), file.read_bytes())
+        if (merged := uncommitted.merge(self._worktree.repository, versions)) is None:
+            return False
+        file.write_bytes(merged)
+        tree.stage([path])
+        return True
+
+    def _has_moved(self, tree: Tree, path: str, message: str) -> bool:
+        """Commits the work in a submodule. Unless its remote has that commit, only a person can publish it."""
+        if not (inner := tree.inner(path)):
+            if self._keep_new(path):  # it was never checked out, so git would pass over these in silence
+                self.submodules.append(path)
+            return not os.path.lexists(self._root / path)
+        self._stage(inner, message)
+        head, content = inner.git("rev-parse", "HEAD"), inner.git("write-tree")
+        if content != inner.git("rev-parse", "HEAD^{tree}"):
+            head = inner.git("commit-tree", content, "-p", head, feed=message)
+            inner.git("update-ref", "--no-deref", "HEAD", head)
+        if head == self._before.stamps.get(path):
+            return False
+        known = filter(None, (self._before.stamps.get(path), tree.committed_id(path)))
+        if inner.git("rev-list", "-1", "--ignore-missing", head, "--not", "--remotes", *known):
+            self._keep_repository(inner, path)
+        return True
+
+    def _keep_repository(self, inner: Tree, path: str) -> None:
+        repository, copy = self._worktree.repository, self._store / f"{path}.git"
+        if not copy.exists():
+            repository.git("clone", "--quiet", "--bare", "--", str(self._root / path), str(copy))
+        if url := inner.start("remote", "get-url", "origin").answer():
+            repository.git(f"--git-dir={copy}", "remote", "set-url", "origin", url)
+        self.kept.append(f"{path}.git")
+        self.submodules.append(path)
+
+    def _keep_new(self, entry: str) -> bool:
+        new = (path for path in files_under(self._root, entry) if not self._before.is_untouched(self._root, path))
+        if moved := [path for path in list(new) if path not in self._left_out and self._move(path)]:
+            self.kept.append(entry if moved[1:] else moved[0])
+        return bool(moved)
+
+    def _move(self, path: str) -> bool:
+        if not os.path.lexists(self._root / path):
+            return False
+        (self._store / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self._root / path, self._store / path)
+        return True
+
+
+def _installed_in(path: str) -> str:
+    """The outermost folder of packages that holds `path`, or nothing."""
+    parts = path.split("/")
+    return next(filter(is_by_product, ("/".join(parts[:length]) for length in range(1, len(parts)))), "")
