@@ -85,7 +85,7 @@ def review_and_complete(
     """
     project, reviewer = checker.project, judged.contract.reviewer
     checker.follow(standing := reading.load(project, judged.progress))
-    if standing.progress.moves != judged.progress.moves or not standing.is_enforced or standing.amendment:
+    if not _is_as_judged(standing, judged):
         return standing
     seen = reviewer and (callers_host(project) or plans_host(project, standing.id))
     has_reader = reviewer and (reviewer.command or reviewer.host or host or seen)
@@ -118,7 +118,7 @@ def review_and_complete(
 
 
 def _await_review(checker: Checker, judged: Standing, host: str, totals: Totals) -> Standing:
-    due = ReviewDue(host=host, fingerprint=checker.now.fingerprint if checker.now else "", totals=totals)
+    due = ReviewDue(host=host, fingerprint=checker.fingerprint, totals=totals)
     if due.to_data() != judged.progress.review_due:
         checker.project.record(judged.id, due)
     return reading.load(checker.project, judged.progress)
@@ -128,25 +128,27 @@ def review_if_due(checker: Checker, host: Host) -> Standing:
     """It runs no check: they have passed, unless the code has changed since."""
     if checker.take_turn_or_wait():
         checker.follow(reading.load(checker.project, checker.standing.progress))
-    standing, now = checker.standing, checker.look()
-    if not standing.awaits_review:
+    if not (standing := checker.standing).awaits_review:
         return standing
+    checker.look()
     due = ReviewDue.from_data(dict(standing.progress.review_due or {}))
-    if due.fingerprint != (now.fingerprint if now else ""):
+    if due.fingerprint != checker.fingerprint:
         return standing
     return review_and_complete(checker, standing, due.totals, host=host, may_check=False)
 
 
-def _complete(checker: Checker, standing: Standing, totals: Totals) -> Standing:
-    """Unless the plan has moved since `standing`, which was judged."""
-    project, judged = checker.project, standing.progress
+def _is_as_judged(now: Standing, judged: Standing) -> bool:
+    has_moved = (now.progress.moves, now.progress.contract) != (judged.progress.moves, judged.progress.contract)
+    return now.is_enforced and not (has_moved or now.amendment)
+
+
+def _complete(checker: Checker, judged: Standing, totals: Totals) -> Standing:
+    project = checker.project
     with project.ledger:
-        now = reading.load(project, judged)
-        is_as_judged = (now.progress.moves, now.progress.contract) == (judged.moves, judged.contract)
-        if not is_as_judged or not now.is_enforced or now.amendment:
+        if not _is_as_judged(now := reading.load(project, judged.progress), judged):
             return now
         project.record(now.id, Completed(commit=checker.now.snapshot.head if checker.now else "", totals=totals))
-        return reading.load(project, judged)
+        return reading.load(project, judged.progress)
 
 
 def _refusal(standing: Standing, verdict: Verdict, opening: str) -> RefusedError:

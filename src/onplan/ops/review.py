@@ -16,7 +16,6 @@ from onplan.evidence.reviewer import Host
 from onplan.ops import closing, reviewing
 from onplan.project import binding, reading, selection
 from onplan.project.checker import Checker
-from onplan.project.code import Code
 from onplan.project.hosts_seen import plans_host
 from onplan.project.project import Project
 from onplan.project.unmerged import unmerged
@@ -43,11 +42,11 @@ def review(project: Project, plan: str | None = None, *, host: str | None = None
     standing = binding.enter(project, selection.current(project, plan))
     if not standing.approved:
         raise RefusedError("the plan is not approved, so there is nothing to review it against")
-    if not project.actor.is_agent:
-        with Checker(project, standing, show) as checker, suppress(ObjectionError):
+    with Checker(project, standing, show) as checker, suppress(ObjectionError):
+        if not project.actor.is_agent:
             _review_now(checker, host)
+    checker.look()
     standing = reading.load(project, standing.progress)
-    now = Code(project, standing.progress).take()
     tasks = [(task.id, standing.task_progress(index)) for index, task in enumerate(standing.tasks)]
     reviews = standing.progress.reviews
     waits = "The review starts when you end your turn." if standing.awaits_review else "There has been no review yet."
@@ -55,14 +54,14 @@ def review(project: Project, plan: str | None = None, *, host: str | None = None
         plan=standing.id,
         ok=bool(reviews.by)
         and not reviews.failure
-        and (now.fingerprint if now else "") == reviews.fingerprint
+        and checker.fingerprint == reviews.fingerprint
         and not any(task.objection for _, task in tasks),
         tasks=[
             TaskReview(id=name, verdict=each.review.verdict, reason=each.review.reason)
             for name, each in tasks
             if each.review
         ],
-        summary=review_lines(standing, now.fingerprint if now else "") or [waits],
+        summary=review_lines(standing, checker.fingerprint) or [waits],
     )
 
 

@@ -37,8 +37,8 @@ _BEGUN: Memo[tuple[str, int]] = Memo("reviewing:", tuple)
 
 
 def subject_now(checker: Checker) -> str:
-    now = checker.look()
-    return review.subject_of(checker.standing, now.fingerprint if now else "")
+    checker.look()
+    return review.subject_of(checker.standing, checker.fingerprint)
 
 
 def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
@@ -71,7 +71,7 @@ def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
     ended = facts.ReviewEnded(
         by=by.name if isinstance(by, Host) else "your command",
         subject=subject,
-        fingerprint=checker.now.fingerprint if checker.now else "",
+        fingerprint=checker.fingerprint,
         failure=scrubber(project)(total.failure),
         is_round=bool(objected) and not standing.remaining,
         seconds=total.seconds,
@@ -156,8 +156,10 @@ def _briefs(checker: Checker) -> Iterator[tuple[list[str], str]]:
     project, standing, scrub = checker.project, checker.standing, scrubber(checker.project, keeps_paths=True)
     own = own_change(checker.code, standing, checker.code.at_approval(), checker.look(), of_task=False)
     diffs = diffs_of(own.change, scrub) if own else {}
-    source = project.ledger.blob(standing.contract.source).encode("latin-1")
-    plan_text = reading.parse(source, standing.progress, standing.contract).text
+    source = reading.approved_file(project, standing.contract)
+    # An answer can settle what a task leaves open, or change it.
+    answers = [f"Asked: {each.asked}\nThe person answered: {each.text}\n\n" for each in standing.progress.answers]
+    plan_text = "".join(answers) + reading.parse(source, standing.progress, standing.contract).text
     tasks = [_facts_of(checker, index, scrub) for index in review.to_review(standing)]
     runs = (event.fact for event in project.ledger.latest_runs(standing.id))
     results = [_result(run, scrub) for run in runs if isinstance(run, facts.Checked)]

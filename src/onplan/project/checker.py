@@ -12,7 +12,6 @@ from onplan.core.verdict import failures, witnesses
 from onplan.core.verdict.failures import Known
 from onplan.core.verdict.grading import evidence_of
 from onplan.project import leases
-from onplan.project.binding import session_key
 from onplan.project.code import Code
 from onplan.store import files
 from onplan.system.lock import take_lock
@@ -90,6 +89,11 @@ class Checker:
             self.now, self._is_looked_at = self.code.take(), True
         return self.now
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the code as it was last looked at; empty where there is no git."""
+        return self.now.fingerprint if self.now else ""
+
     def forget_look(self) -> None:
         """The code has been replaced, and not by a check."""
         self._done.clear()
@@ -102,10 +106,6 @@ class Checker:
         before, after = self.now, self.look()
         if not before or not after or before.fingerprint == after.fingerprint:
             return []
-        with self.project.ledger as ledger:
-            session = ledger.session(session_key(self.project.actor))
-            if session.held_code == before.fingerprint:
-                ledger.save_session(session.replace(held_code=after.fingerprint))
         if altered := self.code.note_written(before, after, own, only_by_products=only_by_products):
             self._done.clear()
             self.is_unchanged = False
@@ -246,7 +246,7 @@ class Checker:
             owed = verdict.owed if with_debts and list(verdict.owed) != list(progress.owed) else None
             if ran or owed is not None:
                 assessed = Assessed(
-                    fingerprint=self.now.fingerprint if self.now and self.is_unchanged else "",
+                    fingerprint=self.fingerprint if self.is_unchanged else "",
                     fresh=verdict.fresh,
                     old={
                         each.check.command: progress.old.get(each.check.command, 0) if run.is_partial else len(each.old)
