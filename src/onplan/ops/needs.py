@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from onplan.core import amendment
+from onplan.core import amendment, graph
+from onplan.core.errors import InputError
 from onplan.core.hashing import digest
 from onplan.core.last_word import debts_text, flag_text, said_of
 from onplan.core.record import Record
@@ -67,9 +68,24 @@ def _of_the_plan(project: Project, standing: Standing) -> Iterator[Need]:
         cause = standing.amendment[0].title.removesuffix("; check the path").rstrip(".")
         text = f"{line(cause, 600)}. If it has moved, approve its new path. To write the approved plan back:"
         yield Need(id=f"plan_file:{name}", kind="plan_file", text=text, command=f"onplan restore {standing.id}")
+    elif flaw := _flaw(project, standing):
+        text = f"{line(progress.path)} cannot be approved: {line(flaw, 600)}. Or write the approved plan back:"
+        yield Need(id=f"plan_file:{name}", kind="plan_file", text=text, command=f"onplan restore {standing.id}")
     else:
         text = f"proposed amendment: {amendment.summary(standing.amendment)}"
         yield Need(id=f"amendment:{name}", kind="amendment", text=text, command=approve)
+
+
+def _flaw(project: Project, standing: Standing) -> str:
+    """Why `approve` would refuse the amended file. Only a change to the order can be why, and parsing costs."""
+    if all(change.kind == "changed" and "DependsOn" not in change.fields for change in standing.amendment):
+        return ""
+    try:
+        data = reading.read_file(project, standing.progress)
+        graph.validate(reading.parse(data, standing.progress, standing.contract).plan.tasks)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def _questions(standing: Standing) -> Iterator[Need]:
@@ -118,7 +134,8 @@ def _why_it_waits(standing: Standing, index: int) -> tuple[NeedKind, str, str]:
     task, progress = standing.tasks[index], standing.task_progress(index)
     named = f"{word(task.id)} --plan {standing.id}"
     if progress.state == "blocked":
-        after_merge = f"start {named}" if standing.progress.pull_request else f"accept {named} --as unblock"
+        # A person's `start` would claim the task, and keep it from the agents.
+        after_merge = f"reopen {named}" if standing.progress.pull_request else f"accept {named} --as unblock"
         command = {"runner": f"reopen {named}", "merge": after_merge}.get(progress.blocked_by)
         reason = progress.reason.removeprefix("BLOCKED:PERSISTENT ").removeprefix("BLOCKED:TRANSIENT ")
         return "blocked", reason, f"onplan {command or f'accept {named} --as unblock'}"
