@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 from benchmarks.projects import build
 
@@ -16,19 +17,19 @@ PAGES = {"overview": "/", "plan": "/plans/task_plan", "task": "/plans/task_plan/
 
 @contextmanager
 def serving(sample):
-    """Yields the port of a board for the sample project."""
+    """Yields the address of a board for the sample project."""
     command = ["onplan", "board", "--port", "0"]
     with subprocess.Popen(command, cwd=sample.root, env=sample.env, stdout=subprocess.PIPE, text=True) as board:
         try:
-            yield int(re.search(r":(\d+)/", board.stdout.readline())[1])
+            yield urlsplit(re.search(r"http\S+", board.stdout.readline())[0])
         finally:
             board.terminate()
 
 
-def fetch(port, path, version=""):
+def fetch(address, path, version=""):
     """The milliseconds that the whole answer took, and its version."""
-    connection, began = HTTPConnection("127.0.0.1", port), time.perf_counter()
-    connection.request("GET", path, headers={"If-None-Match": version})
+    connection, began = HTTPConnection(address.netloc), time.perf_counter()
+    connection.request("GET", address.path.rstrip("/") + path, headers={"If-None-Match": version})
     response = connection.getresponse()
     response.read()
     elapsed = (time.perf_counter() - began) * 1000
@@ -40,12 +41,12 @@ def fetch(port, path, version=""):
 
 def measure(sample, repeats=9):
     """Milliseconds: the first page after start, each page's median, and a poll that finds nothing new."""
-    with serving(sample) as port:
-        times = {"first": fetch(port, "/")[0]}
+    with serving(sample) as address:
+        times = {"first": fetch(address, "/")[0]}
         for name, path in PAGES.items():
-            times[name] = statistics.median(fetch(port, path)[0] for _ in range(repeats))
-        version = fetch(port, "/")[1]
-        times["poll"] = statistics.median(fetch(port, "/", version)[0] for _ in range(repeats))
+            times[name] = statistics.median(fetch(address, path)[0] for _ in range(repeats))
+        version = fetch(address, "/")[1]
+        times["poll"] = statistics.median(fetch(address, "/", version)[0] for _ in range(repeats))
     return times
 
 

@@ -1,21 +1,28 @@
-import re
 import shutil
-from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tests.board.serving import serving
 
 OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
-def board(scratch):
-    """A client for a real `onplan board` in the scratch project, which may have no plan yet."""
-    with scratch.spawn("board", "--port", "0") as process, ExitStack() as cleanup:
-        cleanup.callback(process.terminate)
-        address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
-        yield cleanup.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=60))
+def served(scratch):
+    """A person's board in the scratch project, which may have no plan yet."""
+    with serving(scratch.root, scratch.env) as running:
+        yield running
+
+
+@pytest.fixture
+def board(served):
+    """A plain client. Its paths start below the key."""
+    with httpx.Client(base_url=served.url, trust_env=False, timeout=60) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -27,15 +34,28 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, board):
-    """A tab that fails the test if a script breaks, a dialog opens or anything is loaded from elsewhere."""
-    address, faults = str(board.base_url), []
-    context = browser.new_context(base_url=address, permissions=["clipboard-read", "clipboard-write"])
-    tab = context.new_page()
-    tab.on("pageerror", faults.append)
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    tab.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-    yield tab
-    context.close()
+def open_tab(browser):
+    """Opens tabs that fail the test if a script breaks, a dialog opens or anything is loaded from elsewhere."""
+    contexts, faults = [], []
+
+    def opened(url, **options):
+        context = browser.new_context(base_url=url, permissions=["clipboard-read", "clipboard-write"], **options)
+        context.set_default_timeout(60_000)
+        contexts.append(context)
+        tab, place = context.new_page(), urlsplit(url).netloc
+        tab.on("pageerror", faults.append)
+        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        tab.on("request", lambda request: urlsplit(request.url).netloc == place or faults.append(request.url))
+        return tab
+
+    yield opened
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(served, open_tab):
+    """Its addresses are relative to the key: "." is the overview."""
+    return open_tab(served.url)

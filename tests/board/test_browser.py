@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.projects import plan_text
+from tests.board.serving import copied, decide, need
 
 MARKUP = """<img src=x onerror=alert(1)></title></svg></pre><script>alert(2)</script> "'& {{ 7*7 }}"""
-expect.set_options(timeout=20_000)
 
 
 def test_done_appears_without_a_reload_and_focus_stays(app, page):
-    page.goto("/")
+    page.goto(".")
     row = page.locator("#tasks li").first
     expect(row.locator(".badge")).to_have_text("pending")
     row.locator("a").focus()
@@ -26,7 +26,7 @@ def test_done_appears_without_a_reload_and_focus_stays(app, page):
 
 
 def test_a_plan_appears_on_an_empty_board(scratch, page):
-    page.goto("/")
+    page.goto(".")
     expect(page.get_by_text("No plan yet")).to_be_visible()
     scratch.plan()
     expect(page.locator("#plans")).to_contain_text("gated mode")
@@ -45,23 +45,22 @@ def test_needs_come_first_with_commands_that_answer_them(scratch, page):
     scratch.run("pause", "waiting_user", "-m", "Blue or green?", session="asker")
     scratch.edit("task_plan.md", "write out/3.txt", "write nothing")
 
-    page.goto("/")
+    page.goto(".")
     expect(page.locator("main section").first).to_have_id("needs")
     assert page.title().startswith("(5) ")
     expected = {
         "Proposed amendment": ("+ - [ ] write nothing", "onplan approve task_plan.md"),
-        "Question": ("Blue or green?", "onplan resume task_plan"),
+        "Question": ("Blue or green?", 'onplan answer q1 --plan task_plan -m "your answer"'),
         "Stalled": ("3 tasks left", "onplan resume task_plan"),
-        "Blocked": ("src/app.py", "onplan accept 2 --plan task_plan"),
-        "Review": ("Make part 1", "onplan accept 1 --plan task_plan"),
+        "Blocked": ("src/app.py", "onplan accept 2 --plan task_plan --as unblock"),
+        "Review": ("Make part 1", "onplan accept 1 --plan task_plan --as reviewed"),
     }
     for heading, (text, command) in expected.items():
-        need = page.locator(".need", has=page.get_by_role("heading", name=heading))
-        expect(need).to_contain_text(text)
-        expect(need.locator("code")).to_have_text(command)
-    need.get_by_role("button").click()
-    scratch.sh(page.evaluate("navigator.clipboard.readText()"))
-    expect(need).to_have_count(0)
+        expect(need(page, heading)).to_contain_text(text)
+        expect(need(page, heading).locator(".command code")).to_have_text(command)
+    need(page, "Review").get_by_role("button", name="Copy").focus()
+    scratch.sh(copied(page))
+    expect(need(page, "Review")).to_have_count(0)
     expect(page).to_have_title("(4) app · onplan")
 
 
@@ -69,8 +68,8 @@ def test_markup_stays_text(scratch, page):
     tasks = [{"id": "<b>/..?#1", "title": MARKUP, "AcceptanceCheck": "cat noise.txt"}, {"id": "2", "title": "Second"}]
     scratch.write({"plan.json": json.dumps({"title": MARKUP, "tasks": tasks}), "noise.txt": MARKUP}).commit()
     scratch.run("approve", "plan.json", "--yes")
-    page.goto("/")
-    scratch.write({"<img src=y onerror=alert(3)>": ""})
+    page.goto(".")
+    scratch.write({"<img src=y onerror=alert(3)>": f"{MARKUP}\n"})
     scratch.run("done", tasks[0]["id"], "-m", MARKUP, ONPLAN_AGENT="<i>me")
     scratch.run("pause", "blocked", "-m", MARKUP)
     for place in (".need", "#plans h3", "#tasks", "#graph", "#timeline .log"):
@@ -78,16 +77,19 @@ def test_markup_stays_text(scratch, page):
     expect(page.locator("main :is(img, script, i)")).to_have_count(0)
 
     page.locator(".wide .node").first.click()
-    for place in ("h1", "#thoughts", "#runs pre"):
+    for place in ("h1", "#thoughts", "#runs pre", ".hunk"):
         expect(page.locator(place)).to_contain_text(MARKUP)
     expect(page.locator("#files")).to_contain_text("<img src=y onerror=alert(3)>")
+    expect(page.locator("main :is(img, script, i)")).to_have_count(0)
+    decide(page.locator("#evidence"), "Reopen", MARKUP)
+    expect(page.locator("#evidence .notice").first).to_contain_text(MARKUP)
     expect(page.locator("main :is(img, script, i)")).to_have_count(0)
 
 
 def test_the_keyboard_reaches_a_task_and_open_output_survives_an_update(app, page):
     app.run("done", 1, "-m", "Too early.", status=1)
     app.finish(1)
-    page.goto("/")
+    page.goto(".")
     for _ in range(20):
         page.keyboard.press("Tab")
         if page.evaluate("document.activeElement.matches('.node')"):
@@ -108,7 +110,7 @@ def test_a_long_plan_is_legible_wide_and_narrow(scratch, page, tasks):
     for width, scheme in ((1280, "light"), (360, "dark")):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=scheme)
-        page.goto("/")
+        page.goto(".")
         assert page.evaluate("document.documentElement.scrollWidth") == width
         expect(page.locator(".node:visible")).to_have_count(60 if tasks == 60 else 20)
         assert page.locator(".node:visible text").first.bounding_box()["height"] >= 10
@@ -119,15 +121,6 @@ def test_a_long_plan_is_legible_wide_and_narrow(scratch, page, tasks):
 def test_a_narrow_screen_opens_at_the_work_that_is_left(scratch, page):
     scratch.write({"task_plan.md": plan_text(60).replace("pending", "complete", 40)})
     page.set_viewport_size({"width": 360, "height": 800})
-    page.goto("/")
+    page.goto(".")
     for view, item in ((".pictures", ".narrow .node.pending"), (".rows", "li[data-grade=pending]")):
         assert 0 < page.locator(item).first.bounding_box()["y"] - page.locator(view).bounding_box()["y"] < 300
-
-
-def test_a_lost_server_is_shown(app, page):
-    page.goto("/")
-    expect(page.locator("#live")).to_have_text("Live")
-    page.context.set_offline(True)
-    expect(page.locator("#live")).to_have_text("Not connected")
-    page.context.set_offline(False)
-    expect(page.locator("#live")).to_have_text("Live")

@@ -68,3 +68,15 @@ def test_wide_stages_stay_within_what_mermaid_draws():
 def test_titles_wrap_by_their_width_on_screen():
     assert two_lines("Cache the order schema and more", 12) == ["Cache the", "order schem…"]
     assert two_lines("注文の合計を検証する", 12) == ["注文の合計を", "検証する"]
+
+
+@given(any_needs(cycles=False), st.integers(0, 29), st.integers(1, 10), st.sets(st.integers(0, 29)))
+def test_a_part_keeps_every_arrow_that_crosses_its_edge(needs, start, length, finished):
+    graph = graph_of(needs, ["done" if n in finished else "pending" for n in range(len(needs))])
+    start %= len(needs)
+    diagram, shown = graph.diagram(start, start + length), set(graph.order[start : start + length])
+    node_of = {index: node for node, members in enumerate(diagram.nodes) for index in members}
+    crossing = {(a, b) for b, before in enumerate(graph.before) for a in before if (a in shown) != (b in shown)}
+    drawn = {(a, b) for a, b in diagram.edges if (a in diagram.inside) != (b in diagram.inside)}
+    assert drawn == {(node_of[a], node_of[b]) for a, b in crossing}
+    assert len(layout.lay_out(diagram, layout.WIDE).boxes) <= len(shown) + 12

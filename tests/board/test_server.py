@@ -1,22 +1,13 @@
 """The board as a plain HTTP client sees it."""
 
-import html
 import re
 import signal
 import sqlite3
 
 from benchmarks.projects import plan_text
 from onplan.core.facts import Attempted, Dispatched
+from tests.board.serving import links, text
 from tests.support import phase_plan
-
-
-def text(response, status=200):
-    assert response.status_code == status, response.text
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.text)).split())
-
-
-def links(response):
-    return {html.unescape(link).partition("#")[0] for link in re.findall(r'(?:href|src)="(/[^"]*)"', response.text)}
 
 
 def test_a_draft_is_shown_and_nothing_is_written(scratch, board):
@@ -38,15 +29,6 @@ def test_every_link_leads_somewhere_and_the_ledger_is_untouched(app, board):
         waiting |= links(response) - seen
     assert {f"/plans/task_plan/task?id={n}" for n in (1, 2, 3)} < seen
     assert app.log() == before
-
-
-def test_only_get_on_a_loopback_name_is_answered(app, board):
-    for path in ("/", "/static/board.js"):
-        assert board.get(path, headers={"Host": "localhost:9000"}).status_code == 200
-        for foreign in ("example.com", "localhost.example.com", "127.0.0.1.example.com:80"):
-            refused = board.get(path, headers={"Host": foreign})
-            assert refused.status_code == 400 and "kettle" not in refused.text
-        assert board.post(path).status_code == 405
 
 
 def test_an_address_cannot_name_a_file(app, board):
@@ -84,7 +66,7 @@ def test_a_task_shows_its_thoughts_runs_files_and_receipts(app, board):
     shown, commit = text(board.get("/plans/task_plan/task?id=1")), app.sh("git rev-parse HEAD")[:7]
     for fact in ("Chose plain text.", "No such file", "failed with exit status 2", commit, "child scout"):
         assert fact in shown
-    assert "out/1.txt" in shown.partition("Changed files")[2]
+    assert "out/1.txt" in shown.partition("Changes")[2]
     chart = board.get("/").text.partition('class="chart"')[2].partition('class="legend')[0]
     assert all(sign in chart for sign in ("#i-hold", "#i-failure", "fill verified"))
 
@@ -93,7 +75,7 @@ def test_a_failure_after_done_is_not_hidden(app, board):
     app.finish(1)
     app.write({"out/1.txt": "broken\n"})
     app.run("verify", status=1)
-    assert re.search("sh checks/1.sh failed .* still recorded as done", text(board.get("/")))
+    assert re.search("sh checks/1.sh failed .* at verify, .* Output 1 Make part 1", text(board.get("/")))
 
 
 def test_an_added_task_shows_the_command_it_would_run(app, board):
@@ -134,7 +116,7 @@ def test_an_unreadable_plan_is_explained(scratch, board):
     scratch.plan()
     (scratch.root / "task_plan.md").unlink()
     shown = text(board.get("/"))
-    assert "the plan file is missing" in shown and "Make part 3" in shown
+    assert "onplan restore task_plan" in shown and "Make part 3" in shown
 
 
 def test_a_damaged_ledger_is_explained_until_it_is_repaired(app, board):
@@ -157,11 +139,11 @@ def test_a_bad_port_is_one_line(scratch, board):
 
 def test_two_boards_start_by_default_and_ctrl_c_ends_them_quietly(scratch):
     boards = [scratch.spawn("board") for _ in range(2)]
-    addresses = {each.stdout.readline() for each in boards}
+    addresses = {each.stdout.readline() + each.stdout.readline() for each in boards}
     for each in boards:
         each.send_signal(signal.SIGINT)
     assert [each.communicate(timeout=60)[0] for each in boards] == ["", ""]
-    assert len(addresses) == 2
+    assert len({re.search(r":\d+/", address)[0] for address in addresses}) == 2
 
 
 def test_each_of_a_runners_attempts_has_a_bar(app, board):

@@ -1,1 +1,1 @@
-"""The board: a live, read-only web page on loopback."""
+"""The board: a live web page on loopback, on which a person looks over the work and decides."""

@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len, chop_cells
 
 from onplan.board import layout, timeline
+from onplan.board.jobs import Job
+from onplan.board.visit import Visit
+from onplan.core.hashing import digest
 from onplan.core.text import count, line, printable, word
-from onplan.project.project import Project
 from onplan.report.accounts import GRADES, most_telling
+from onplan.report.words import plain, spaced
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def render(template: str, project: Project, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(project=os.path.basename(project.root), **values)
+def render(template: str, visit: Visit, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(visit=visit, root=visit.root, job=visit.job, **values)
+
+
+def render_problem(heading: str, problem: str, root: str = "", job: Job | None = None) -> str:
+    """It names no project, and without a `root` it links to none."""
+    template = _TEMPLATES.get_template("problem.html")
+    return template.render(visit=None, root=root, job=job, heading=heading, problem=problem)
 
 
 def compile_templates() -> None:
@@ -69,8 +76,14 @@ def segments(counts: Mapping[str, int]) -> Iterator[tuple[str, float, float]]:
         start += width
 
 
-def task_url(plan_id: str, task_id: str) -> str:
-    return f"/plans/{quote(plan_id)}/task?id={quote(task_id, safe='', errors='replace')}"
+def key(*parts: object) -> str:
+    """Names an element by what it stands for, so that an update of the page finds it again."""
+    return digest(ascii(parts))[:12]
+
+
+def revealed(code: str) -> str:
+    """In a diff, a character that does not show may be the very change."""
+    return "".join(char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in code)
 
 
 def _visible(value: object) -> object:
@@ -87,14 +100,17 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    ago=ago, moment=moment, clock=clock, who=who, line=line, word=word, mark=timeline.mark_of, ending=timeline.ending_of
+    {each.__name__: each for each in (ago, clock, line, moment, plain, revealed, spaced, who, word)},
+    mark=timeline.mark_of,
+    ending=timeline.ending_of,
+    told=timeline.told,
 )
 _TEMPLATES.globals.update(
     GRADES=GRADES,
     BOX_HEIGHT=layout.HEIGHT,
     count=count,
+    key=key,
     most_telling=most_telling,
     segments=segments,
-    task_url=task_url,
     two_lines=two_lines,
 )

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from onplan.core.event import Event
-from onplan.core.facts import Done
+from onplan.core.facts import Done, Paused, Reviewed
 from onplan.core.standing import Standing
+from onplan.ops.log import LogEntry
+from onplan.report.accounts import run_of
+from onplan.report.words import PAUSES, plain, spaced
 
 LISTED = 60
 _ROWS = 10
@@ -19,7 +22,15 @@ _ENDINGS = {
     "reopened": "pending",
     "attempted": "pending",
 }
-_MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "failure"}
+_MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "failure", "refused": "failure"}
+_WORDS = {
+    "held": "held at a stop",
+    "noted": "thought",
+    "checked": "check",
+    "violated": "out of scope",
+    "submitted": "sent for review",
+    "attempted": "attempt",
+}
 
 
 @dataclass
@@ -69,8 +80,8 @@ def mark_of(event: Event) -> str:
     if event.kind == "attempted":
         return "" if event.data.get("outcome") in ("landed", "paused", "interrupted") else "failure"
     if event.kind == "checked":
-        is_expected = event.data.get("stage") in ("start", "baseline") or event.data.get("has_only_old_failures")
-        return "" if event.data["passed"] or is_expected else "failure"
+        run = run_of(event)
+        return "failure" if run.falls_short and run.stage not in ("start", "baseline") else ""
     return _MARKS.get(event.kind, "")
 
 
@@ -79,3 +90,14 @@ def ending_of(event: Event) -> str:
     if isinstance(fact := event.fact, Done):
         return fact.evidence_then
     return _ENDINGS.get(event.kind, "")
+
+
+def told(entry: LogEntry) -> tuple[str, str]:
+    """What happened, and the particulars."""
+    match fact := entry.event.fact:
+        case Paused():
+            return PAUSES.get(fact.state, "paused"), fact.reason
+        case Reviewed():
+            return f"reviewed: {spaced(fact.verdict)}", fact.reason
+    kind = entry.event.kind
+    return _WORDS.get(kind) or spaced(kind), "" if kind == "started" else plain(entry.summary)

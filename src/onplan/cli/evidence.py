@@ -38,4 +38,12 @@ def board_arguments(parser: ArgumentParser) -> None:
 def board_command(project: Project, args: Namespace) -> None:
     from onplan.board.server import serve
 
-    serve(project, args.port, lambda url: print(f"Press Ctrl+C to stop. The board is at {url}", flush=True))
+    def announce(url: str) -> None:
+        print(f"Press Ctrl+C to stop. The board is at {url}")
+        print(read_only or "Keep the address to yourself: whoever has it can approve and accept.", flush=True)
+
+    # What is printed anywhere but on a person's terminal may be read by an agent, the key included.
+    cause = "an agent started it" if project.actor.is_agent else "its address was not printed on a terminal"
+    way = "For its forms, run `onplan board` in your own terminal."
+    read_only = "" if output.for_a_person(project) else f"This board only shows, since {cause}. {way}"
+    serve(args.port, announce, read_only=read_only)

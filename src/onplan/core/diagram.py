@@ -6,7 +6,7 @@ identity, so two wide stages cost their sum and not their product.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ Edge = tuple[int, int]
 _MOST_TASKS = 80  # drawn one by one
 _MOST_RUNS = 24
 _MOST_EDGES = 400  # Mermaid refuses more than 500
+_MOST_OUTSIDE = 6  # boxes on each side of a part, for what it is joined to
 _RUN_LENGTHS = (5, 10, 25, 50, 100, 250, 500, 1000)
 
 
@@ -26,20 +27,54 @@ class Diagram:
     nodes: list[list[int]]  # the positions of each node's tasks; every edge leads to a later node
     edges: list[Edge]
     critical: list[int]  # the nodes that the critical path goes through, in order
+    inside: range  # the nodes of the part that was asked for; those before and after stand for tasks outside it
 
 
 class Dependencies:
     def __init__(self, standing: Standing) -> None:
         self.before = predecessors(standing.tasks)
         self.order = _ordered(self.before)
-        self.critical_path = self._longest_chain([state not in FINISHED for state in standing.states])
+        self._unfinished = [state not in FINISHED for state in standing.states]
+        self.critical_path = self._longest_chain(self._unfinished)
+
+    def after(self, indexes: Collection[int]) -> list[int]:
+        """The tasks that wait for any of those."""
+        wanted = set(indexes)
+        lists = {id(before): before for before in self.before}
+        waiting = {identity for identity, before in lists.items() if not wanted.isdisjoint(before)}
+        return [index for index, before in enumerate(self.before) if id(before) in waiting]
+
+    def unfinished_first(self, indexes: Iterable[int]) -> list[int]:
+        return sorted(indexes, key=lambda index: (not self._unfinished[index], index))
 
     def diagram(self, start: int = 0, stop: int | None = None) -> Diagram:
         """The picture of `order[start:stop]`."""
         shown = self.order[start:stop]
         lengths = [length for length in _RUN_LENGTHS if len(shown) <= length * _MOST_RUNS] or [len(shown)]
         drawn = self._folded(shown, 1 if len(shown) <= _MOST_TASKS else lengths[0])
-        return drawn if len(drawn.edges) <= _MOST_EDGES else self._folded(shown, lengths[0])
+        drawn = drawn if len(drawn.edges) <= _MOST_EDGES else self._folded(shown, lengths[0])
+        return drawn if len(shown) == len(self.order) else self._with_neighbours(drawn, set(shown))
+
+    def _with_neighbours(self, part: Diagram, shown: set[int]) -> Diagram:
+        earlier = self._grouped(self._needed_by(shown) - shown)
+        later = self._grouped(set(self.after(shown)) - shown)
+        nodes, inside = [*earlier, *part.nodes, *later], range(len(earlier), len(earlier) + len(part.nodes))
+        edges = [(source + inside.start, target + inside.start) for source, target in part.edges]
+        for target in range(inside.start, len(nodes)):
+            needed, sources = self._needed_by(nodes[target]), range(inside.start) if target in inside else inside
+            edges += [(source, target) for source in sources if not needed.isdisjoint(nodes[source])]
+        return Diagram(nodes, sorted(edges), [node + inside.start for node in part.critical], inside)
+
+    def _grouped(self, outside: set[int]) -> list[list[int]]:
+        """Where there are too many for a box each, the unfinished keep theirs and the rest share one."""
+        ranked = self.unfinished_first(outside)
+        if len(ranked) <= _MOST_OUTSIDE:
+            return [[index] for index in ranked]
+        alone = [index for index in ranked[: _MOST_OUTSIDE - 1] if self._unfinished[index]]
+        return [*([index] for index in alone), sorted(ranked[len(alone) :])]
+
+    def _needed_by(self, members: Iterable[int]) -> set[int]:
+        return set[int]().union(*{id(self.before[index]): self.before[index] for index in members}.values())
 
     def _longest_chain(self, unfinished: Sequence[bool]) -> list[int]:
         """The chain with the most unfinished tasks; of several, the longest."""
@@ -61,13 +96,12 @@ class Dependencies:
         nodes = [shown[at : at + length] for at in range(0, len(shown), length)]
         sources = []
         for node, members in enumerate(nodes):
-            lists = {id(self.before[index]): self.before[index] for index in members}.values()
-            sources.append({node_of[i] for before in lists for i in before if node_of.get(i, node) < node})
+            sources.append({node_of[i] for i in self._needed_by(members) if node_of.get(i, node) < node})
         critical = list(dict.fromkeys(node_of[index] for index in self.critical_path if index in node_of))
         edges = {(source, node) for node, found in enumerate(sources) for source in found}
         if length > 1 or len(edges) > 2 * len(nodes):
             edges = _without_shortcuts(sources) | set(pairwise(critical))
-        return Diagram(nodes, sorted(edges), critical)
+        return Diagram(nodes, sorted(edges), critical, range(len(nodes)))
 
 
 def _ordered(before: Sequence[Sequence[int]]) -> list[int]:

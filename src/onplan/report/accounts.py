@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from onplan.core import facts
@@ -13,7 +14,9 @@ from onplan.core.findings import ChangedTest, Finding
 from onplan.core.proof import Witness
 from onplan.core.record import Record
 from onplan.core.standing import Standing
+from onplan.core.verdict.due import checks_for_plan
 from onplan.project.project import Project
+from onplan.report.words import plain
 
 if TYPE_CHECKING:
     from onplan.core.progress import TaskState
@@ -38,11 +41,13 @@ _LOOKBACK = 10  # events of one kind, counted from a task's latest
 class Run(Record):
     """One run of a check."""
 
+    seq: int  # of its event
     command: str
     passed: bool
     exit: int
     timed_out: bool
     has_only_old_failures: bool
+    is_empty: bool  # it ran no test, which is no pass whatever its exit status
     seconds: float
     at: int
     stage: str
@@ -51,10 +56,24 @@ class Run(Record):
     fingerprint: str
     output: str | None  # its end, or None where it is withheld
 
+    @property
+    def fails(self) -> bool:
+        return not (self.passed or self.has_only_old_failures)
+
+    @property
+    def falls_short(self) -> bool:
+        return self.fails or self.is_empty
+
 
 class Check(Record):
     command: str
     run: Run | None  # the latest
+
+
+class Failure(Record):
+    run: Run
+    tasks: Sequence[int]  # that it speaks against
+    is_of_the_whole: bool  # a check of the plan or the project
 
 
 class Account(Record):
@@ -67,6 +86,7 @@ class Account(Record):
     reason: str  # why it has that evidence, or is skipped, blocked or open again
     summary: str  # what was done, in the agent's words
     checks: Sequence[Check]
+    failing: Sequence[Check]  # those of the project and the plan that have failed since it was finished
     commit: str
     files: Sequence[str]
     tests: Sequence[ChangedTest]
@@ -95,7 +115,7 @@ def most_telling(counts: Mapping[str, int]) -> str:
 
 
 def run_of(event: Event) -> Run:
-    known = {**event.fact.as_dict(), "at": event.at}
+    known = {**event.fact.as_dict(), "seq": event.seq, "at": event.at}
     return Run.from_data({name: known[name] for name in Run.FIELDS})
 
 
@@ -110,6 +130,12 @@ class Accounts:
             return []
         ledger = self._project.ledger
         return self._intact(list(ledger.events(self.standing.id, task=key, kinds=kinds, newest=newest, after=after)))
+
+    def event(self, seq: int) -> Event | None:
+        found = (
+            self._project.ledger.events(self.standing.id, after=seq - 1) if self.standing.progress.last_event else ()
+        )
+        return next((event for event in self._intact(list(islice(found, 1))) if event.seq == seq), None)
 
     def _intact(self, found: list[Event]) -> list[Event]:
         for event in found:
@@ -126,6 +152,7 @@ class Accounts:
         task, finish = standing.tasks[index], self._finish(key)
         notes = self.events("noted", key=key, newest=_LOOKBACK)
         last = [note for note in notes if note.data["type"] == "reflection"] or notes
+        is_handed_in = standing.states[index] in ("done", "pending_verification")
         return Account(
             id=task.id,
             title=task.title,
@@ -135,15 +162,16 @@ class Accounts:
             grade=self.grades[index],
             reason=self._reason(index),
             summary=last[-1].data["text"] if last else "",
-            checks=[
-                self._check(check.command, key)
-                for check in standing.contract.checks_of(task)
-                if not self._is_set_aside(check.command)
+            checks=self.checks((check.command for check in standing.contract.checks_of(task)), key),
+            failing=[
+                Check(command=failure.run.command, run=failure.run)
+                for failure in self.failures
+                if failure.is_of_the_whole and index in failure.tasks and failure.run.command not in task.checks
             ],
             commit=finish.commit,
             files=finish.files,
             tests=[test for test in finish.tests if test.change != "moved"],
-            witnesses=standing.task_progress(index).proof.witnesses if standing.states[index] == "done" else [],
+            witnesses=standing.task_progress(index).proof.witnesses if is_handed_in else [],
             flags=standing.flags(index),
             notes=finish.notes,
             review=review.verdict if (review := standing.task_progress(index).review) else None,
@@ -155,7 +183,51 @@ class Accounts:
     def plan_checks(self) -> list[Check]:
         contract = self.standing.contract
         commands = (check.command for check in (*contract.checks_of(contract.plan), *contract.checks_of_project))
-        return [self._check(command, "") for command in dict.fromkeys(commands) if not self._is_set_aside(command)]
+        return self.checks(commands)
+
+    def checks(self, commands: Iterable[str], key: str = "") -> list[Check]:
+        """Each with the run that speaks for the task `key`, or for the plan."""
+        wanted = [command for command in dict.fromkeys(commands) if not self._is_set_aside(command)]
+        lookback = _LOOKBACK + len(wanted) + len(self.standing.contract.project_checks)
+        events = self.events("checked", key=key, newest=lookback) if key and wanted else []
+        own = {run.command: run for run in map(run_of, events) if run.stage not in ("start", "baseline")}
+        is_done = not key or self.standing.progress.task(key).state == "done"
+        found = []
+        for command in wanted:
+            # A check runs once for all who share it. Its failure speaks for each, and its pass for the finished.
+            shared = self._latest.get(command)
+            runs = [own.get(command), shared if shared and (is_done or shared.falls_short) else None]
+            found.append(Check(command=command, run=max(filter(None, runs), key=lambda run: run.seq, default=None)))
+        return found
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """Each check that failed when the whole plan was last judged, unless it has passed or been waived since."""
+        standing, contract = self.standing, self.standing.contract
+        runs = [run for run in self._latest.values() if run.falls_short and run.stage in ("closing", "verify")]
+        if not runs:
+            return []
+        of_the_whole = {check.command for check in self.plan_checks()}
+        due = {check.command for check in checks_for_plan(standing)}
+        concerned: dict[str, list[int]] = {}
+        for index, task in enumerate(standing.tasks):
+            progress = standing.task_progress(index)
+            if standing.states[index] == "done" and "checks" not in progress.waived:
+                for command in {*(check.command for check in contract.checks_of(task)), *of_the_whole}:
+                    concerned.setdefault(command, []).append(index)
+            elif progress.failed_check in task.checks and standing.states[index] != "skipped":
+                concerned.setdefault(progress.failed_check, []).append(index)
+                due.add(progress.failed_check)
+        return [
+            Failure(run=run, tasks=concerned.get(run.command, []), is_of_the_whole=run.command in of_the_whole)
+            for run in runs
+            if run.command in due and not self._is_set_aside(run.command)
+            if run.fails or run.command in self._failing  # with a check that never ran a test, nothing is lost
+        ]
+
+    @cached_property
+    def _failing(self) -> set[str]:
+        return {data.get("proof", {}).get("failing", "") for data in self.standing.progress.tasks.values()}
 
     def _is_set_aside(self, command: str) -> bool:
         baseline = self.standing.progress.baseline_of(command)
@@ -178,17 +250,13 @@ class Accounts:
         if self.grades[index] == "ticked":
             return "the file says done, but the ledger has no evidence"
         standing = self.standing
-        return standing.grounds(index) if standing.states[index] == "done" else standing.task_progress(index).reason
-
-    def _check(self, command: str, key: str) -> Check:
-        """A check that tasks share runs once for all that are finished."""
-        if key and self.standing.progress.task(key).state != "done":
-            runs = self.events("checked", key=key, newest=_LOOKBACK + len(self.standing.contract.project_checks))
-            own = [run for run in map(run_of, runs) if run.command == command and run.stage != "start"]
-            return Check(command=command, run=own[-1] if own else None)
-        return Check(command=command, run=run_of(self._latest[command]) if command in self._latest else None)
+        is_done = standing.states[index] == "done"
+        return standing.grounds(index) if is_done else plain(standing.task_progress(index).reason)
 
     @cached_property
-    def _latest(self) -> dict[str, Event]:
-        runs = self._project.ledger.latest_runs(self.standing.id) if self.standing.progress.last_event else []
-        return {event.data["command"]: event for event in self._intact(runs)}
+    def _latest(self) -> dict[str, Run]:
+        events = self._project.ledger.latest_runs(self.standing.id) if self.standing.progress.last_event else []
+        runs = {run.command: run for run in map(run_of, self._intact(events))}
+        for run in runs.values():  # older events do not say that a run was empty, but only such a pass fails a task
+            run.is_empty |= run.passed and run.stage in ("closing", "verify") and run.command in self._failing
+        return runs

@@ -9,9 +9,10 @@ from onplan.core.findings import Finding
 from onplan.core.inert import MOST_CHARACTERS, block, code, fenced, prose
 from onplan.core.last_word import totals_text
 from onplan.core.progress import FINISHED
-from onplan.core.text import count
+from onplan.core.text import count, ending
 from onplan.report.accounts import GRADES, Account, Check, Run, tally
 from onplan.report.report import Report
+from onplan.report.words import PAUSES
 
 _TABLE_HEAD = "| Task | State | What was done | Evidence |\n|---|---|---|---|"
 _SIGNS = {"verified": "✅ ", "checked": "☑️ ", "unverified": "⚠️ ", "ticked": "❓ ", "blocked": "⛔ "}
@@ -26,6 +27,7 @@ class _Room(NamedTuple):
 
 _REVIEWS = {"met": "<br>reviewed: met", "not_met": "<br>reviewed: **not met**"}
 _MOST_NOTES = 15
+_MOST_WARNINGS = 10
 _TEST_CHANGES = {
     "added": "Tests added",
     "extended": "Tests extended",
@@ -69,10 +71,10 @@ def _page(report: Report, room: _Room) -> str:
         "Check output": _listed(list(_outputs(report, width)), most, "\n\n"),
     }
     parts = [f"### {heading}\n\n{body}" for heading, body in sections.items() if body]
-    return "\n\n".join([*_opening(report), *parts])
+    return "\n\n".join([*_opening(report, room == _UNLIMITED), *parts])
 
 
-def _opening(report: Report) -> Iterator[str]:
+def _opening(report: Report, full: bool) -> Iterator[str]:
     yield f"## {prose(report.title or report.plan)}"
     if report.goal:
         yield prose(report.goal, 1000)
@@ -88,8 +90,8 @@ def _opening(report: Report) -> Iterator[str]:
         yield totals_text(totals)
     if report.review:
         yield prose(report.review, 600)
-    for warning in report.warnings[:10]:
-        yield f"> {prose(warning, 400)}"
+    if warnings := [f"> {prose(warning, 400)}" for warning in report.warnings]:
+        yield _listed(warnings, None if full else _MOST_WARNINGS, "\n\n")
 
 
 def _listed(items: Sequence[str], most: int | None, between: str = "\n") -> str:
@@ -113,9 +115,10 @@ def _table(report: Report, room: _Room) -> str:
 
 
 def _row(report: Report, task: Account, width: int) -> str:
-    proofs = [_proof(report, check, width, in_table=True) for check in task.checks[: max(3, width // 30)]]
-    if len(task.checks) > len(proofs):
-        proofs.append(f"and {count(len(task.checks) - len(proofs), 'more check')}")
+    checks = sorted((*task.checks, *task.failing), key=lambda check: not (check.run and check.run.falls_short))
+    proofs = [_proof(report, check, width, in_table=True) for check in checks[: max(3, width // 30)]]
+    if len(checks) > len(proofs):
+        proofs.append(f"and {count(len(checks) - len(proofs), 'more check')}")
     if witness := next((each for each in task.witnesses if each.state == "passes"), None):
         proofs.insert(0, f"{code(witness.test or witness.command, width, in_table=True)} fails without the change")
     by_project = "the project's checks" if task.evidence == "checked" else "no check"
@@ -144,6 +147,7 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
         return f"{command} has not run"
     result = "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
     result = "passed, but for old failures," if run.has_only_old_failures else result
+    result = "**ran no test**" if run.is_empty else result
     if not run.commit:
         return f"{command} {result}, outside any commit"
     proof = f"{command} {result} on {_commit(run)}"
@@ -163,10 +167,10 @@ def _gaps(report: Report, width: int) -> Iterator[str]:
     """The gravest first, should the list be cut."""
     for task in report.tasks:
         for check in task.checks if task.state == "done" and "checks" not in task.waived else ():
-            if check.run and not (check.run.passed or check.run.has_only_old_failures):
+            if check.run and check.run.falls_short:
                 yield f"- Task {prose(task.id)} is recorded as done, but {_proof(report, check, width)}"
     for check in report.checks:
-        if check.run and not (check.run.passed or check.run.has_only_old_failures):
+        if check.run and check.run.falls_short:
             yield f"- The plan's check {_proof(report, check, width)}"
     for name in report.owed:
         yield f"- {code(name, width)} fails, and the plan owes it"
@@ -227,7 +231,7 @@ def _amendments(report: Report, width: int) -> Iterator[str]:
 def _needs(report: Report, width: int) -> Iterator[str]:
     for need in report.needs:
         about = f"Task {prose(need.task)}" if need.task else "The plan"
-        kind = "" if need.kind in ("review", "amendment", "stall") else f" ({need.kind})"
+        kind = f" (the agent {PAUSES[need.kind]})" if need.question else " is blocked" if need.kind == "blocked" else ""
         yield f"- {about}{kind}: {prose(need.text, width)}"
 
 
@@ -236,4 +240,4 @@ def _outputs(report: Report, width: int) -> Iterator[str]:
     runs = {(check.command, check.run.at): check.run for check in checks if check.run}
     for run in runs.values():
         if run.output and run.output.strip():
-            yield f"{code(run.command, width)} exited {run.exit}:\n\n{block(run.output[-width * 7 :])}"
+            yield f"{code(run.command, width)} exited {run.exit}:\n\n{block(ending(run.output, width * 7))}"

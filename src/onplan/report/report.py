@@ -14,7 +14,7 @@ from onplan.core.last_word import limits_of, review_lines
 from onplan.core.proof import Totals
 from onplan.core.record import Record
 from onplan.core.text import some
-from onplan.ops.status import Need, needs
+from onplan.ops.needs import Need, needs
 from onplan.project import selection
 from onplan.project.code import Code
 from onplan.project.privacy import scrubbed, scrubber
@@ -115,7 +115,7 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
 
 
 def _withhold_output(result: Report, standing: Standing) -> None:
-    for check in (*result.checks, *(check for task in result.tasks for check in task.checks)):
+    for check in (*result.checks, *(check for task in result.tasks for check in (*task.checks, *task.failing))):
         if check.run:
             check.run.output = None
     # The runner's reason for a block quotes what failed.

@@ -1,52 +1,63 @@
-// Keeps the page current. The server renders everything; this only swaps in what changed.
+// Keeps the page current, and says when it is not. The server renders everything, and the forms need no script.
 
-const live = document.getElementById("live");
+import { morph } from "./morph.js";
+import { keepPlace } from "./place.js";
+
+const PATIENCE = 4000; // a board that is suspended still takes connections, and never answers
+const LONGEST_WAIT = 60_000;
 let version = "";
-
-// Edits in place, so that focus, selection, scroll positions and open details survive.
-function morph(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (old.nodeType !== Node.ELEMENT_NODE || old.nodeName !== fresh.nodeName || old.id !== fresh.id) {
-    old.replaceWith(fresh);
-    return;
-  }
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (value === null) old.removeAttribute(name);
-    else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
-  }
-  const [before, after] = [[...old.childNodes], [...fresh.childNodes]];
-  after.forEach((child, at) => (before[at] ? morph(before[at], child) : old.append(child)));
-  before.slice(after.length).forEach((child) => child.remove());
-}
+let title = document.title;
+let heardAt = new Date();
+let timer;
+let tracedNode;
 
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
-  for (const details of page.querySelectorAll("details[id]")) {
-    details.open = document.getElementById(details.id)?.open ?? details.open;
-  }
-  document.title = page.title;
-  morph(document.getElementById("main"), page.getElementById("main"));
+  if (!page.getElementById("main")) throw new Error("this is no page of a board");
+  title = page.title;
+  for (const id of ["crumbs", "main"]) morph(document.getElementById(id), page.getElementById(id));
+  traceArrows();
 }
 
-function say(state, text) {
-  if (live.className !== state) Object.assign(live, { className: state, textContent: text });
+function say(isLive) {
+  const text = isLive ? "Live" : `Not connected since ${heardAt.toLocaleTimeString()}`;
+  const live = document.getElementById("live");
+  if (live.textContent !== text) live.textContent = text;
+  document.body.dataset.live = isLive;
+  document.title = isLive ? title : `Not connected · ${title}`;
 }
 
 async function refresh() {
+  timer = undefined;
+  const late = setTimeout(say, PATIENCE, false);
   try {
-    const response = await fetch(location.href, { headers: { "If-None-Match": version } });
+    const headers = { "If-None-Match": version };
+    const response = await fetch(location.href, { headers, signal: AbortSignal.timeout(LONGEST_WAIT) });
     if (response.status !== 304) show(await response.text());
     version = response.headers.get("ETag") ?? "";
-    say("on", "Live");
+    if (response.status !== 403) heardAt = new Date(); // 403 comes from another board, which has taken the port
+    say(response.status !== 403);
   } catch {
-    say("off", "Not connected");
+    say(false);
   }
-  setTimeout(refresh, document.hidden ? 5000 : 1000);
+  clearTimeout(late);
+  timer = setTimeout(refresh, document.hidden ? 5000 : 1000);
 }
 
-function traceArrows({ target }) {
-  const node = target.closest?.(".node")?.dataset.node;
+function refreshNow() {
+  version = "";
+  if (timer === undefined) return;
+  clearTimeout(timer);
+  refresh();
+}
+
+function pointAt({ target }) {
+  tracedNode = target.closest?.(".node");
+  traceArrows();
+}
+
+function traceArrows() {
+  const node = tracedNode?.dataset.node;
   for (const arrow of document.querySelectorAll("[data-ends]")) {
     arrow.classList.toggle("traced", arrow.dataset.ends.split(" ").includes(node));
   }
@@ -59,18 +70,16 @@ async function copyCommand({ target }) {
   setTimeout(() => (target.textContent = "Copy"), 1500);
 }
 
-// A list or graph that scrolls opens a little above its first unfinished task.
-function showWorkUnderWay() {
-  const finished = "[data-grade=verified], [data-grade=checked], [data-grade=unverified], [data-grade=skipped]";
-  const top = (element) => element.getBoundingClientRect().top;
-  for (const view of document.querySelectorAll(".rows, .pictures")) {
-    const first = view.querySelector(`:is(li, .narrow > a)[data-grade]:not(${finished})`);
-    if (first) view.scrollTop = top(first) - top(view) - 160;
-  }
+function renewForm({ target }) {
+  if (!target.matches(".outdated button")) return;
+  target.form.classList.add("renew");
+  refreshNow();
 }
 
-document.addEventListener("pointerover", traceArrows);
-document.addEventListener("focusin", traceArrows);
+document.addEventListener("pointerover", pointAt);
+document.addEventListener("focusin", pointAt);
 document.addEventListener("click", copyCommand);
-showWorkUnderWay();
+document.addEventListener("click", renewForm);
+document.addEventListener("visibilitychange", refreshNow);
+keepPlace();
 refresh();
