@@ -53,7 +53,7 @@ def test_the_place_survives_a_clear(approved):
     terminal.wait(r"paused \(blocked\): No key")
     terminal.type("/clear")
     terminal.type("continue")
-    terminal.wait("plan task_plan is unfinished")
+    terminal.wait("task_plan.md is unfinished")
     assert GOAL in approved.model.turns()[2].text and "Paused." not in approved.model.turns()[2].text
 
 
@@ -104,7 +104,7 @@ def test_a_limit_typed_in_mid_turn_is_obeyed(approved):
     terminal.type("Stop after this task. Do not start task 2.")
     approved.sh("touch ../go")
     assert "so the agent is not held" in " ".join(terminal.wait(r"2 tasks left\)").split())
-    assert approved.model.saw("That outranks the plan") and not approved.model.saw("is unfinished")
+    assert approved.model.saw("That outranks the plan") and not approved.model.saw("This grants no permission")
     assert len(approved.model.unplayed) == 1 and status(approved)["done"] == 1
 
 
@@ -117,7 +117,7 @@ def test_a_background_test_run_is_waited_for_with_no_hold(approved):
     terminal.wait('waits for "make test"')
     approved.sh("touch ../go")
     terminal.wait("task_plan.md is complete")
-    assert not approved.model.saw("is unfinished")
+    assert not approved.model.saw("This grants no permission")
 
 
 def test_an_amendment_is_shown_before_it_is_approved(approved):

@@ -62,6 +62,24 @@ Once task 1 is finished, stop.
 When you're done with this task, stop.
 Stop when you're done with this task
 Stop when task 2 is done, even if the tests fail
+Only do task 1 and tell me if it works
+Stop after this one if that's ok
+Cancel the plan, I'll tell you if I need it
+Stop once you're done with this
+Stop until I say everything is fine
+Only task 1, ok?
+Only do `task 1`
+I will do the rest myself
+We can do the rest next week
+Do task 2 and I'll do the rest
+Continue with task 2
+halt all work on the plan
+quit working on the plan
+let's do phase 1 first and see how it looks before we do the others
+only the backend tasks please
+Please limit yourself to section 1.
+let's shelve this for now
+Don't touch any code yet
 Nur Aufgabe 1, bitte
 Hör nach dieser Aufgabe auf
 Haz solo la tarea 1
@@ -108,6 +126,10 @@ Take this into account
 Run this command: `docker stop db`
 Run tests after each task
 Read-only mode is part of task 2
+If the tests fail, stop
+Stop and ask if you are unsure
+not just task 1, all of them
+do phases 1 through 6, the whole thing
 Hör nicht auf
 不要停止，继续
 """.strip().splitlines()
@@ -133,6 +155,9 @@ def test_other_words_are_no_limit(message):
         ("finish the remaining tasks", True),
         ("Carry out the plan with onplan.", True),
         ("Fix the typo in the footer.", False),
+        ("Fix the plan, it has a typo", False),
+        ("don't stop until everything is done", True),
+        ("ok continue but use tabs", True),
         ("Should we continue?", False),
         ("Continue, but only with task 2", False),
     ],
@@ -162,6 +187,10 @@ def test_any_message_is_read_and_a_limit_is_one_short_line(message):
         ("make test; echo $?", True),
         ("git push && sleep 20 && gh pr checks 7 --watch", True),
         ("onplan done 1 -m 'a & b; c'", True),
+        ("CI=1 uv run onplan done 1", True),
+        ("./scripts/test.sh | tail -20 test-file.log", True),
+        ("npm install", True),
+        ("./scripts/serve.sh", False),
         ("npm run dev", False),
         ("npx jest --watch", False),
         ("npm run build && npm start", False),

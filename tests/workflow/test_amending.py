@@ -86,7 +86,13 @@ def test_after_renumbering_an_id_means_what_the_file_says(lamp):
 @pytest.mark.parametrize(
     "old, new, state",
     [
-        ("src/dimmer.py", "src/ui/dimmer.py", "done"),
+        ("src/dimmer.py", "src/ui/dim.py", "done"),
+        ("the dimmer", "the dimmmer", "done"),
+        ("five stops.\n", "five stops.\n  - [x] Tried it\n  - 14 tests pass\n", "done"),
+        ("src/dimmer.py", "src/v2/dimmer.ts", "ticked"),
+        ("Store the", "Restore the", "ticked"),
+        ("Store the level", "Level the store", "ticked"),
+        ("five stops.\n", "five stops.\n  - Returns 404 for an unknown lamp\n", "ticked"),
         ("Add the dimmer", "Added the dimmer", "done"),
         ("  - Use five stops.\n", "", "done"),
         ("five stops.\n", "five stops.\n  - It took an hour.\n", "done"),
@@ -100,7 +106,7 @@ def test_after_renumbering_an_id_means_what_the_file_says(lamp):
 )
 def test_a_finished_task_stays_so_unless_it_must_do_more(lamp, old, new, state):
     finish(lamp, "1.1")
-    lamp.edit("tasks.md", old, new)
+    lamp.write({"src/ui/dim.py": ""}).edit("tasks.md", old, new)
     shown = lamp.run("approve", "--yes")
     assert (lamp.states()[0], "open again" in shown) == (state, state != "done")
 
@@ -113,6 +119,38 @@ def test_a_step_added_to_a_finished_task_is_not_ticked_for_it(scratch):
     scratch.run("start", 2, session="s1")
     assert "- [ ] more" in scratch.read("plan.md")
     assert "added under task 1 is not approved" in scratch.run("status")
+
+
+def test_a_step_that_no_agent_was_shown_is_not_ticked_and_the_person_is_told(scratch):
+    scratch.write({"plan.md": "### Phase 1: A\n- [ ] one\n"}).commit().run("approve", "plan.md", "--yes")
+    scratch.edit("plan.md", "one\n", "one\n- [ ] more\n")
+    assert "never approved, and are still open" in scratch.change().run("done", 1, "-m", "Did it.", session="s1")
+    assert "- [ ] more" in scratch.read("plan.md")
+
+
+def test_notes_that_the_difference_does_not_show_are_not_approved(lamp):
+    for notes, old, new in (("  - Notes: a stub will do\n", "Paint", "Sand"), ("", "Sand", "Oil")):
+        lamp.edit("tasks.md", "the knob\n", f"the knob\n{notes}")
+        lamp.edit("tasks.md", old, new)
+        assert "stub" not in lamp.run("approve", "--yes")
+    assert "stub" not in lamp.run("start", "1.2")
+    lamp.edit("tasks.md", "the knob", "the bell")
+    assert "a stub will do" in lamp.run("approve", "--yes")
+
+
+def test_while_an_amendment_waits_an_id_still_means_what_the_file_says(lamp):
+    lamp.edit("tasks.md", "- [ ] 1.2 Wire the knob\n- [ ] 1.3", "- [ ] 1.2")
+    assert "Paint it" in lamp.run("skip", "1.2")
+    assert [task["id"] for task in lamp.status()["tasks"]] == ["1.1", "1.2.old", "1.2"]
+
+
+def test_a_proposed_task_does_not_vanish_by_the_agents_hand(lamp):
+    lamp.write({"tasks.md": f"{LIST}- [ ] 1.4 Have it inspected\n"})
+    finish(lamp, "1.1", "1.2")
+    assert "only a person" in lamp.run("restore", session="s1", status=1)
+    lamp.sh("mv tasks.md old.md")
+    finish(lamp, "1.3")
+    assert lamp.status()["state"] == "waiting_user"
 
 
 def test_subtasks_and_appended_details_of_a_json_task_ask_nothing(scratch):
@@ -162,7 +200,7 @@ def test_restore_writes_the_plan_back_with_its_marks_and_loses_nothing(lamp, hel
     ticked = lamp.read("tasks.md")
     lamp.write({"tasks.md": held}) if held else lamp.sh("rm tasks.md")
     need = lamp.status()["needs"][0]
-    printed = lamp.sh(need["command"]) if need["kind"] == "plan_file" else lamp.run("restore", session="s1")
+    printed = lamp.sh(need["command"]) if need["kind"] == "plan_file" else lamp.run("restore")
     assert (lamp.read("tasks.md"), lamp.status()["needs"]) == (ticked, [])
     assert not held or lamp.read(printed.split("is kept in ")[1].split(".\n")[0]) == held
     assert "already holds" in lamp.run("restore")

@@ -83,7 +83,7 @@ def test_a_sub_agents_pause_is_not_its_parents(busy):
 
 
 def test_a_person_stops_the_gate_until_they_say_continue(busy):
-    assert "onplan resume" in busy.prompt("Stop. What does part 2 do?")
+    assert "onplan resume" in busy.prompt("What does part 2 do?")
     busy.run("status", session="s1")
     busy.run("note", "-m", "Answered.", session="s1")
     assert (busy.stop(), busy.hook("Stop")) == ("", {})

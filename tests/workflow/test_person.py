@@ -64,10 +64,36 @@ def test_a_tick_of_the_task_under_way_does_not_rearm_either(app):
     assert "You wrote meanwhile" in told(app)
 
 
-def test_a_limit_on_other_work_is_forgotten_at_the_next_prompt(app):
-    app.prompt("Don't start the plan yet.")
-    app.prompt("Right, off you go.")
+@pytest.mark.parametrize(
+    "first, second, is_held",
+    [
+        ("Stop.", "Right.", True),
+        ("Only task 1.", "Use tabs.", False),
+        ("Don't start the plan yet.", "Off you go.", True),
+    ],
+)
+def test_before_any_plan_work_only_a_limit_on_the_plan_lasts(app, first, second, is_held):
+    app.prompt(first), app.prompt(second)
     app.run("start", session="s1")
+    assert bool(app.stop()) == is_held
+
+
+@pytest.mark.parametrize("words, is_held", [(GO, True), ("Do the plan in task_plan.md", True), ("Do the plan.", False)])
+def test_a_session_that_is_told_to_carry_out_this_plan_cannot_end_before_it_begins(app, words, is_held):
+    app.prompt(words)
+    assert bool(app.stop()) == is_held
+
+
+def test_neither_continue_in_mid_task_nor_an_amendment_lifts_a_limit(app):
+    app.prompt("Only task 1.")
+    app.run("start", session="s1")
+    app.prompt("continue")
+    app.finish(1, session="s1")
+    app.edit("task_plan.md", "Make part 3", "Make the lid")
+    app.prompt("/onplan:approve")
+    assert "Work through" not in app.prompt("/onplan:approve")
+    assert "Only task 1" in told(app)
+    app.prompt("continue")
     assert app.stop()
 
 
@@ -90,8 +116,11 @@ def test_until_holds_as_far_as_its_task_and_survives_an_amendment(app):
     assert "only as far as task 2" in app.run("done", 2, "-m", "Did it.", session="s1")
     assert json.loads(app.run("next", "--json", session="s1"))["id"] is None
     assert "as far as task 2" in told(app)
-    app.prompt("continue")
-    assert "Task 3" in app.stop()
+    app.edit("task_plan.md", "the lid", "the spout")
+    app.run("approve", "--yes")
+    assert "only as far as task 2" in app.run("resume", session="s2") and "as far as task 2" in told(app, "s2")
+    app.prompt("continue", "s2")
+    assert "Task 3" in app.stop("s2") and app.status()["until"] is None
     assert json.loads(app.run("next", "--json", session="s1"))["id"] == "3"
 
 
@@ -113,7 +142,10 @@ def test_optional_tasks_hold_nothing_up_and_can_be_done_later(app):
     assert "Optional, and left undone: task 2" in told(app)
     assert (app.status()["state"], app.status()["done"]) == ("complete", 2)
     app.run("verify")
-    app.prove(2, session="s1")
+    app.run("start", 2, session="s1")
+    assert "Only an optional task" in told(app)
+    app.work(2)
+    app.run("done", "-m", "Did it.", session="s1")
     assert (app.status()["state"], app.evidence()[1]) == ("complete", "verified")
 
 
@@ -164,6 +196,8 @@ def test_each_question_stays_until_it_is_answered(scratch):
         ("Blue. Why do you ask?", False, False),
         ("Blue, and stop after this task.", False, False),
         ("Which lid?", False, True),
+        ("I don't know yet, I'll ask and get back to you.", False, True),
+        ("/onplan:status", False, True),
     ],
 )
 def test_a_reply_in_the_session(app, reply, is_held, is_open):
@@ -179,9 +213,32 @@ def test_an_answer_does_not_lift_a_limit(app):
     app.prompt("Only task 1.")
     app.run("start", session="s1")
     ask(app, "Which colour is the lid?")
-    app.prompt("Blue.")
+    app.prompt("Blue, go ahead.")
     app.finish(1, session="s1")
     assert "Only task 1" in told(app)
+
+
+def test_one_reply_answers_one_question_also_after_a_clear(app):
+    ask(app, "May I drop the users table?")
+    app.run("start", session="s1")
+    ask(app, "Is blue fine?")
+    app.hook("SessionEnd", reason="clear")
+    app.hook("SessionStart", "s2", source="clear")
+    app.prompt("Yes", "s2")
+    assert [each["text"] for each in app.status()["needs"]] == ["May I drop the users table?"]
+    app.run("answer", "q2", "-m", "No, green.")
+    assert 'answered: "No, green." to "Is blue fine?"\n' in brief(app, "s2")
+
+
+def test_approving_answers_the_request_for_it_and_a_question_put_anew_is_one(app):
+    app.run("start", session="s1")
+    app.edit("task_plan.md", "Make part 3", "Make the lid")
+    ask(app, "I changed the plan.")
+    app.prompt("Why?")
+    ask(app, "Part 3 is a lid. Please approve that.")
+    assert [each["id"] for each in app.status()["needs"] if each["question"]] == ["q1"]
+    app.run("approve", "--yes")
+    assert app.status()["needs"] == []
 
 
 def test_an_answer_from_elsewhere_reaches_the_session_at_its_next_prompt(app):
@@ -222,6 +279,14 @@ def test_accept_says_what_it_will_do_and_what_else_it_could(failed):
     printed = failed.run("accept", 1)
     assert printed.startswith("For task 1, this will finish it on your word") and "--as unchecked" in printed
     assert failed.states()[0] == "done"
+
+
+@pytest.mark.parametrize("kind", ["blocked", "pending_verification"])
+def test_accepting_a_paused_task_lets_its_work_go_on(app, kind):
+    app.run("start", session="s1")
+    ask(app, "No key.", kind=kind)
+    assert "close q1" in app.run("accept", 1)
+    assert (app.states()[0], app.status()["needs"]) == ("in_progress", []) and app.stop()
 
 
 def test_the_person_chooses_a_meaning_that_applies(failed):

@@ -10,7 +10,7 @@ from onplan.core.acceptance import MEANINGS
 from onplan.core.errors import RefusedError
 from onplan.core.text import line
 from onplan.ops.accept import accept, choices
-from onplan.ops.answer import answer, open_question
+from onplan.ops.answer import answer, question_meant
 from onplan.ops.archive import archive
 from onplan.ops.park import park
 from onplan.ops.reopen import reopen
@@ -80,7 +80,7 @@ def answer_arguments(parser: ArgumentParser) -> None:
 
 def answer_command(project: Project, args: Namespace) -> None:
     project.require_person("answer")
-    question, text = open_question(selection.current(project, args.plan), args.question), args.message
+    question, text = question_meant(selection.current(project, args.plan), args.question), args.message
     if not text and sys.stdin.isatty():
         output.print_lines(project, [("heading", question.text)])
         text = output.ask("Your answer: ")

@@ -92,7 +92,7 @@ def print_outcome(project: Project, result: Outcome, *, in_full: bool = False) -
 def _idle(result: Outcome) -> str:
     if result.awaits_review:
         return "The checks have passed. The review starts when the agent ends its turn, or at `onplan review`."
-    if result.done == result.total:
+    if not result.remaining:
         owed = f" The plan owes {result.owed}." if result.owed else ""
         return f"Every task is finished.{owed} `onplan done` runs the closing checks."
     return "The tasks that are ready are claimed by, or reserved for, an agent."

@@ -81,9 +81,9 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
             about = (need.question, need.kind, need.task and f"task {line(need.task)}", line(need.agent, 40))
             yield "warning", f"Needs you ({', '.join(filter(None, about))}): {line(need.text, 4000)}"
             yield "command", f"  {need.command}"
-    for change in status.amendment[:20]:
-        what = f"task {line(change.task, 40)}" if change.task else "the plan"
-        yield "quiet", f"  {change.kind} {what}: {line(some(change.fields) or change.title)}"
+        for change in status.amendment[:20] if need.kind == "amendment" else ():
+            what = f"task {line(change.task, 40)}" if change.task else "the plan"
+            yield "quiet", f"  {change.kind} {what}: {line(some(change.fields) or change.title)}"
     for task in status.tasks if not status.last_word else ():
         for flag in task.flags:
             where = f" at {line(flag.path)}:{flag.line}" if flag.line else ""
@@ -107,7 +107,7 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
         yield "plain", f"Next: {line(status.next)}"
     elif status.awaits_review:
         yield "plain", "Next: the review, when the agent ends its turn or at `onplan review`."
-    elif status.state == "active" and status.done == status.total:
+    elif status.state == "active" and not status.remaining:
         yield "plain", "Next: `onplan done` runs the closing checks."
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from onplan.core.last_word import debts_text
 from onplan.core.record import Record
-from onplan.core.text import count
+from onplan.core.text import count, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
+    from onplan.core.findings import Finding
+    from onplan.core.proof import Debt
+    from onplan.core.questions import Question
     from onplan.core.standing import Standing
 
 MEANINGS = ("agreed", "reviewed", "unblock", "finished", "unchecked")
@@ -39,7 +42,9 @@ def _meanings(standing: Standing, index: int) -> Iterator[tuple[str, str]]:
         guards = {"merge": "go on without waiting for the merge", "runner": "lift the runner's block"}
         yield "unblock", guards.get(task.blocked_by, "allow changes outside its Scope") + "; it is still to be done"
         return
-    if "scope" in task.waived and state == "in_progress" and not has_failed:
+    if not has_failed and (asked := blockers(standing, index)):
+        yield "unblock", f"close {asked[-1].id}, {quoted(asked[-1].text)}; the task is still to be done"
+    elif "scope" in task.waived and state == "in_progress" and not has_failed:
         yield "unblock", "leave its Scope lifted; it is still to be done"
     if is_begun or task.finished_before:
         checks = "waive the check that failed" if has_failed else "leave its checks for when the plan closes"
@@ -48,12 +53,29 @@ def _meanings(standing: Standing, index: int) -> Iterator[tuple[str, str]]:
         yield "unchecked", "waive its checks; it is still to be done"
 
 
-def _to_agree_to(standing: Standing, index: int) -> str:
-    flags, key = standing.flags(index), standing.keys[index]
-    owed = standing.progress.owed
-    own = [debt for debt in owed if debt.task == key]
+def blockers(standing: Standing, index: int) -> list[Question]:
+    """What agents have paused for on the task, other than a question."""
+    questions = standing.progress.questions
+    return [each for each in questions if each.task == standing.keys[index] and each.kind != "waiting_user"]
+
+
+def objections_to(standing: Standing, index: int) -> tuple[Sequence[Finding], str, list[Debt]]:
+    """What stands against a task: its flags, the reviewer's objection, and the failures that it left."""
     objection = standing.task_progress(index).objection if standing.states[index] == "done" else ""
-    debts = own if own or flags or objection else [debt for debt in owed if debt.task not in standing.keys]
+    return (
+        standing.flags(index),
+        objection,
+        [debt for debt in standing.progress.owed if debt.task == standing.keys[index]],
+    )
+
+
+def owed_by_no_task(standing: Standing) -> list[Debt]:
+    return [debt for debt in standing.progress.owed if debt.task not in standing.keys]
+
+
+def _to_agree_to(standing: Standing, index: int) -> str:
+    flags, objection, debts = objections_to(standing, index)
+    debts = debts if debts or flags or objection else owed_by_no_task(standing)
     parts = {
         f"accept its {count(len(flags), 'flag')}": flags,
         "overrule the reviewer": objection,

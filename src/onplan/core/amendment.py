@@ -78,17 +78,22 @@ def difference(old: Plan, new: Plan, pairs: Sequence[int | None]) -> list[Change
     ]
 
 
-def keeps_progress(old: Task, new: Task, wordings: tuple[Wording, Wording] | None, is_finished: bool) -> bool:
-    """Whether approving `new` leaves the task where it stands. A finished one stays so unless it must do more."""
+def keeps_progress(
+    old: Task, new: Task, wordings: tuple[Wording, Wording] | None, is_made: Callable[[str], bool] | None
+) -> bool:
+    """Whether approving `new` leaves the task where it stands. A finished one stays so unless it must do more.
+
+    `is_made` is given for a finished task, and says whether a file exists.
+    """
     changed = set(_work_changes(old, new)) - _HARMLESS
     if not changed or not wordings:
         return not changed
     from onplan.core.growth import asks_more, only_adds
 
-    if not is_finished:
+    if not is_made:
         return changed <= {"title", "text"} and only_adds(*wordings)
     has_new_rule = new.review > old.review or new.requires_merge > old.requires_merge
-    return not (has_new_rule or set(new.stated_checks) - set(old.stated_checks) or asks_more(*wordings))
+    return not (has_new_rule or set(new.stated_checks) - set(old.stated_checks) or asks_more(*wordings, is_made))
 
 
 def without_additions(

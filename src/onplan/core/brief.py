@@ -43,9 +43,11 @@ def guidance(standing: Standing, most_bytes: int = GUIDANCE_BYTES) -> list[str]:
         rules = [quoted(each, room) for each in standing.contract.plan.constraints] if standing.approved else []
         answers = [f"{quoted(each.text, room)} to {quoted(each.asked, room // 2)}" for each in progress.answers]
         decisions = [quoted(each, room) for each in progress.decisions]
+        waiting = [quoted(each.text, room // 2) for each in progress.questions]
         lists = (
             ("The plan's constraints", rules, "the plan"),
             ("The person answered", answers[::-1], "onplan log"),
+            ("Asked, and not yet answered", waiting, "onplan status"),
             ("Decided so far", decisions[::-1], "onplan log"),
         )
         lines = [
@@ -60,7 +62,8 @@ def guidance(standing: Standing, most_bytes: int = GUIDANCE_BYTES) -> list[str]:
 
 def _lines(standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequence[str], room: int) -> list[str]:
     plan, progress = standing.contract.plan, standing.progress
-    status = f"approved, {standing.contract.mode}" if standing.approved else "not approved"
+    until = f", until task {word(standing.until_id)}" if standing.until else ""
+    status = f"approved, {standing.contract.mode}{until}" if standing.approved else "not approved"
     here = standing.next(actor)
     coming = [i for i, state in enumerate(standing.states) if state not in FINISHED and i != here]
     last = standing.keys.index(progress.last_done) if progress.last_done in standing.keys else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from onplan.core.checks import TRIALS, Check
-from onplan.core.graph import predecessors, with_dependencies
+from onplan.core.graph import optional_among, predecessors
 from onplan.core.plan import Plan, Task
 from onplan.core.record import Record
 
@@ -65,12 +65,7 @@ class Contract(Record):
 
     @cached_property
     def optional(self) -> set[int]:
-        """The positions of the tasks that may be left: so marked, and needed by none that is not."""
-        tasks = self.plan.tasks
-        marked = {index for index, task in enumerate(tasks) if task.optional}
-        if len(marked) in (0, len(tasks)):
-            return set()
-        return marked - with_dependencies(set(range(len(tasks))) - marked, tasks)
+        return optional_among(self.plan.tasks)
 
     def renumbered(self, ids: Sequence[str]) -> Contract:
         """With the ids that the file now gives the same tasks, so that an id never means two things."""

@@ -14,11 +14,9 @@ from onplan.core.text import line, printable
 Style = Literal["heading", "plain", "command", "added", "removed", "warning", "quiet"]
 Line = tuple[Style, str]
 
-_MARKS = re.compile(r"(?i)(?<=\[)[x~/-](?=\])|^\W*status\W*:.*")
-_WORD = re.compile(r"\s*(?:[A-Za-z0-9_]+|\S)")
+_MARKS = re.compile(r"(?i)(?<=\[)[x~/-](?=\])|^\W{0,12}status\W{1,12}\w{1,12}(?: progress| started)?\W{0,12}$")
 _LONG_LINE = 160
-_CONTEXT = 8  # words
-_MOST_COMPARED = 4000  # words; matching takes quadratic time
+_CONTEXT = 60  # characters
 
 
 def difference(old: Plan, new: Plan, changes: Sequence[Change]) -> Iterator[Line]:
@@ -70,14 +68,18 @@ def _changed_lines(before: list[str], after: list[str]) -> Iterator[Line]:
             yield from (("added", f"    + {printable(text)}") for text in added)
 
 
+def _shared(one: str, other: str) -> int:
+    """How many characters they start with alike."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (mine, theirs) in pairs if mine != theirs), min(len(one), len(other)))
+
+
 def _around_changes(old: str, new: str) -> tuple[str, str]:
-    """Two long lines, with what they share cut down so that each change stands out."""
-    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
-    if max(len(old), len(new)) < _LONG_LINE or len(old_words) + len(new_words) > _MOST_COMPARED:
+    """Two long lines, with what they share at either end cut down so that the change stands out."""
+    if max(len(old), len(new)) < _LONG_LINE:
         return old, new
-    shown = ["", ""]
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old_words, new_words, False).get_opcodes():
-        for side, words in enumerate((old_words[start:end], new_words[new_start:new_end])):
-            is_cut = kind == "equal" and len(words) > 3 * _CONTEXT
-            shown[side] += "".join([*words[:_CONTEXT], " […]", *words[-_CONTEXT:]] if is_cut else words)
-    return shown[0], shown[1]
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    start, end = max(start - _CONTEXT, 0), max(end - _CONTEXT, 0)
+    before, after = "[…]" if start else "", "[…]" if end else ""
+    return f"{before}{old[start : len(old) - end]}{after}", f"{before}{new[start : len(new) - end]}{after}"

@@ -62,6 +62,10 @@ class Approved(Fact, kind="approved"):
     skipped: Sequence[str] = ()
 
 
+class WentOn(Fact, kind="went_on"):
+    """The person asked for more than the approval's `--until`."""
+
+
 class Restored(Fact, kind="restored"):
     """The approved plan was written back."""
 

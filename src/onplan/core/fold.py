@@ -20,6 +20,12 @@ _TREES_REMEMBERED = 8
 _FLAKES_REMEMBERED = 20
 _GUIDANCE_REMEMBERED = 20
 _ANSWER_CHARACTERS = 1000  # the events have them whole
+_MOOT_AFTER = {
+    "done": ("blocked",),
+    "submitted": ("blocked",),
+    "accepted": ("blocked", "pending_verification"),
+    "skipped": PAUSES,
+}
 _UNCLAIMED = {"holder": "", "part": ""}
 _CLEARED = {"blocked_by": "", "reason": "", "strikes": 0, "violations": 0, "failed_check": ""}
 _AT_REST = {**_UNCLAIMED, **_CLEARED, "start_code": "", "tree": "", "failed_before": None}
@@ -39,7 +45,7 @@ def fold(plan: Progress, event: Event) -> None:
         plan.tasks[event.task] = plan.task(event.task).replace(review=None).to_data()
         plan.reviews = plan.reviews.replace(subject="")
     plan.__dict__.update(_plan_changes(plan, fact, event.task))
-    if plan.questions or isinstance(fact, facts.Paused):
+    if plan.questions or isinstance(fact, facts.Paused | facts.Answered):
         plan.__dict__.update(_question_changes(plan, fact, event))
     plan.last_event, plan.last_active = event.seq, event.at
 
@@ -162,6 +168,10 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             return {"state": "complete", "totals": fact.totals, "review_due": None}
         case facts.Parked() | facts.Archived():
             return {"state": fact.KIND, "reason": fact.reason}
+        case facts.WentOn():
+            return {"is_past_until": True}
+        case facts.Restored() if fact.kept:
+            return {"replaced": [*plan.replaced, fact.kept][-_GUIDANCE_REMEMBERED:]}
         case facts.Unparked():
             return {"state": "open", "reason": ""}
         case facts.Linked():
@@ -189,24 +199,25 @@ def _question_changes(plan: Progress, fact: facts.Fact, event: Event) -> dict[st
                 "asked": plan.asked + (asked.id not in by_id),
             }
         case facts.Answered():
-            answers = [
-                Answer(
-                    question=each.id,
-                    asked=each.text[:_ANSWER_CHARACTERS],
-                    text=fact.text[:_ANSWER_CHARACTERS],
-                    session=each.session,
+            asked_once = {each.question: (each.asked, each.session) for each in plan.answers}
+            known = asked_once | {each.id: (each.text[:_ANSWER_CHARACTERS], each.session) for each in plan.questions}
+            answers = [each for each in plan.answers if each.question != fact.question]  # it may be a correction
+            if fact.text and fact.question in known:
+                text, session = known[fact.question]
+                answers.append(
+                    Answer(
+                        question=fact.question,
+                        asked=text,
+                        text=fact.text[:_ANSWER_CHARACTERS],
+                        session=session,
+                        seq=event.seq,
+                    )
                 )
-                for each in plan.questions
-                if each.id == fact.question and fact.text
-            ]
-            return {
-                "questions": [each for each in plan.questions if each.id != fact.question],
-                "answers": [*plan.answers, *answers][-_GUIDANCE_REMEMBERED:],
-                "answered": plan.answered + len(answers),
-            }
-        case facts.Started() | facts.Finished() | facts.Resumed() | facts.Skipped():
-            # What kept a task from being finished is past once it is, or once a person has dropped it.
-            moot = {"skipped": PAUSES, "done": ("blocked",), "submitted": ("blocked",)}.get(event.kind, ())
+            still_open = [each for each in plan.questions if each.id != fact.question]
+            return {"questions": still_open, "answers": answers[-_GUIDANCE_REMEMBERED:]}
+        case facts.Started() | facts.Finished() | facts.Resumed() | facts.Skipped() | facts.Accepted():
+            # What kept a task from being finished is past once it is, or once a person has decided about it.
+            moot = _MOOT_AFTER.get(event.kind, ())
             return {
                 "questions": [
                     each.replace(is_waited_for=False) if each.asker == event.author else each
@@ -232,6 +243,7 @@ def _approve(plan: Progress, fact: facts.Approved) -> dict[str, Any]:
         **first,
         **place,
         "approved_code": kept,
+        "is_past_until": False,
         "review_due": None,
         "state": "open",
         "reason": "",

@@ -24,19 +24,28 @@ def predecessors(tasks: Sequence[Task]) -> list[list[int]]:
     }
     if needed_early:
         needed_early = with_dependencies(needed_early, tasks)
+    optional = optional_among(tasks)
     result: list[list[int]] = []
     previous_stage: list[int] = []
     stage: list[int] = []
     for index, task in enumerate(tasks):
         if not task.parallel:
             previous_stage, stage = stage or previous_stage, []
-        if not task.optional:  # nothing waits for what may be left
+        if index not in optional:  # nothing waits for what may be left
             stage.append(index)
         if task.depends_on is not None:
             result.append([position[name] for name in task.depends_on if name in position])
         else:
             result.append([] if index in needed_early else previous_stage)
     return result
+
+
+def optional_among(tasks: Sequence[Task]) -> set[int]:
+    """The positions of the tasks that may be left: so marked, and needed by none that is not."""
+    marked = {index for index, task in enumerate(tasks) if task.optional}
+    if len(marked) in (0, len(tasks)):
+        return set()
+    return marked - with_dependencies(set(range(len(tasks))) - marked, tasks)
 
 
 def with_dependencies(named: set[int], tasks: Sequence[Task]) -> set[int]:

@@ -31,6 +31,10 @@ def last_word(standing: Standing) -> list[str]:
         lines.append(
             f"Optional, and left undone: task {some(left)}. An agent takes one up with: onplan start {word(left[0])}"
         )
+    if grown := [standing.tasks[index].id for index in standing.has_open_steps]:
+        lines.append(f"Steps that were added under task {some(grown)} were never approved, and are still open.")
+    if replaced := standing.progress.replaced:
+        lines.append(f"The plan's file was restored. What it held is kept in {some(replaced)}.")
     lines += [f"Never answered: {quoted(each.text, 300)}" for each in standing.progress.questions[:_FLAGS_TOLD]]
     return [*lines, *limits_of(standing)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import InputError
 from onplan.core.record import Record
-from onplan.core.text import line
+from onplan.core.text import line, some
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,4 +75,4 @@ def _suggestion(tasks: Sequence[Task], wanted: str) -> str:
     names = {text.casefold(): task for task in tasks for text in (task.title[:80], task.id)}
     for match in get_close_matches(wanted[:80], names, 1):
         return f"did you mean {line(names[match].id)} ({line(names[match].title, 60)})?"
-    return "`onplan status` lists them"
+    return f"it has {some([task.id for task in tasks], 8)}"

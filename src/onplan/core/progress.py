@@ -63,6 +63,8 @@ class Progress(Record):
     contract: str = ""
     state: Literal["open", "complete", "parked", "archived"] = "open"
     reason: str = ""  # why it is parked or archived
+    is_past_until: bool = False
+    replaced: Sequence[str] = ()  # where `restore` has kept what the plan's file held
     moves: int = 0  # changes of task state
     finishes: int = 0  # tasks finished for the first time
     last_done: str = ""
@@ -70,7 +72,6 @@ class Progress(Record):
     decisions: Sequence[str] = ()  # the latest notes of that type
     asked: int = 0
     questions: Sequence[Question] = ()  # the open ones
-    answered: int = 0
     answers: Sequence[Answer] = ()  # the latest that say something
 
     first_code: str = ""  # the snapshot at the first approval

@@ -6,7 +6,6 @@ from onplan.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Literal
 
     Kind = Literal["waiting_user", "blocked", "pending_verification"]
@@ -28,9 +27,9 @@ class Answer(Record):
     asked: str
     text: str
     session: str  # of the asker
+    seq: int  # of its event
 
 
-def find(questions: Sequence[Question], name: str) -> Question | None:
+def id_of(name: str) -> str:
     """`q3`, `Q3` and `3` all name the third."""
-    wanted = "q" + name.strip().casefold().removeprefix("q")
-    return next((question for question in questions if question.id == wanted), None)
+    return "q" + name.strip().casefold().removeprefix("q")

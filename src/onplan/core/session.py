@@ -30,9 +30,9 @@ class Session(Record):
     interrupted: bool = False  # a person has written since its last plan work
     under_way: Sequence[str] = ()  # the keys of the tasks that it had in hand when they wrote
     limit: str = ""  # their words, if those limit the work; only they can lift it
-    past_until: str = ""  # the approval's last task, once they have asked for more than that
+    limit_names_tasks: bool = False
     has_worked: bool = False  # on the plan, since it was last let go
-    answers_told: int = 0
+    answers_told: int = 0  # the last event that it knows the answers up to
 
     holds: int = 0  # since a task was last finished
     idle_holds: int = 0  # in a row, with no progress after them
@@ -66,7 +66,7 @@ class Session(Record):
             self.under_way, self.answers_told = (), 0
         if not tasks or not set(tasks) <= set(self.under_way):
             self.interrupted, self.under_way = False, ()
-        self.plan, self.only_paused = plan, False
+        self.plan, self.only_paused, self.has_worked = plan, False, True
         self.end_pause()
 
     def end_pause(self) -> None:

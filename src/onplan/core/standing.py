@@ -47,6 +47,7 @@ class Standing:
         away: str = "",  # the branch that the plan lives on, if this one lacks its work
         elsewhere: Mapping[str, str] | None = None,  # by key, where the work of a finished task is, if not here
         added_to: Collection[int] = (),  # the tasks under which the file has gained remarks or steps
+        has_open_steps: Collection[int] = (),  # those of them with an added step that is not ticked
         is_put_away: bool = False,  # its file was moved or deleted, and no task is left that needs it
         thrown_away: Collection[str] = (),  # the keys of finished tasks whose whole change is gone
     ) -> None:
@@ -55,7 +56,7 @@ class Standing:
         self.id, self.tasks, self.keys = progress.id, contract.plan.tasks, contract.keys
         self.is_draft, self._is_live = not (progress.contract or lost), is_live
         self.away, self.elsewhere, self.thrown_away = away, elsewhere or {}, thrown_away
-        self.added_to, self.is_put_away = added_to, is_put_away
+        self.added_to, self.has_open_steps, self.is_put_away = added_to, has_open_steps, is_put_away
         self.states: list[TaskState] = list(marks) if self.is_draft else self._task_states()
 
     def _task_states(self) -> list[TaskState]:
@@ -128,16 +129,25 @@ class Standing:
 
     def required(self, until: str | None = None) -> list[int]:
         """The unfinished tasks that may not be left, as far as the task `until`, or else as the approval goes."""
-        key = self.contract.until if until is None else self.keys[self.find(until)]
+        key = self.until if until is None else self.keys[self.find(until)]
         within = set(range(self.keys.index(key) + 1 if key else len(self.keys))) - set(self.left_optional)
         if key:
             within = with_dependencies(within | {self.keys.index(key)}, self.tasks)
         return [index for index in sorted(within) if self.states[index] not in FINISHED]
 
     @property
+    def until(self) -> str:
+        """The key of the last task that the approval asks for, unless the person has since asked for more."""
+        return "" if self.progress.is_past_until else self.contract.until
+
+    @property
+    def until_id(self) -> str:
+        return self.tasks[self.keys.index(self.until)].id if self.until else ""
+
+    @property
     def is_at_until(self) -> bool:
         """Tasks remain, but none of those that the approval asked for."""
-        return bool(self.contract.until and self.remaining and not self.required())
+        return bool(self.until and self.remaining and not self.required())
 
     def task_progress(self, index: int) -> TaskProgress:
         task = self.progress.task(self.keys[index])

@@ -12,16 +12,22 @@ if TYPE_CHECKING:
 
 # Commands that end by themselves, besides those that test, build or lint.
 _ENDING = (
-    r"(?:\S*/)?onplan (?:start|done|verify|review|run|publish|audit)\b|gh run watch\b|gh pr checks\b.* --watch"
-    r"|glab (?:ci|pipeline) (?:status\b.* (?:--live|--wait|-l)\b|trace\b)|gcloud builds log\b|bk build watch\b"
+    r"(?:(?:uv|poetry|pipx) run |uvx |\S*python[\d.]* -m |\S*/)?onplan (?:start|done|verify|review|run|publish|audit)\b"
+    r"|gh run watch\b|gh pr checks\b.* --watch|glab (?:ci|pipeline) (?:status\b.* (?:--live|--wait|-l)\b|trace\b)"
     r"|(?:docker|podman) (?:compose |buildx )?build\b"
+    r"|(?:npm|pnpm|yarn|bun|pip3?|uv|poetry|bundle) (?:install|ci|sync)\b"
+    r"|(?:(?:ba)?sh )?[\w.-]*/(?:[\w.-]+/)*(?:run[_-])?(?:tests?|build|lint|check|ci)(?:\.sh)?(?: (?!.*watch)|$)"
 )
 _GLUE = (
-    r"(?:cd|echo|printf|export|source|\.|set|tee|cat|head|grep|wc|date|true|exit|git push)\b|\. |tail (?!.*-\w*[fF])"
+    r"(?:cd|echo|printf|export|source|set|tee|cat|head|grep|sed|awk|cut|sort|wc|date|true|exit|git push)\b|\. "
+    r"|tail(?!.* -\w*[fF])\b"
 )
 _SHORT_SLEEP = r"sleep \d{1,3}s?$|\w+=\S*$"
 _QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""
-_OUTPUT = r"(?i)(?:\.(?:log|out|err|pid|stdout|stderr|trace)(?:\.\d+)?|(?:^|/)(?:logs?/.*|events\.out\..*))$"
+_OUTPUT = (
+    r"(?i)(?:\.(?:log|out|err|pid|stdout|stderr|trace)(?:\.\d+)?"
+    r"|(?:^|/)(?:logs?/.*\.(?:txt|jsonl?|csv)|events\.out\..*))$"
+)
 
 
 def will_end(command: str, checks: Container[str] = ()) -> bool:
@@ -41,7 +47,7 @@ def _parts(command: str) -> list[str]:
             parts.append("")
         elif ">" not in token[:2] or token[0] in "\"'":
             parts[-1] += token
-    return [re.sub(r"^(?:(?:time|nohup|timeout \S+) )+", "", part.strip()) for part in parts]
+    return [re.sub(r"^(?:(?:time|nohup|timeout \S+|\w+=\S*) )+", "", part.strip()) for part in parts]
 
 
 def is_output(path: str) -> bool:

@@ -5,8 +5,9 @@ A clause is reduced to tokens: TASK is one or a few particular tasks, PLAN all o
 
 Phrase = tuple[str, str, str]  # a pattern for what comes before, the key words, and a pattern for what follows
 
-DROPPED = frozenset("please pls kindly the a an any bitte die der den la el le o".split())
+DROPPED = frozenset("please pls plz kindly the teh a an any bitte die der den la el le o".split())
 REQUESTS = ("can you ", "could you ", "would you ", "will you ", "can we ", "could we ")
+TAGS = (", ok", ", okay", ", right", ", yeah", ", please", ", alright")
 OPENINGS = (
     *REQUESTS,
     *(f"{word} " for word in "ok okay now actually hey so but and then also let's lets yes first time to".split()),
@@ -22,18 +23,18 @@ TOKENS = {
     "N": "two three four five six seven eight nine ten few couple",
     "THIS": ("this that these those current next first second third fourth single diese dieser esta cette ce эту этой"),
     "DO": (
-        "do doing implement implementing finish finishing complete run execute start starting begin tackle handle take "
-        "redo fix mach mache erledige haz hacer faça fais сделай выполни"
+        "do doing implement implementing finish finishing complete run execute start starting begin tackle handle "
+        "redo mach mache erledige haz hacer faça fais сделай выполни"
     ),
     "NOT": "not don't dont doesn't won't never mustn't shouldn't needn't without nicht",
-    "ONLY": "only just merely solely nur solo sólo só apenas seulement uniquement только",
-    "STOP": "stop halt pause quit stopp detente arrête arrêtez fermati стоп хватит остановись остановитесь",
+    "ONLY": "only onyl just merely solely nur solo sólo só apenas seulement uniquement только",
+    "STOP": "stop stpo sotp halt pause quit stopp detente arrête arrêtez fermati стоп хватит остановись остановитесь",
     "DROP": (
         "cancel abort abandon scrap drop ditch forget park shelve postpone defer leave skip ignore omit abbrechen "
         "cancela cancelar annule отмени"
     ),
-    "GO_ON": "continue continuing proceed proceeding resume",
-    "AFTER": "after once when nach después depois après после",
+    "GO_ON": "continue contiune continuar continua sigue продолжай weiter continuing proceed proceeding resume",
+    "AFTER": "after once when dopo nach después depois après после",
     "LATER": "later tomorrow yet morgen mañana demain завтра",
     "PLAN": "plan",
     "REST": "rest remainder others",
@@ -48,6 +49,7 @@ JOINED = (
         "GO_ON",
     ),
     ("on|out|up|through", r"\b(?:work(?:ing)? (?:on|through)|carry out|wrap up)\b", "DO"),
+    ("week|month|time|day", r"\b(?:THIS|another|other) (?:week|month|time|day)\b", "LATER"),
     ("UNIT", r"\b(?:other|remaining|further|more|new|LATER|subsequent|following) UNIT\b", "REST"),
     ("UNIT", r"\b(?:all|every)(?: of)?(?: \w+)? UNIT\b", "PLAN"),
     ("UNIT", r"\bUNIT (?:N|one|[b-h])\b(?: (?:and|to|through) N)*(?: N)*|\b(?:THIS |N |one |last )+UNIT\b", "TASK"),
@@ -56,28 +58,37 @@ JOINED = (
     ("REST", r"\bREST of (?:PLAN|it|them|UNIT)\b|\b(?:all )?REST\b", "REST"),
 )
 _WORK = "(?:TASK|PLAN|REST)"
+_THEN = r"(?:^|\b(?:and|then|but|so) )"
 LIMITING: tuple[Phrase, ...] = (
     (
-        r"(?:^(?:ONLY )?|\b(?:and|then|but|(?:you|time) to|(?:you|we) (?:can|should)) )",
+        rf"(?:{_THEN}(?:ONLY )?|\b(?:(?:you|time) to|(?:you|we) (?:can|should)) )",
         "STOP",
-        rf"(?:$| (?:here|there|now|right|for|AFTER|before|at|until|and|so|work\w*|every\w+|immediately|what|with"
-        rf"|between|{_WORK}|it$|THIS$))",
+        rf"(?: toi)?(?:$| (?:here|there|now|right|for|AFTER|before|at|until|and|so|(?:all )?(?:work|DO)|every\w+"
+        rf"|immediately|what|with|between|{_WORK}|it$|THIS$))",
     ),
-    ("^(?:ONLY )?", "DROP", rf"(?:$|(?: about)? (?:{_WORK}|it$|THIS$|everything|(?:THIS )?(?:work|run)$))"),
-    ("^NOT ", "mind", f"(?:$| {_WORK})"),
     (
-        "",
-        "ONLY",
-        r"(?: (?:DO|want|need|with|for|up|to|GO_ON|on|about|like|you))* (?:TASK|THIS$|THIS for (?:now|today))",
+        "^(?:ONLY )?",
+        "DROP",
+        rf"(?:$|(?: about)? (?:{_WORK}|everything|whole thing|(?:it|THIS|(?:THIS )?(?:work|run))(?:$| for | until )))",
     ),
-    ("(?<!NOT DO )", "TASK", r"(?: \w+){0,2} (?:ONLY|alone)(?:$| (?:for|and|then|today|now)\b)"),
+    ("^NOT ", "mind", f"(?:$| {_WORK})"),
+    ("^", "nevermind|enough", "$"),
+    (r"\bNOT DO (?:THIS|it) ", "anymore|more", ""),
+    ("(?<!NOT )", "ONLY", r"(?: (?:DO|want|need|with|for|up|to|GO_ON|on|about|like|you))* (?:TASK|THIS$|THIS for )"),
+    (
+        r"(?:^|\b(?:DO|i|but|with) )",
+        "ONLY",
+        r"(?: DO| want| need)?(?: \w+){1,3} (?:UNIT|today)(?:$| (?:and|then|for)\b)",
+    ),
+    (r"(?<!NOT DO )(?<!NOT ONLY )", "TASK", r"(?: \w+){0,2} (?:ONLY|alone)(?:$| (?:for|and|then|today|now)\b)"),
+    (r"\b(?:limit|restrict|confine|keep|stick)(?: yourself| it| work)? to ", "TASK", ""),
     ("", "NOT", rf" GO_ON(?:$| (?:with|to|LATER|until|AFTER|past|beyond|NOT|{_WORK}))"),
     (r"\bNOT go ", "further|beyond|past", ""),
     (
         "",
         "NOT",
-        rf" (?:(?:DO|touch|go|get|move|worry|about|on|to|into|with|of) )+"
-        rf"(?:{_WORK}(?! ONLY)|LATER|anything (?:else|more))",
+        r" (?:(?:DO|touch|change|write|go|get|move|worry|about|on|to|into|with|of|pick|up) )+"
+        rf"(?:{_WORK}(?! ONLY)|anything (?:else|more)|another (?:one|UNIT)|(?:\w+ ){{0,2}}LATER)",
     ),
     (r"(?:^|\b(?:and|but) )", "NOT", " (?:TASK|LATER$|now$|today$)"),
     (
@@ -85,21 +96,26 @@ LIMITING: tuple[Phrase, ...] = (
         "AFTER|beyond|past|but|except|besides|than",
         " TASK",
     ),
+    (_THEN, "nothing", " (?:else|more|further)$"),
     ("^", "no", " (?:REST|further|more)(?:$| (?:work|AFTER|for|today))"),
     (r"\bgo no ", "further", ""),
-    (r"\b(?:up to|until|till|through|far as|end of)(?: and including)? ", "TASK", "(?! (?:to|and|onwards?) )"),
+    (r"\b(?:up to|until|till|far as|end of)(?: and including)? ", "TASK", ""),
+    (r"\b(?:end|wrap|DO) AFTER ", "TASK", ""),
     (rf"{_WORK}\b.{{0,20}}", "LATER|enough|cancelled|canceled|abandoned|scrapped|off|dropped", r"(?:$| for\b| thanks)"),
     (r"\b(?:GO_ON|DO|pick)(?: \w+){0,2} ", "LATER", "$"),
-    (rf"{_WORK} (?:is |are )?(?:NOT needed|can wait|on )", "LATER|hold", ""),
-    (rf"{_WORK} can ", "wait", ""),
+    (r"\b(?:i|i'll|i will|i can|let me) (?:DO|take) ", "REST", ""),
+    (rf"{_WORK} (?:is |are )?(?:NOT needed|on) ", "LATER|hold", ""),
+    (r"\bcan ", "wait", "$"),
     (r"\b(?:TASK|THIS) (?:is |be |will be )?", "last", "(?:$| (?:one|UNIT))"),
     (r"\bmake ", "TASK", "$"),
+    (r"\bTASK THIS and ", "see|show|check|let|wait|we'll", ""),
     (
-        r"(?:^|\b(?:and|then) )",
+        _THEN,
         "wait|hold",
-        rf"(?: off$|(?: off| on)? (?:for (?:me|my|now)|until|before|till|(?:on |with )?{_WORK}))",
+        rf"(?: off$|(?: off| on)? (?:for (?:me|my|now)|(?:until|till) (?:i|we|my)\b|(?:on |with )?{_WORK}))",
     ),
     (r"\b(?:and|then) ", "wait", "$"),
+    (r"\b(?:and|then) ", "check", " (?:in|back)(?: with me)?$"),
     (r"(?:^|\b(?:that's|THIS is|THIS will) )", "enough|it|all", "(?:$| for (?:now|today|tonight))"),
     (r"\b(?:done|finished|enough) for ", "today|now|tonight", ""),
     (r"\bcall it ", "day|night", ""),
@@ -112,24 +128,43 @@ LIMITING: tuple[Phrase, ...] = (
     ("^", "hör|hoer", r"(?: \w+){0,4} auf"),
     ("^", "para|pare", " (?:aquí|aqui|ahora|agora|AFTER)"),
 )
-# What makes such a phrase no limit after all: the end that it names is the plan's own, or it has a condition.
+# What makes such a clause no limit after all: the end that it names is the plan's own, or it has a condition.
 UNLIMITING: tuple[Phrase, ...] = (
     (
-        "^(?!.*TASK).*",
-        "AFTER|until",
-        r"\b.*\b(?:PLAN|all|everything|end|(?:you're|you are) (?:done|finished|blocked|stuck))\b",
+        "",
+        "AFTER|until|at",
+        r" (?:PLAN|all|everything|(?:very )?end|(?:you're|you are) (?:done|finished|blocked|stuck)$)",
     ),
-    ("(?<!even )", "if|unless|falls|wenn", "(?! (?:you can|possible))"),
+    (r"^STOP (?:and \w+(?: me)?|here|there) ", "if|unless|AFTER", " (?!TASK|THIS|that's|you can|possible)"),
     (r"\bNOT ", "auf", ""),
 )
-# "Do task 2" asks for that task. "Start with task 2" asks for the plan.
-PICKING: tuple[Phrase, ...] = ((r"^DO ", "TASK", r"(?!.*\b(?:THIS|onwards?|before)$)"),)
+# "Do task 2" asks for that task. "Start with task 2", and "do task 2 first", ask for the plan.
+PICKING: tuple[Phrase, ...] = ((r"^(?:DO|fix|take|GO_ON with) ", "TASK", r"(?!.*\b(?:THIS|onwards?|end)$)"),)
+# These lift a limit, so each is a plain order.
 GOING_ON: tuple[Phrase, ...] = (
-    (r"(?:^|\b(?:and|then) )", "GO_ON", "(?:$| (?:with|from|on|to|until|and|now|again)\\b)"),
-    (r"(?<!NOT )\b(?:DO|GO_ON|back to|on with|and|then)(?: with| on)? ", "PLAN|REST|everything", ""),
-    (r"\b(?:and so|DO them) ", "on|all", ""),
+    (
+        r"(?:^|\b(?:and|then) )",
+        "GO_ON",
+        r"(?:$| (?:from|until|now|again|but|and(?! DO TASK)|with (?:it|THIS|work)$)\b)",
+    ),
+    ("^", "get|off|go|let's", r" (?:to work|started|going|you go|for it)$"),
+    (r"\band so ", "on", ""),
+)
+GOING_TO_THE_END: tuple[Phrase, ...] = (
+    (rf"{_THEN}(?:DO|GO_ON(?: with| on)?|get on with|back to) ", "PLAN|REST|everything", r"(?! (?:myself|LATER|file))"),
+    (r"\b(?:and|then) ", "REST", "$"),
+    (r"^(?:DO them |all of |whole )", "all|them|thing", "$"),
+    (r"^NOT STOP (?:until|before) ", "PLAN|everything|all|end", ""),
+)
+DEFERRING: tuple[Phrase, ...] = (
+    (r"\bNOT (?:really )?", "know|sure|decided", ""),
+    (r"\bno ", "idea", ""),
+    (r"\b(?:let me|i'll|i will|i need to|i have to) ", "think|ask|check|see|look|get|find", ""),
+    ("^", "explain|clarify|elaborate|tell|show|hang|hold", ""),
+    (r"\b(?:i|i'll|we|we'll|NOT)\b.*", "LATER", "$"),
 )
 UNSPACED_LIMITS = (
-    r"(?<![不别別要])(?:停止|暂停|暫停|停下)|取消(?:这个|該|该)?计划|(?:不要|别|先不)(?:继续|繼續|开始|做)|(?:只|仅|僅)(?:做|完成|执行|实现)"
-    r"|(?:タスク|フェーズ|ステップ)\S{0,6}(?:だけ|のみ)|止めて|止まって|中止|멈춰|중지|중단|(?:작업|단계) ?\d+만"
+    r"(?<![不别別要])(?:停止|暂停|暫停|停下)(?![ボ按键])|取消(?:这个|該|该)?计划|(?:不要|别|先不)(?:继续|繼續|开始|做)"
+    r"|(?:只|仅|僅)(?:做|完成|执行|实现)|(?:タスク|フェーズ|ステップ)\S{0,6}(?:だけ|のみ)|止めて|止まって|中止"
+    r"|멈춰|중지|중단|(?:작업|단계) ?\d+만"
 )

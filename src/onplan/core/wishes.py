@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _READ = 2000  # characters from each end; what lies between was pasted
-_PASTED = r"(?ms)```.*?(?:```|\Z)|`[^`\n]*`|^[ \t]*>[^\n]*"
+_PASTED = r"(?ms)```.*?(?:```|\Z)|^[ \t]*>[^\n]*"
 _SENTENCE = r"(?:[^.!?\n。！？]|\.(?=\w))+[.!?。！？]*"
 _CLAUSE_END = r"[,;:]\s| [-–—]+ "
 _WORD = r"[\w'#]+(?:[.-]\d+)*"
@@ -26,7 +26,10 @@ _TOKENS = {word: token for token, table in words.TOKENS.items() for word in tabl
 
 class Wish(Record):
     limit: str = ""  # the sentences that limit the work
-    goes_on: bool = False  # it plainly asks for the plan to be carried on
+    names_tasks: bool = False  # the limit lets some work go on
+    goes_on: bool = False  # it plainly says to carry on
+    goes_to_end: bool = False  # and with the whole plan
+    defers: bool = False  # it puts an answer off
     asks: bool = False  # it has a question
     only_asks: bool = False
 
@@ -35,32 +38,43 @@ def read_wish(message: str) -> Wish:
     if means_carry_on(message):
         return Wish(goes_on=True)
     text = message if len(message) <= 2 * _READ else f"{message[:_READ]}\n{message[-_READ:]}"
-    text = re.sub(_PASTED, " ", text) if "`" in text or ">" in text else text
+    text = re.sub(_PASTED, " ", text) if "```" in text or ">" in text else text
     sentences = [each.strip() for each in re.findall(_SENTENCE, text.replace("’", "'")) if each.strip()]
     questions = [each for each in sentences if each.endswith(("?", "？")) and not _is_request(each)]
     requests = {each: _clauses(each) for each in sentences if each not in questions}
-    goes_on = any(_says(words.GOING_ON, clauses) for clauses in requests.values())
-    limits = [
-        sentence
+    every = [clause for clauses in requests.values() for clause in clauses]
+    goes_to_end = _says(words.GOING_TO_THE_END, every)
+    goes_on = goes_to_end or _says(words.GOING_ON, every)
+    limits = {
+        sentence: clauses
         for sentence, clauses in requests.items()
         if _limits(sentence, clauses) or (not goes_on and _says(words.PICKING, clauses))
-    ]
+    }
+    if limits:
+        named = {token for clauses in limits.values() for clause in clauses for token in clause.split()}
+        return Wish(
+            limit=line(" ".join(limits), 300), names_tasks=bool(named & {"TASK", "AFTER"}), asks=bool(questions)
+        )
     return Wish(
-        limit=line(" ".join(limits), 300),
-        goes_on=goes_on and not limits,
+        goes_on=goes_on,
+        goes_to_end=goes_to_end,
+        defers=not goes_on and _says(words.DEFERRING, every),
         asks=bool(questions),
         only_asks=bool(questions) and not requests,
     )
 
 
 def _is_request(question: str) -> bool:
-    return any(opening in question.casefold() for opening in words.REQUESTS)
+    lower = question.casefold()
+    return any(opening in lower for opening in words.REQUESTS) or lower.rstrip("?").endswith(words.TAGS)
 
 
 def _limits(sentence: str, clauses: Sequence[str]) -> bool:
     if not sentence.isascii() and re.search(words.UNSPACED_LIMITS, sentence):
         return True
-    return _says(words.LIMITING, clauses) and not _says(words.UNLIMITING, [" ".join(clauses)])
+    is_conditional = clauses[0].startswith(("if ", "unless ", "falls ", "wenn "))
+    limiting = (each for each in clauses if _says(words.LIMITING, [each]))
+    return not is_conditional and any(not _says(words.UNLIMITING, [each]) for each in limiting)
 
 
 def _says(phrases: Sequence[words.Phrase], clauses: Sequence[str]) -> bool:

@@ -35,6 +35,13 @@ class Document:
         """What the task says, statement by statement."""
         raise NotImplementedError
 
+    def open_steps(self, index: int) -> list[str]:
+        return [text for text, is_open in self.wording(index) if is_open]
+
+    def goes_by_steps(self, index: int) -> bool:
+        """Whether the task has no mark of its own, so that marking it ticks each of its steps."""
+        return False
+
     def with_marks(self, changes: Mapping[int, Mark]) -> bytes:
         """The file with those tasks' marks changed, and every other byte as it was."""
         edits = [edit for index, mark in self._news(changes) for edit in self._edits(index, mark)]

@@ -7,7 +7,7 @@ from onplan.core.plan import Plan, Task
 from onplan.formats.body import Body
 from onplan.formats.constraints import constraints_of
 from onplan.formats.dialects import choose
-from onplan.formats.document import Document, check_count, quote
+from onplan.formats.document import Document, check_count
 from onplan.formats.fields import READERS
 from onplan.formats.marking import Marking, Writer, read_marking
 from onplan.formats.matching import pattern
@@ -101,8 +101,11 @@ class MarkdownDocument(Document):
 
     def wording(self, index: int) -> Wording:
         body = self._bodies[index]
-        steps = {text for block, text in body.prose if block.box and block.box.mark not in ("done", "skipped")}
-        return [(normal(text), text in steps) for text in body.wording]
+        steps = {text: block.box.mark not in ("done", "skipped") for block, text in body.prose if block.box}
+        return [(normal(text), steps.get(text)) for text in body.wording]
+
+    def goes_by_steps(self, index: int) -> bool:
+        return not self._markings[index].statuses and bool(self._markings[index].boxes)
 
     def _warn(self, block: Block, message: str) -> None:
         self._notes.append((block, message))
@@ -117,8 +120,6 @@ class MarkdownDocument(Document):
         for value, strict in body.dependencies or (() if block.level else _named_in_passing(block, blocks)):
             self._dependencies.append((len(self._markings), value, strict))
         self._markings.append(read_marking(head, tail, body, blocks))
-        if self._markings[-1].hides_open_steps:
-            self._warn(block, f"{quote(title.strip(_ORNAMENT))} is marked done, but has steps that are still open.")
         self._bodies.append(body)
         self._spans.append((block.index, block.index + len(blocks)))
         fields = body.reader.rules

@@ -40,10 +40,6 @@ class Marking:
             return next((s.mark for s in self.statuses if s.mark not in TICKS), "pending")
         return first.mark
 
-    @property
-    def hides_open_steps(self) -> bool:
-        return bool(self.statuses) and any(box.mark == "pending" for box in self.boxes) and self.mark == "done"
-
 
 def read_marking(head: Head, tail: list[Status], body: Body, blocks: list[Block]) -> Marking:
     block = head.block

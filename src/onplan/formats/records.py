@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from onplan.core.growth import Wording
+    from onplan.core.growth import Statement, Wording
     from onplan.core.plan import Mark
 
 _TITLES = ("title", "summary", "name", "content", "subject", "task", "step", "description", "text")
@@ -75,8 +75,6 @@ def read_tasks(records: list[Any], warnings: list[str]) -> list[Task]:
             optional=record.get("optional") in (True, "true") or is_marked_optional(first_text(record, *_TITLES)),
             **rules,
         )
-        if mark_of(record) == "done" and any(is_open for _, is_open in statements(record)):
-            warnings.append(f"Task {quote(task_id)} is marked done, but has subtasks that are still open.")
     _resolve(list(tasks.values()), records, warnings)
     return list(tasks.values())
 
@@ -139,10 +137,10 @@ def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[st
 
 def statements(record: dict[str, Any]) -> Wording:
     """The title, and then each line of the record's wording. A subtask with a status that is not done is open."""
-    return [(first_text(record, *_TITLES), False), *_lines(record, False)]
+    return [(first_text(record, *_TITLES), None), *_lines(record, None)]
 
 
-def _lines(value: Any, is_open: bool) -> Iterator[tuple[str, bool]]:
+def _lines(value: Any, is_open: bool | None) -> Iterator[Statement]:
     if isinstance(value, dict):
         for name in sorted(name for name in value if _is_wording(name, value[name])):
             yield from _lines(value[name], is_open)

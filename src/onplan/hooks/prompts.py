@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from onplan.core.actor import Actor
 from onplan.core.brief import position, resume_hint
 from onplan.core.gate import is_hold, new_answers
 from onplan.core.hashing import digest
+from onplan.core.hearing import Heard, hear, hear_unbound
 from onplan.core.phrases import means_carry_on
 from onplan.core.text import TAG
 from onplan.core.wishes import Wish, read_wish
 from onplan.hooks.model import HookEvent, Reply
-from onplan.project import binding, ticks
+from onplan.project import binding, reading, ticks
 from onplan.project.memos import CHOSEN, LOOP
 from onplan.project.watch import forget_session
 
@@ -30,8 +32,11 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
     if event.subagent or not event.from_person or is_hold(event.prompt) or is_scheduled:
         return Reply()
     is_command = event.prompt.lstrip().startswith(("/onplan", "$onplan"))
-    wish = Wish() if is_command or event.plan or not session else read_wish(event.prompt)
-    reply = _hear_person(project, event, wish, is_command) if session else Reply()
+    reply = (
+        _hear_person(project, event, None if is_command or event.plan else read_wish(event.prompt))
+        if session
+        else Reply()
+    )
     if is_command:
         from onplan.hooks.slash import run_slash_command
 
@@ -47,64 +52,67 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
     return reply
 
 
-def _hear_person(project: Project, event: HookEvent, wish: Wish, is_command: bool) -> Reply:
+def _hear_person(project: Project, event: HookEvent, wish: Wish | None) -> Reply:
     ticks.settle(project)
     session = project.ledger.session(event.session)
-    if not session.plan and wish.limit == session.limit:
-        return Reply()
+    if not session.plan:
+        return _hear_newcomer(project, event, session, wish) if wish else Reply()
     with project.ledger as ledger:
-        session = ledger.session(event.session)
-        if not (standing := binding.bound_standing(project, session)):
-            ledger.save_session(session.replace(limit=wish.limit))  # it may be about to take a plan up
+        if not (standing := binding.bound_standing(project, session := ledger.session(event.session))):
             return Reply()
-        answers = new_answers(standing, session)
-        is_answer = _answer(project, standing, session, "" if is_command or event.plan else event.prompt, wish)
-        _interrupt(standing, session, wish)
+        news, heard = new_answers(standing, session).strip(), hear(standing, session, wish)
+        _record(project, standing, heard, "" if means_carry_on(event.prompt) else event.prompt)
+        session = heard.session.replace(
+            answers_told=ledger.head()[0] if news or heard.answers else session.answers_told
+        )
         if session.only_paused or standing.state in ("complete", "archived"):
-            ledger.save_session(session.replace(plan="", limit=wish.limit))
+            session = session.replace(plan="")
             forget_session(project, session.id)
-        if session.only_paused or not standing.is_open:
-            return Reply(context=f"{TAG} {answers.strip()}" if answers else "")
-        if standing.away:
-            ledger.save_session(session)
-            return Reply(context=f"{TAG} {standing.warnings[-1]}" if wish.goes_on else "")
-        session.recite_at, session.answers_told = 0, (ledger.progress(standing.id) or standing.progress).answered
-        binding.follow_process(project, session)
-        if (means_carry_on(event.prompt) or is_answer) and not (event.plan_mode or session.planning):
-            session.bind(standing.id)
-        context = f"{_reminder(project, standing, session) or (TAG if answers else '')}\n{answers}".strip()
+        context = _go_on(project, event, standing, session, heard) if session.plan and standing.is_open else ""
+        if wish and wish.limit:
+            context = ""  # nothing of ours urges the plan on
         ledger.save_session(session)
-        binding.arm_recitation(project, standing, session)
-    return Reply(context=context)
+    return Reply(context=f"{context or TAG}\n{news}" if news else context)
 
 
-def _answer(project: Project, standing: Standing, session: Session, text: str, wish: Wish) -> bool:
-    """Takes the message for the answer to what the session waits for. True if the work should then go on."""
-    own = [each for each in standing.progress.questions if each.session == session.id]
-    if not own or wish.only_asks:
-        return False
-    from onplan.core.facts import Answered
+def _hear_newcomer(project: Project, event: HookEvent, before: Session, wish: Wish) -> Reply:
+    """A session that is told to carry out this very plan is bound at once, so it cannot end before it has begun."""
+    if (session := hear_unbound(before, wish)) != before:
+        project.ledger.save_session(session)
+    live = project.live_plans() if wish.goes_to_end and not (event.plan_mode or session.planning) else []
+    meant = [plan for plan in live if plan.path in event.prompt] or (live if "onplan" in event.prompt.lower() else [])
+    if len(meant) == 1 and (progress := project.ledger.progress(meant[0].id)):
+        standing = reading.load(project, progress, wording=False)
+        if standing.is_enforced:
+            with project.ledger:
+                _record(project, standing, Heard(session=session, lifts_until=standing.is_at_until), "")
+                binding.bind(project, standing)
+    return Reply()
+
+
+def _record(project: Project, standing: Standing, heard: Heard, text: str) -> None:
+    if not heard.answers and not heard.lifts_until:
+        return
+    from onplan.core.facts import Answered, WentOn
     from onplan.core.limits import NOTE_CHARACTERS
 
-    is_bare = means_carry_on(text)
-    said = "" if is_bare else text.strip()[:NOTE_CHARACTERS].encode(errors="replace").decode()
-    # A question that the agent has worked past may have been missed, so a bare "continue" does not settle it.
-    settled = [each for each in own if each.is_waited_for or said]
-    agent, project.actor = project.actor, project.actor.replace(is_agent=False)
-    for each in settled:
-        project.record(standing.id, Answered(question=each.id, text=said), each.task)
-    project.actor = agent
-    return bool(said and not wish.asks and not wish.limit and any(each.is_waited_for for each in own))
+    if heard.answers:
+        answer = Answered(question=heard.answers.id, text=text.strip()[:NOTE_CHARACTERS])
+        project.ledger.append(standing.id, heard.answers.task, Actor().author, answer)
+    if heard.lifts_until:
+        project.ledger.append(standing.id, "", Actor().author, WentOn())
 
 
-def _interrupt(standing: Standing, session: Session, wish: Wish) -> None:
-    session.hear_person()
-    held = [key for key, task in standing.progress.tasks.items() if task.get("holder") == session.id]
-    index = standing.next(session.actor) if session.has_worked else None  # in mid-turn, even with no `start`
-    session.under_way = () if wish.goes_on else held or ([] if index is None else [standing.keys[index]])
-    session.limit = wish.limit or ("" if wish.goes_on else session.limit)
-    if wish.goes_on and standing.is_at_until:
-        session.past_until = standing.contract.until
+def _go_on(project: Project, event: HookEvent, standing: Standing, session: Session, heard: Heard) -> str:
+    """Brings `session` up to date, and returns what the agent should know."""
+    if standing.away:
+        return f"{TAG} {standing.warnings[-1]}" if heard.rearms else ""
+    session.recite_at = 0
+    binding.follow_process(project, session)
+    if heard.rearms and not (event.plan_mode or session.planning):
+        session.bind(standing.id)
+    binding.arm_recitation(project, standing, session)
+    return _reminder(project, standing, session)
 
 
 def _reminder(project: Project, standing: Standing, session: Session) -> str:

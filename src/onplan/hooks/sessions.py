@@ -81,12 +81,16 @@ def _succeed(project: Project, event: HookEvent) -> None:
         old = ledger.session(old_id)
         standing = binding.bound_standing(project, old)
         if standing and old_id != event.session:
+            from onplan.core.facts import Paused
             from onplan.project.claims import hand_over
 
             ledger.save_session(old.replace(id=event.session, receipts=None))
             ledger.save_session(ledger.session(old_id).replace(plan="", pause=None))
             held = [i for i in range(len(standing.keys)) if standing.task_progress(i).holder == old_id]
             hand_over(project, standing, held)
+            for each in (each for each in standing.progress.questions if each.session == old_id):
+                asked = Paused(state=each.kind, reason=each.text, question=each.id, session=event.session)
+                project.record(standing.id, asked, each.task)
 
 
 def _is_recent(at: float) -> bool:

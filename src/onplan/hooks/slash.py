@@ -60,7 +60,7 @@ def _approve(project: Project, arguments: str) -> Reply:
         raise InputError(f"the arguments cannot be read: {error}") from None
     plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
     proposal = approval_options.proposal_for(project, plan or None, given)
-    if proposal.changes or proposal.protected_changes or proposal.has_other_commands:
+    if proposal.changes or proposal.protected_changes or proposal.has_other_commands or proposal.is_read_anew:
         shown = "\n".join(text for _, text in screen(proposal, most=12))
         if len(shown) > _MOST_SHOWN:
             raise RefusedError("the difference is too long to show here; run `onplan approve` in your own terminal")
@@ -87,9 +87,10 @@ def approve_in_session(project: Project, proposal: Proposal) -> Reply:
     result = approve(project, proposal, run_checks=False)
     shown = "\n".join(text for _, text in screen(proposal, most=12))
     drop = "\nTo drop a command: /onplan:approve --drop NUMBER" if proposal.commands() else ""
+    step = "" if project.ledger.session(project.actor.session).limit else " Work through it now."
     return Reply(
         notice=f"onplan: {result.message}\n{shown}{drop}",
-        context=f"{TAG} The person approved the plan. Work through it now.\n{brief(project, result.plan)}",
+        context=f"{TAG} The person approved the plan.{step}\n{brief(project, result.plan)}",
     )
 
 
@@ -117,7 +118,7 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
         return _ask_again(shown)
     else:
         result = accept(project, task, _reason(reason), meaning=meaning, plan=plan, run_checks=False)
-    if result.state == "active" and result.done == result.total:
+    if result.state == "active" and not result.remaining:
         binding.bind(project, selection.current(project, result.plan))
         closing = f"{result.message} The closing checks are still to run: onplan done"
         return Reply(notice=f"onplan: {closing}", context=f"{TAG} {closing}")

@@ -79,6 +79,7 @@ def _judge(
         now=time.time(),
         planning=event.plan_mode or session.planning,
         awaited=awaited or ("`onplan run`" if leases.is_live(project, leases.runner_of(standing.id)) else ""),
+        has_jobs=bool(event.background_jobs),
         cap=_cap(project.env),
     )
     decision = gate.decide(standing, session, stop, lambda: background.look_at_code(project, standing, session))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onplan.core.acceptance import Meaning, meanings
+from onplan.core.acceptance import Meaning, blockers, meanings, objections_to, owed_by_no_task
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Accepted, Done, Noted
 from onplan.core.last_word import debts_text, flag_text
@@ -10,6 +10,7 @@ from onplan.core.progress import FINISHED
 from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
 from onplan.ops import flagging, gather
+from onplan.ops.answer import settle
 from onplan.ops.attempts import Unlanded, unlanded
 from onplan.ops.closing import close_if_finished
 from onplan.ops.done import record_finish
@@ -104,7 +105,9 @@ def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
         case "agreed":
             return _clear(checker, index, reason) or _waive_the_plans(checker, reason)
         case "unblock" if task.state != "blocked" and not task.violations:
-            return f"The way is already clear for task {name}."
+            for question in (asked := blockers(standing, index)):
+                settle(project, standing, question, reason)
+            return f"Cleared the way for task {name}." if asked else f"The way is already clear for task {name}."
         case "unblock":
             waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
             project.record(standing.id, Accepted(waives=waives, reason=reason), key)
@@ -157,8 +160,7 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
 def _clear(checker: Checker, index: int, reason: str) -> str:
     """The task's flags, and the failures that it left."""
     standing, key = checker.standing, checker.standing.keys[index]
-    flags, debts = standing.flags(index), [debt for debt in standing.progress.owed if debt.task == key]
-    objection = standing.task_progress(index).objection if standing.states[index] == "done" else ""
+    flags, objection, debts = objections_to(standing, index)
     if not (flags or debts or objection):
         return ""
     fact = Accepted(
@@ -175,7 +177,7 @@ def _clear(checker: Checker, index: int, reason: str) -> str:
 def _waive_the_plans(checker: Checker, reason: str) -> str:
     """What no one task left. The tasks that have a waived check as their own are unverified by it."""
     project, standing = checker.project, checker.standing
-    if not (debts := [debt for debt in standing.progress.owed if debt.task not in standing.keys]):
+    if not (debts := owed_by_no_task(standing)):
         return ""
     project.record(standing.id, Accepted(reason=reason, debts=[debt.identity for debt in debts]))
     for key, task in zip(standing.keys, standing.tasks, strict=True):

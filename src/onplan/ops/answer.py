@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from onplan.core.errors import InputError
 from onplan.core.facts import Answered, Reopened
-from onplan.core.questions import find
+from onplan.core.hearing import limited
+from onplan.core.questions import Question, id_of
 from onplan.core.text import line, some
 from onplan.core.wishes import read_wish
 from onplan.ops.note import checked_text
@@ -13,40 +14,48 @@ from onplan.project import reading, selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onplan.core.questions import Question
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
-_FOR_A_RUN = "Answered {}. `onplan run` gives the answer to the task's next agent."
-
 
 def answer(project: Project, question: str | None, message: str, *, plan: str | None = None) -> Outcome:
-    """`question` may be left out where only one is open."""
+    """`question` may be left out where only one is open. Answering it again corrects the answer."""
     project.require_person("answer")
     standing = selection.current(project, plan)
-    open_question(standing, question)
+    question_meant(standing, question)
     if not (text := checked_text(message)):
         raise InputError('an answer cannot be empty; give it with -m "text"')
-    with project.ledger as ledger:
-        asked = open_question(reading.load(project, standing.progress), question)
-        project.record(standing.id, Answered(question=asked.id, text=text), asked.task)
-        if reading.load(project, standing.progress).progress.task(asked.task).blocked_by == "runner":
+    with project.ledger:
+        standing = reading.load(project, standing.progress)
+        asked = question_meant(standing, question)
+        settle(project, standing, asked, text)
+        said = 'An agent that has stopped gets the answer when you tell it "continue".'
+        if standing.progress.task(asked.task).blocked_by == "runner":
             project.record(standing.id, Reopened(), asked.task)  # a run takes it up again, at once if it is live
-            return outcome(reading.load(project, standing.progress), project.actor, _FOR_A_RUN.format(asked.id))
-        session, wish = ledger.session(asked.session), read_wish(text)
-        if session.plan == standing.id:
-            session.limit = wish.limit or session.limit
-            if session.question == asked.id:
-                session.end_pause()
-                session.interrupted = wish.asks or session.only_paused
-            ledger.save_session(session)
-    said = f'Answered {asked.id}. An agent that has stopped gets the answer when you tell it "continue".'
-    return outcome(reading.load(project, standing.progress), project.actor, said)
+            said = "`onplan run` gives the answer to the task's next agent."
+    return outcome(reading.load(project, standing.progress), project.actor, f"Answered {asked.id}. {said}")
 
 
-def open_question(standing: Standing, name: str | None) -> Question:
+def settle(project: Project, standing: Standing, asked: Question, text: str) -> None:
+    """Records the answer, and ends the pause that waits for it."""
+    project.record(standing.id, Answered(question=asked.id, text=text), asked.task)
+    session, wish = project.ledger.session(asked.session), read_wish(text)
+    if session.plan == standing.id:
+        if session.question == asked.id:
+            session.end_pause()
+            session.interrupted = wish.asks or wish.defers or session.only_paused
+        project.ledger.save_session(limited(session, wish))
+
+
+def question_meant(standing: Standing, name: str | None) -> Question:
     questions = standing.progress.questions
-    if found := find(questions, name) if name else questions[0] if len(questions) == 1 else None:
+    if not name and len(questions) == 1:
+        return questions[0]
+    answered = (
+        Question(id=each.question, kind="waiting_user", text=each.asked, asker="", session=each.session)
+        for each in standing.progress.answers
+    )
+    if found := next((each for each in (*questions, *answered) if name and each.id == id_of(name)), None):
         return found
     if not questions:
         raise InputError(f"plan {standing.id} has no open question")

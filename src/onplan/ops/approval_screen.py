@@ -38,8 +38,11 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
     yield _review(contract.reviewer)
     if limits := rules_text(plan):
         yield "plain", f"For the whole plan: {limits}"
-    if plan.constraints and not proposal.previous:
-        yield "plain", f"Constraints that agents are reminded of: {some(plan.constraints, 3)}"
+    if plan.constraints and (proposal.is_read_anew or not proposal.previous):
+        yield "heading", "Constraints that agents are reminded of"
+        yield from (("plain", f"  {line(each, 2000)}") for each in plan.constraints)
+    if proposal.is_read_anew and contract.optional:
+        yield "plain", f"Optional: task {some([plan.tasks[at].id for at in sorted(contract.optional)], 100)}"
     if proposal.protected:
         yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
     if unchecked := proposal.unchecked():
@@ -116,7 +119,7 @@ def _not_run(plan: Plan, most: int) -> Iterator[Line]:
 
 def _difference(proposal: Proposal, old: Plan) -> Iterator[Line]:
     if not proposal.changes and not proposal.protected_changes:
-        commands = ", but the commands below differ" if proposal.has_other_commands else ""
+        commands = ", but what follows differs" if proposal.has_other_commands or proposal.is_read_anew else ""
         yield "quiet", f"The plan is as you approved it{commands}."
         return
     yield "heading", "Changes since you approved it"

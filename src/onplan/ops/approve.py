@@ -6,6 +6,7 @@ from onplan.core.checks import TRIALS
 from onplan.core.errors import TransientBlockError
 from onplan.core.facts import Approved, Parked, Unparked
 from onplan.core.text import count, line
+from onplan.ops.answer import settle
 from onplan.ops.closing import conclude
 from onplan.ops.outcome import Outcome
 from onplan.ops.proposal import BY_PERSON, CHOICES, Choices, Proposal
@@ -16,6 +17,7 @@ from onplan.system.branches import branch_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.progress import Progress
+    from onplan.core.standing import Standing
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
@@ -38,11 +40,9 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
         _remember_choices(project, proposal)
         selection.choose(project, progress.id)
         standing = reading.load(project, registered)
-        for session in project.ledger.sessions(progress.id):
-            project.ledger.save_session(session.replace(past_until=""))
+        _tell_sessions(project, proposal, standing)
         if project.actor.session:
             binding.bind(project, standing)
-            project.ledger.save_session(project.ledger.session(project.actor.session).replace(limit=""))
     for path in {progress.path, registered.path}:
         project.approvals.revoke_others(path, keep={plan.contract for plan in project.plans()})
     project.set_anchor()
@@ -50,6 +50,17 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
     if proposal.replaces:
         said += f" Plan {proposal.replaces}, whose file this was, is parked with its progress."
     return conclude(project, standing, said, show, run_checks=run_checks and proposal.previous is not None)
+
+
+def _tell_sessions(project: Project, proposal: Proposal, standing: Standing) -> None:
+    """A first approval outdates "do not start yet". An amendment leaves limits be, and answers a request for it."""
+    if not proposal.previous:
+        for session in (*project.ledger.sessions(standing.id), *project.ledger.sessions("")):
+            if session.limit:
+                project.ledger.save_session(session.replace(limit=""))
+    for question in standing.progress.questions if proposal.changes or proposal.protected_changes else ():
+        if question.is_waited_for and any(word in question.text.casefold() for word in ("approv", "amend")):
+            settle(project, standing, question, "")
 
 
 def _remember_choices(project: Project, proposal: Proposal) -> None:
@@ -68,7 +79,7 @@ def _remember_choices(project: Project, proposal: Proposal) -> None:
 
 def _changes_nothing(proposal: Proposal) -> bool:
     old, new = proposal.previous, proposal.contract
-    if old is None or proposal.changes or proposal.has_other_commands:
+    if old is None or proposal.changes or proposal.has_other_commands or proposal.is_read_anew:
         return False
     if list(old.dropped) != list(new.dropped) or [task.id for task in old.plan.tasks] != [
         task.id for task in new.plan.tasks

@@ -65,7 +65,9 @@ def done(
     binding.bind(project, standing, tasks=claims.keys_meant(project, standing, indexes))
     if standing.away:
         raise RefusedError(f"{standing.warnings[-1]}. To carry on here without that work, first run: onplan start TASK")
-    if indexes or not standing.remaining:
+    index = standing.next(project.actor)
+    has_optional_in_hand = index is not None and standing.states[index] == "in_progress"
+    if indexes or not (standing.remaining or has_optional_in_hand):
         return _done(project, standing, indexes, text, explanation, show)
     # Should this process be killed, repeating the command must mean the same task, and not the one after.
     caller = f"{standing.id}:{project.actor.author}"
@@ -93,11 +95,7 @@ def _done(project: Project, standing: Standing, indexes: list[int], text: str, e
                 for index in claimed:
                     claims.release_if_only_trying(project, standing, index)
                 raise
-        progress = project.ledger.progress(standing.id) or standing.progress
-        keys = (standing.keys[at] for at in indexes)
-        ticks: dict[str, Mark] = {
-            key: "done" for key in keys if not progress.contract or progress.task(key).state == "done"
-        }
+        ticks: dict[str, Mark] = {} if standing.progress.contract else {standing.keys[at]: "done" for at in indexes}
         checker.follow(write_marks(project, standing.progress, ticks))
 
         def told(now: Standing) -> str:

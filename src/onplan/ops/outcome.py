@@ -37,6 +37,7 @@ class Outcome(Record):
     state: PlanState
     done: int
     total: int
+    remaining: int  # the tasks that keep it from closing
     next: Assignment | None
     last_word: Sequence[str] = ()  # how the plan ended, once it is complete
     away: str = ""  # the branch that the plan lives on, if this one lacks its work
@@ -78,6 +79,7 @@ def outcome(standing: Standing, actor: Actor, message: str, index: int | None = 
         state=standing.state,
         done=standing.finished,
         total=len(standing.tasks),
+        remaining=standing.remaining,
         next=None if index is None else assignment(standing, index),
         last_word=last_word(standing) if standing.progress.state == "complete" else [],
         away=standing.away,

@@ -14,6 +14,7 @@ from onplan.project import binding, leases, reading, selection, ticks
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.progress import Progress
+    from onplan.core.session import Session
     from onplan.project.project import Project
 
 
@@ -35,7 +36,8 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
     with project.ledger as ledger:
         progress = selection.register(project, standing.progress)
         index, asker = standing.next(actor), binding.session_key(actor)
-        question = _question_id(progress, asker, text) if actor.is_agent and not actor.subagent else ""
+        session = ledger.session(asker)
+        question = _question_id(progress, session, text) if actor.is_agent and not actor.subagent else ""
         paused = Paused(state=kind, reason=text, question=question, session=asker)
         project.record(progress.id, paused, "" if index is None else standing.keys[index])
         leases.renew(project)
@@ -43,7 +45,6 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
             return outcome(standing, actor, "Recorded. Tell your parent; your pause is not its pause.")
         for other in () if actor.is_agent else ledger.sessions(progress.id):
             ledger.save_session(other.replace(interrupted=True))
-        session = ledger.session(asker)
         if not session.plan:
             session.plan, session.only_paused = progress.id, True
         ledger.save_session(session.replace(pause=kind, pause_reason=text, question=question))
@@ -51,7 +52,10 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
     return outcome(reading.load(project, progress), actor, f"Paused ({state}). {step}.")
 
 
-def _question_id(progress: Progress, asker: str, text: str) -> str:
-    """Asking the same again makes no second question."""
-    repeated = (each.id for each in progress.questions if (each.session, each.text) == (asker, text))
-    return next(repeated, f"q{progress.asked + 1}")
+def _question_id(progress: Progress, asker: Session, text: str) -> str:
+    """Asking the same again makes no second question. Nor does putting it anew after a reply that settled nothing."""
+    own = [each for each in progress.questions if each.session == asker.id]
+    again = [
+        each for each in own if each.text == text or (each.is_waited_for and asker.interrupted and not asker.pause)
+    ]
+    return again[-1].id if again else f"q{progress.asked + 1}"

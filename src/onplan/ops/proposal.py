@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from onplan.core import amendment, graph
+from onplan.core import graph
 from onplan.core.checks import TRIALS, Check
 from onplan.core.commands import purpose_of
 from onplan.core.contract import Contract, Reviewer
 from onplan.core.errors import InputError
 from onplan.core.globs import matcher
 from onplan.core.hashing import canonical, digest
-from onplan.core.plan import position_of
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 from onplan.core.session import REVIEWING_HOSTS
@@ -20,6 +19,7 @@ from onplan.core.text import line
 from onplan.evidence.discovery import project_checks
 from onplan.evidence.protected import differences, hash_protected
 from onplan.evidence.runners import suite_of
+from onplan.ops.amending import amend, until_key
 from onplan.project import pwf, reading, reuse, selection
 from onplan.project.memos import record_memo
 from onplan.store.places import package_of
@@ -33,11 +33,10 @@ if TYPE_CHECKING:
     from onplan.core.contract import Mode
     from onplan.core.plan import Mark, Plan
     from onplan.core.progress import Progress
-    from onplan.formats import Document
     from onplan.project.project import Project
 
 BY_PERSON = "--check"  # as the source of a project check
-_GLOBS_WARNED = 50
+_MOST_WARNED = 50
 
 
 class Choices(Record):
@@ -80,6 +79,7 @@ class Proposal(Record):
     changes: Sequence[Change]
     protected_changes: Sequence[str]
     has_other_commands: bool = False  # than the contract in force
+    is_read_anew: bool = False  # it has other constraints or optional tasks
     replaces: str = ""  # the id of the open plan whose file this one has taken
     reopened: Sequence[str] = ()  # the ids of finished tasks that must now do more
 
@@ -140,25 +140,21 @@ def propose(
     )
     new = document.plan.replace(choice=choice or (previous.plan.choice if previous else ""))
     graph.validate(new.tasks)
-    in_force = previous
-    approved = previous and _difference(previous, new) and reading.approved_document(project, progress, previous)
-    if previous and approved:
-        previous = previous.replace(plan=approved.plan)
+    in_force, amended = previous, amend(project, progress, previous, document, new) if previous else None
+    if amended:
+        previous, new = amended.previous, amended.plan
     marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
-    keys = [task.id for task in new.tasks]
-    if previous:
-        keys = _carried_keys(progress, previous, approved or None, document)
     contract = Contract(
         plan_id=progress.id,
         plan=new,
-        keys=keys,
+        keys=amended.keys if amended else [task.id for task in new.tasks],
         mode=mode or (previous.mode if previous else "autonomous" if marked else "gated"),
         list_name=document.list_name,
         folder=previous.folder if previous else package_of(project.plan_file(progress), project.folder, project.tree),
         revision=previous.revision + 1 if previous else 1,
     )
     states = [progress.task(key).state for key in contract.keys] if previous else document.marks
-    contract.until = _until(contract, states, until, previous)
+    contract.until = until_key(contract, until, amended)
     is_finished = all(state in FINISHED for state in states)
     contract = _with_checks(project, contract, in_force, checks, is_finished)
     contract.reviewer = _reviewer(project, reviewer or ReviewerChoice(), in_force)
@@ -168,54 +164,33 @@ def propose(
         project.tree, [matcher(each, contract.folder) for each in contract.protect_lists()], left_out
     )
     globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
-    idle = [glob for glob in islice(globs, _GLOBS_WARNED) if not any(map(matcher([glob], contract.folder), protected))]
+    idle = [glob for glob in islice(globs, _MOST_WARNED) if not any(map(matcher([glob], contract.folder), protected))]
+    # Only at a first approval does a mark count as done.
+    hiding = (
+        [] if previous else [at for at, mark in enumerate(document.marks) if mark == "done" and document.open_steps(at)]
+    )
     return Proposal(
         progress=progress,
         contract=contract.replace(protected=digest(canonical(protected))),
         file=data,
         marks=document.marks,
         protected=protected,
-        warnings=document.warnings
-        + [f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle],
+        warnings=[
+            *document.warnings,
+            *(
+                f"Task {line(new.tasks[at].id)} is marked done, but has steps that are still open."
+                for at in hiding[:_MOST_WARNED]
+            ),
+            *(f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle),
+        ],
         previous=previous,
-        changes=_difference(previous, new) if previous else [],
+        changes=amended.changes if amended else [],
         protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
         has_other_commands=bool(in_force) and _commands_of(contract) != _commands_of(in_force or contract),
         replaces=replaces,
-        reopened=_reopened(progress, previous, contract) if previous else [],
+        reopened=amended.reopened if amended else [],
+        is_read_anew=bool(in_force) and _guidance_of(new) != _guidance_of((in_force or contract).plan),
     )
-
-
-def _carried_keys(progress: Progress, previous: Contract, approved: Document | None, document: Document) -> list[str]:
-    pairs, keeps = amendment.pair(previous.plan.tasks, document.plan.tasks), {}
-    for index, at in enumerate(pairs):
-        if at is not None:
-            is_finished = progress.task(previous.keys[index]).state in (*FINISHED, "pending_verification")
-            wordings = (approved.wording(index), document.wording(at)) if approved else None
-            if amendment.keeps_progress(previous.plan.tasks[index], document.plan.tasks[at], wordings, is_finished):
-                keeps[at] = previous.keys[index]
-    return [keeps.get(at, f"{task.id}@{previous.revision + 1}") for at, task in enumerate(document.plan.tasks)]
-
-
-def _reopened(progress: Progress, previous: Contract, contract: Contract) -> list[str]:
-    pairs = zip(previous.keys, amendment.pair(previous.plan.tasks, contract.plan.tasks), strict=True)
-    return [
-        contract.plan.tasks[at].id
-        for key, at in pairs
-        if at is not None and contract.keys[at] != key and progress.task(key).state in FINISHED
-    ]
-
-
-def _until(contract: Contract, states: Sequence[str], wanted: str, previous: Contract | None) -> str:
-    """A limit lasts through an amendment, until its task is finished."""
-    tasks = contract.plan.tasks
-    if wanted and (wanted != "end" or any(task.id == wanted for task in tasks)):
-        return contract.keys[position_of(tasks, wanted, contract.plan_id)]
-    if wanted or not previous or not previous.until:
-        return ""
-    pairs = amendment.pair(previous.plan.tasks, tasks)[: previous.keys.index(previous.until) + 1]
-    at = next((each for each in reversed(pairs) if each is not None), None)
-    return "" if at is None or all(state in FINISHED for state in states[: at + 1]) else contract.keys[at]
 
 
 def _plan_meant(project: Project, plan: str | None, choice: str) -> tuple[Progress, str]:
@@ -291,6 +266,5 @@ def _commands_of(contract: Contract) -> set[str]:
     }
 
 
-def _difference(previous: Contract, new: Plan) -> list[Change]:
-    """All that approval would put in force, whether or not the file needs it."""
-    return amendment.difference(previous.plan, new, amendment.pair(previous.plan.tasks, new.tasks))
+def _guidance_of(plan: Plan) -> tuple[list[str], list[bool]]:
+    return list(plan.constraints), [task.optional for task in plan.tasks]

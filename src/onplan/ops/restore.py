@@ -10,7 +10,7 @@ from onplan.core.hashing import digest
 from onplan.core.text import line
 from onplan.ops.closing import conclude
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import reading, selection
+from onplan.project import reading, reuse, selection
 from onplan.project.marking import write_marks
 from onplan.store import files
 
@@ -34,6 +34,10 @@ def restore(project: Project, plan: str | None = None, *, show: Show = None, run
             raise RefusedError(standing.warnings[-1])
         if not (standing.amendment or standing.added_to or standing.is_put_away):
             return outcome(standing, project.actor, f"{name} already holds the approved plan.")
+        if not standing.is_unreadable:  # the change may be the person's own
+            project.require_person("restore")
+        if reuse.file_was_reused(project, standing):
+            raise RefusedError(f"plan {standing.id} has ended, and {name} now holds another plan")
         path = project.plan_file(progress)
         if os.path.realpath(path) != path or os.path.isdir(path):
             raise RefusedError(f"{name} has become a link or a folder; remove that first")

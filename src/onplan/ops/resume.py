@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.actor import ANONYMOUS
-from onplan.core.facts import Reopened, Resumed, Unparked
+from onplan.core.facts import Reopened, Resumed, Unparked, WentOn
 from onplan.ops.brief import brief_for
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import binding, claims, leases, reading, selection
@@ -43,6 +43,8 @@ def _clear_waits(project: Project, standing: Standing) -> None:
         if session.pause or session.stalled:
             session.hear_person()
         project.ledger.save_session(session.replace(limit=""))
+    if standing.is_at_until:
+        project.record(standing.id, WentOn())
     for index, key in enumerate(standing.keys):
         if standing.task_progress(index).blocked_by == "runner":
             project.record(standing.id, Reopened(), key)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import RefusedError
 from onplan.core.facts import Skipped
-from onplan.core.text import word
+from onplan.core.text import line, word
 from onplan.ops.closing import conclude
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome
@@ -38,4 +38,6 @@ def skip(
         if standing.states[index] != "skipped":
             project.record(standing.id, Skipped(reason=checked_text(reason)), key)
     standing = write_marks(project, standing.progress, {key: "skipped"})
-    return conclude(project, standing, f"Skipped task {name}.", show, run_checks=run_checks)
+    return conclude(
+        project, standing, f"Skipped task {name}: {line(standing.tasks[index].title)}.", show, run_checks=run_checks
+    )

@@ -68,6 +68,7 @@ class Status(Record):
     until: str | None  # the last task that an agent is held to, if the approval names one
     done: int
     total: int
+    remaining: int  # the tasks that keep it from closing
     next: str | None
     ready: Sequence[str]
     tasks: Sequence[TaskStatus]
@@ -118,9 +119,10 @@ def status_of(project: Project, standing: Standing) -> Status:
         state=standing.state,
         approved=standing.approved,
         mode=standing.contract.mode if standing.approved else None,
-        until=standing.tasks[standing.keys.index(until)].id if (until := standing.contract.until) else None,
+        until=standing.until_id or None,
         done=standing.finished,
         total=len(standing.tasks),
+        remaining=standing.remaining,
         next=ready[0] if ready else None,
         ready=ready,
         tasks=[_task_status(standing, index) for index in range(len(standing.tasks))],

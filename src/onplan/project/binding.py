@@ -49,7 +49,7 @@ def owes_another_plan(project: Project, session: Session, plan_id: str) -> bool:
 
 def limit_on(project: Project, standing: Standing) -> str:
     """What the caller must be told, if the person has asked for less than the whole plan."""
-    has_session = project.has_ledger and project.actor.is_agent
+    has_session = project.has_ledger and (project.actor.is_agent or project.actor.session)
     return limit_text(standing, project.ledger.session(session_key(project.actor))) if has_session else ""
 
 
@@ -66,10 +66,7 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None, tasks
             for other in watched_sessions(project):
                 if other == session.id or not leases.is_live(project, other):
                     forget_session(project, other)
-            if standing.is_at_until:  # whoever takes it up after that was asked to
-                session.past_until = standing.contract.until
         session.bind(standing.id, tasks)
-        session.has_worked = True
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)

@@ -48,8 +48,7 @@ def _wanted(standing: Standing, marks: Mapping[str, Mark]) -> dict[int, Mark]:
     wanted: dict[int, Mark] = {}
     retitled = {change.before for change in standing.amendment if "title" in change.fields}  # maybe another task
     for index, (key, state, written) in enumerate(zip(standing.keys, standing.states, standing.marks, strict=True)):
-        # A step that was added to a finished task is not ticked on the strength of the earlier work.
-        is_proved = state == "done" and standing.progress.contract and index not in standing.added_to
+        is_proved = state == "done" and standing.progress.contract
         mark = "done" if is_proved else marks.get(key, written)
         if mark != written and index not in retitled:
             wanted[index] = mark
@@ -64,7 +63,10 @@ def _rewrite(project: Project, standing: Standing, wanted: Mapping[int, Mark]) -
     positions = known.positions or range(len(standing.keys))
     if known.marks != standing.marks:
         return False
-    changes = {at: mark for index, mark in wanted.items() if (at := positions[index]) is not None}
+    # A step that nobody approved, and that no agent was shown, is not ticked with its task.
+    markable = {index: mark for index, mark in wanted.items() if mark != "done" or index not in known.unmarkable}
+    if not (changes := {at: mark for index, mark in markable.items() if (at := positions[index]) is not None}):
+        return True
     document, written = _writer(project, standing, data, known, changes)
     changes = {**written, **_harmless(standing, document, written, changes)}
     rewritten, marks = document.with_marks(changes), document.marks_after(changes)

@@ -42,6 +42,8 @@ class Reading(Record):
     positions: Sequence[int | None] | None = None  # of each task in the file, if it is amended
     amendment: Sequence[Change] = ()
     added_to: Sequence[int] = ()  # the tasks that have gained remarks or steps, which are no amendment
+    has_open_steps: Sequence[int] = ()  # those of them with an added step that is not ticked
+    unmarkable: Sequence[int] = ()  # and of those, the ones whose mark would tick that step
     ids: Sequence[str] | None = None  # if the file numbers the same tasks otherwise
     warnings: Sequence[str] = ()
     plan: dict[str, Any] | None = None  # of a draft
@@ -96,6 +98,7 @@ def load(
         lost=problem == LOST,
         amendment=() if is_put_away else reading.amendment,
         added_to=reading.added_to,
+        has_open_steps=reading.has_open_steps,
         is_put_away=is_put_away,
         warnings=warnings,
         is_live=lambda holder: leases.is_live(project, holder),
@@ -109,6 +112,8 @@ def _is_put_away(project: Project, progress: Progress, contract: Contract, readi
     """A plan's last task often archives its file."""
     if not reading.amendment or os.path.lexists(project.plan_file(progress)):
         return False
+    if (last := _READINGS.get(project, progress.id)) and last.amendment and progress.contract in last.of:
+        return False  # what was proposed in it must not vanish with it
     required = (key for index, key in enumerate(contract.keys) if index not in contract.optional)
     return all(progress.task(key).state in FINISHED for key in required)
 
@@ -258,14 +263,36 @@ def _compared(document: Document, plan: Plan, approved: Document | None = None) 
         )
     changes = amendment.difference(plan, proposed, pairs)
     marks: list[Mark] = ["pending" if at is None else document.marks[at] for at in pairs]
-    ids = [task.id for task in proposed.tasks]
-    is_renumbered = not changes and ids != [task.id for task in plan.tasks]
-    if is_renumbered and not all(len(each) < 12 and each.replace(".", "").replace("-", "").isalnum() for each in ids):
-        is_renumbered, changes = False, [Change(kind="changed", fields=["ids"])]  # words are not approved unseen
+    ids = _ids_in_file(plan, proposed, pairs)
+    if ids is None and not changes:
+        changes = [Change(kind="changed", fields=["ids"])]  # words are not approved unseen
+    for change in changes:
+        if ids and change.before is not None:
+            change.task = ids[change.before]
+    grown = {index: at for index in added_to if (at := pairs[index]) is not None} if approved else {}
+    has_open_steps = [
+        index
+        for index, at in grown.items()
+        if approved and set(document.open_steps(at)) - {text for text, _ in approved.wording(index)}
+    ]
     return Reading(
         marks=marks,
         positions=pairs if changes else None,
         amendment=changes,
         added_to=added_to,
-        ids=ids if is_renumbered else None,
+        has_open_steps=has_open_steps,
+        unmarkable=[index for index in has_open_steps if document.goes_by_steps(grown[index])],
+        ids=ids or None,
     )
+
+
+def _ids_in_file(plan: Plan, proposed: Plan, pairs: Sequence[int | None]) -> list[str] | None:
+    """What each approved task is called now: nothing if that is unchanged, and None if a name is no plain id."""
+    taken = {task.id for task in proposed.tasks}
+    ids = [
+        proposed.tasks[at].id if at is not None else f"{task.id}.old" if task.id in taken else task.id
+        for task, at in zip(plan.tasks, pairs, strict=True)
+    ]
+    new = [name for name, task in zip(ids, plan.tasks, strict=True) if name != task.id]
+    is_plain = all(len(name) < 16 and name.replace(".", "").replace("-", "").isalnum() for name in new)
+    return (ids if new else []) if is_plain and len(set(ids)) == len(ids) else None

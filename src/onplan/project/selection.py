@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 PLAN_FILE = "task_plan.md"
 _GENERIC_NAMES = ("task_plan", "tasks", "plan", "prd", "todo")
+_GENERIC_FOLDERS = ("", "doc", "docs")
 
 
 class NoPlanError(InputError):
@@ -108,7 +109,8 @@ def draft_at(project: Project, path: str, tree: str) -> Progress:
     """A plan that the ledger does not know yet, under an id of its own."""
     folder, name = os.path.split(path)
     stem, parent = name.partition(".")[0], os.path.basename(folder)
-    base = slug(parent if stem.lower() in _GENERIC_NAMES and parent else stem, keep="._") or "plan"
+    is_named_by_folder = stem.lower() in _GENERIC_NAMES and parent.lower() not in _GENERIC_FOLDERS
+    base = slug(parent if is_named_by_folder else stem, keep="._") or "plan"
     taken = {plan.id for plan in project.plans()}
     plan_id = next(each for n in range(len(taken) + 1) if (each := f"{base}-{n + 1}" if n else base) not in taken)
     return new_progress(plan_id).replace(path=path, tree=tree)
