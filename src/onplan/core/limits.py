@@ -11,3 +11,4 @@ PUNCTUATION = 1_000_000  # JSON's and YAML's commas and opening brackets
 NESTING = 64
 NOTE_CHARACTERS = 100_000
 PAYLOAD_BYTES = 32_000_000
+MOST_RECORDED = 200  # files, tests or notes in one event of a task

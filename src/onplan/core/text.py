@@ -32,6 +32,10 @@ def line(text: str, most_bytes: int = 200) -> str:
     return encoded[: most_bytes - 3].decode(errors="ignore").rstrip() + "..."
 
 
+def beginning(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[the rest is left out]"
+
+
 def ending(text: str, most: int) -> str:
     """The last `most` characters of some output, which say so if there was more."""
     if len(text) <= most:

@@ -6,6 +6,7 @@ from onplan.core.acceptance import Meaning, blockers, meanings, objections_to, o
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Accepted, Done, Noted
 from onplan.core.last_word import debts_text, flag_text
+from onplan.core.limits import MOST_RECORDED
 from onplan.core.progress import FINISHED
 from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
@@ -151,6 +152,8 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
     fact = Done(
         evidence=evidence, verified=evidence == "verified", proof=proof, baseline=baseline, tree=project.linked_tree
     )
+    if span and span.before and not is_review:
+        fact = fact.replace(before=span.before.name, files=(span.changed or ())[:MOST_RECORDED])
     record_finish(project, standing, index, fact)
     how = f"{evidence}, with its checks waived" if waives else evidence
     told = "".join(f"\nAccepted with it: {flag_text(flag)}" for flag in flags)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import ObjectionError, RefusedError, TransientBlockError
 from onplan.core.facts import Done, Noted, Refused, Submitted
+from onplan.core.limits import MOST_RECORDED
 from onplan.core.progress import FINISHED, require_record
 from onplan.core.record import Record
 from onplan.core.text import line
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from onplan.project.project import Project
 
 _HANDED_IN = (*FINISHED, "pending_verification")
-_MOST_RECORDED = 200  # files, tests or notes of one task
 # By plan and caller: the task and the message of a `done` that named no task, until it has answered.
 _UNANSWERED: Memo[Sequence[str]] = Memo("unanswered:", list)
 
@@ -185,7 +185,7 @@ def _require_guards(checker: Checker, claimed: Sequence[int], explanation: str, 
 def _record_refusal(checker: Checker, claimed: Sequence[int], refusal: Refused, span: gather.Span) -> None:
     """With the change that was refused, so that a person can see it after it has been put back."""
     before, after = (state.name if state else "" for state in (span.before, span.after))
-    refusal = refusal.replace(before=before, after=after, files=(span.changed or ())[:_MOST_RECORDED])
+    refusal = refusal.replace(before=before, after=after, files=(span.changed or ())[:MOST_RECORDED])
     with checker.project.ledger:
         for index in claimed:
             checker.project.record(checker.standing.id, refusal, checker.standing.keys[index])
@@ -221,9 +221,9 @@ def commit(checker: Checker, proved: Proved) -> None:
             baseline=seen.name if seen else "",
             tree=project.linked_tree,
             commit=now.snapshot.head if now else "",
-            files=gathered.changed[:_MOST_RECORDED],
-            tests=gathered.reading.tests[:_MOST_RECORDED],
-            notes=[each for each in gathered.reading.findings if each.level == "note"][:_MOST_RECORDED],
+            files=gathered.changed[:MOST_RECORDED],
+            tests=gathered.reading.tests[:MOST_RECORDED],
+            notes=[each for each in gathered.reading.findings if each.level == "note"][:MOST_RECORDED],
             reply=gathered.explanation if task.objection else "",
             work=work.sample(project, change.files) if change and proved.span.stays_here else None,
         )

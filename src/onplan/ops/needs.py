@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Literal
 
+    from onplan.core.session import Session
     from onplan.core.standing import Standing
     from onplan.project.project import Project
 
@@ -109,15 +110,28 @@ def _stalls(project: Project, standing: Standing) -> Iterator[Need]:
     for session in project.ledger.sessions(standing.id):
         if session.pause and not session.question:
             yield Need(id=f"pause:{session.id}", kind=session.pause, text=session.pause_reason, command=resume)
-        elif session.stalled and session.held_finishes == standing.progress.finishes:
+        elif session.stalled and (
+            (task := _left_by(project, standing, session)) or session.held_finishes == standing.progress.finishes
+        ):
             yield Need(
                 id=f"stall:{session.id}:{session.held_at:.0f}",
                 kind="stall",
                 text=f"the agent stalled with {count(standing.remaining, 'task')} left",
                 command=resume,
+                task=task,
                 agent=session.actor.author,
                 at=int(session.held_at * 1000),
             )
+
+
+def _left_by(project: Project, standing: Standing, session: Session) -> str:
+    """The task that it had in hand when it stalled, and still has. What others finish does not change that."""
+    for index, state in enumerate(standing.states):
+        if state == "in_progress" and standing.task_progress(index).holder == session.id:
+            starts = project.ledger.events(standing.id, task=standing.keys[index], kinds=["started"], newest=1)
+            if any(start.at <= session.held_at * 1000 for start in starts):
+                return standing.tasks[index].id
+    return ""
 
 
 def _of_tasks(project: Project, standing: Standing) -> Iterator[Need]:
