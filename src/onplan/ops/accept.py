@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
-__all__ = ["accept", "choices", "meanings"]
+__all__ = ["accept", "choices", "meanings", "offered"]
 
 
 def choices(project: Project, task: str, plan: str | None = None) -> list[Meaning]:
@@ -35,10 +35,10 @@ def choices(project: Project, task: str, plan: str | None = None) -> list[Meanin
     project.require_person("accept")
     standing = selection.current(project, plan)
     index = standing.find(task)
-    return _meanings(project, standing, index)[0] if standing.approved else []
+    return offered(project, standing, index)[0] if standing.approved else []
 
 
-def _meanings(project: Project, standing: Standing, index: int) -> tuple[list[Meaning], Unlanded | None]:
+def offered(project: Project, standing: Standing, index: int) -> tuple[list[Meaning], Unlanded | None]:
     """While the task's work is in an attempt of `onplan run`, to finish it is to land that."""
     possible = meanings(standing, index)
     is_open = standing.states[index] not in (*FINISHED, "pending_verification")
@@ -92,8 +92,8 @@ def _accept_all(checker: Checker, reason: str) -> str:
 def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
     project, standing = checker.project, checker.standing
     task, key, name = standing.task_progress(index), standing.keys[index], word(standing.tasks[index].id)
-    offered, work = _meanings(project, standing, index)
-    possible = [each.name for each in offered]
+    open_to, work = offered(project, standing, index)
+    possible = [each.name for each in open_to]
     if not possible and standing.states[index] in FINISHED:
         return f"Task {name} is already {standing.states[index]}."
     if not possible:
