@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import json
-from hashlib import sha256
+import sys
 
+# `hashlib` loads OpenSSL, which is a tenth of a hook's time. It hashes faster, so it is worth that for a lot of data.
+_WORTH_OPENSSL = 500_000
+try:
+    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:  # some builds of Python have only OpenSSL's
+    from hashlib import sha256 as _sha256
 
-def canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def digest(content: str | bytes) -> str:
-    return sha256(content.encode(errors="surrogatepass") if isinstance(content, str) else content).hexdigest()
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    if len(data) > _WORTH_OPENSSL or "hashlib" in sys.modules:
+        return str(__import__("hashlib").sha256(data).hexdigest())
+    return str(_sha256(data).hexdigest())
