@@ -57,6 +57,19 @@ def test_an_item_stays_until_it_is_settled(scratch, page):
     expect(page.locator(".need .source time")).to_be_visible()
 
 
+def test_a_stall_outlasts_another_agents_work_but_not_its_own(scratch, page):
+    scratch.plan(4, fields=dict.fromkeys((2, 3), FREE[:1])).run("start", 1, session="s1")
+    while scratch.stop():
+        pass
+    scratch.finish(2, session="s2")
+    page.goto(".")
+    expect(need(page, "Stalled task 1").locator(".source")).to_contain_text("s1, ")
+    scratch.finish(1, session="s1")
+    scratch.run("start", 3, session="s1")
+    expect(page.locator(".agents")).to_contain_text("s1 works on 3")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+
+
 def test_focus_and_typing_stay_with_their_item_while_others_come_and_go(scratch, page):
     scratch.plan(8, fields=dict.fromkeys(range(1, 9), FREE)).finish(8)
     scratch.run("pause", "waiting_user", "-m", "Blue or green?", session="s1")

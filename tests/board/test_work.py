@@ -63,6 +63,30 @@ def test_the_changes_show_under_way_refused_finished_and_reopened(app, page):
     assert (changed(page, 0), changed(page, 1)) == (["-a = 1", "+a = 2"], ["+ok"])
 
 
+def test_a_task_that_amendments_reopen_keeps_its_changes(app, page):
+    app.finish(1, 2)
+    for old, new in (("write out/2.txt", "write out/2.txt and add a lid"), ("checks/2.sh", "checks/3.sh")):
+        app.edit("task_plan.md", old, new)
+        app.run("approve", "-y")
+    app.edit("task_plan.md", "### Phase 1", "### Phase 0: Find the clay\n- **Status:** pending\n\n### Phase 1")
+    app.run("approve", "-y")
+    page.goto("plans/task_plan/task?id=2")
+    assert app.states()[2] != "done"
+    expect(page.locator(".file summary code")).to_have_text(["out/2.txt"])
+    page.goto("plans/task_plan/task?id=0")
+    expect(page.locator("#files")).to_contain_text("No change is known")
+
+
+def test_an_accepted_task_is_not_shown_with_anothers_work(scratch, page):
+    scratch.plan(fields={2: ["**DependsOn:** none"]}).run("start", 1, session="s1")
+    scratch.finish(2, session="s2")
+    scratch.change().run("accept", 1, "--as", "finished")
+    page.goto("plans/task_plan/task?id=1")
+    expect(page.locator(".file summary code")).to_have_text(["work.txt"])
+    scratch.run("reopen", 1)
+    assert "Files: `work.txt`" in scratch.run("report")
+
+
 def test_a_refusal_for_a_protected_file_leaves_a_trace(app, page):
     app.write({"checks/1.sh": "true\n"}).run("done", 1, "-m", "Easy.", session="s1", status=1)
     app.sh("git checkout checks")
@@ -114,6 +138,21 @@ def test_a_runners_task_shows_only_its_own_change(tmp_path, open_tab):
         for task in (1, 2):
             page.goto(f"plans/task_plan/task?id={task}")
             assert changed(page) == ["+ok", f"+b{task} = 1"]
+
+
+def test_an_attempt_that_did_not_land_is_shown_and_accepted(tmp_path, open_tab):
+    runs = Runs(tmp_path).plan(1)
+    runs.go("echo nearly > out/1.txt; echo Tried.", status=1)
+    with serving(runs.root, runs.env) as served:
+        page = open_tab(served.url)
+        page.goto("plans/task_plan/task?id=1")
+        expect(page.locator(".round")).to_contain_text("not landed")
+        assert changed(page) == ["+nearly"] and "check_failed" not in page.content()
+        expect(page.locator("label", has=page.locator(":checked"))).to_contain_text("land attempt")
+        decide(page.locator(".need"), "Accept")
+        expect(page.locator("#news")).to_contain_text("lands it")
+    runs.go("exit 1")
+    assert runs.on_branch("out/1.txt") == "nearly\n"
 
 
 @pytest.mark.parametrize("fixture", FORMATS, ids=lambda folder: folder.name)

@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from onplan.core.acceptance import Meaning, meanings
+from onplan.core.acceptance import Meaning
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.hashing import canonical, digest
 from onplan.core.standing import Standing
 from onplan.core.text import line
 from onplan.hosts.guard import write_guard
-from onplan.ops.accept import accept
+from onplan.ops.accept import accept, offered
 from onplan.ops.answer import answer
 from onplan.ops.approve import approve
 from onplan.ops.outcome import Outcome
@@ -23,10 +23,9 @@ from onplan.ops.reopen import reopen
 from onplan.ops.restore import restore
 from onplan.ops.resume import resume
 from onplan.project.project import Project
-from onplan.report.accounts import Accounts
 
 Show = Callable[[str], None]
-_TURNS = "started refused violated blocked submitted done reviewed disputed accepted skipped reopened".split()
+_TURNS = "started attempted refused blocked submitted done reviewed disputed accepted skipped reopened".split()
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,14 @@ class Decision:
     can_reopen: bool
 
 
-def decision(accounts: Accounts, index: int) -> Decision:
-    standing = accounts.standing
+def decision(project: Project, standing: Standing, index: int) -> Decision:
     key, state, task = standing.keys[index], standing.states[index], standing.task_progress(index)
     is_ours = standing.approved and not standing.away and standing.progress.state in ("open", "complete")
-    choices = meanings(standing, index) if is_ours else []
-    turns = [event.seq for event in accounts.events(*_TURNS, key=key, newest=1)]
+    choices = offered(project, standing, index)[0] if is_ours else []
+    turns = project.ledger.events(standing.id, task=key, kinds=_TURNS, newest=1) if is_ours else ()
+    shown = [event.seq for event in turns], task.proof.to_data(), [each.text for each in choices]
     return Decision(
-        seal=_seal(
-            key, standing.progress.contract, state, turns, task.proof.to_data(), [each.text for each in choices]
-        ),
+        seal=_seal(key, standing.progress.contract, state, shown),
         meanings=choices,
         can_reopen=is_ours and (state != "pending" or bool(task.waived or task.waived_debts)),
     )
@@ -93,7 +90,7 @@ def _task_of(project: Project, standing: Standing, form: Form) -> str:
     if not (place.isascii() and place.isdecimal() and len(place) < 10 and int(place) < len(standing.tasks)):
         raise InputError(f"nothing was done: plan {standing.id} has no such task")
     name = standing.tasks[int(place)].id
-    _require_seen(form, decision(Accounts(project, standing), int(place)).seal, f"task {line(name)}")
+    _require_seen(form, decision(project, standing, int(place)).seal, f"task {line(name)}")
     return name
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from onplan.core.standing import Standing
+from onplan.ops.needs import Need
 from onplan.project import leases
 from onplan.project.project import Project
 from onplan.report.accounts import Accounts
@@ -25,7 +27,7 @@ class Agent:
         return self.doing == _AT_WORK
 
 
-def agents_of(project: Project, accounts: Accounts) -> list[Agent]:
+def agents_of(project: Project, accounts: Accounts, needs: Sequence[Need]) -> list[Agent]:
     """Those who hold a task, then those who wrote the latest events."""
     standing, found = accounts.standing, dict[str, Agent]()
     for event in accounts.events(newest=_EVENTS_READ):
@@ -36,19 +38,19 @@ def agents_of(project: Project, accounts: Accounts) -> list[Agent]:
         if grade in ("in_progress", "ticked") and (task := standing.task_progress(index)).holder:
             name = "/".join(filter(None, (task.holder, task.part)))
             agent = found.setdefault(name, Agent(name))
-            agent.doing = agent.doing or _doing(project, standing, task.holder)
+            agent.doing = agent.doing or _doing(project, standing, task.holder, needs)
             agent.tasks.append(index)
     return sorted(found.values(), key=lambda agent: (not agent.tasks, -agent.seen))
 
 
-def _doing(project: Project, standing: Standing, holder: str) -> str:
+def _doing(project: Project, standing: Standing, holder: str, needs: Sequence[Need]) -> str:
     """A claim outlasts the work on it."""
     if standing.progress.state != "open" or standing.away:
         return "was on"
     sessions = [project.ledger.session(key) for key in (holder, f"name:{holder}")]
     if any(session.pause for session in sessions):
         return "waits for you on"
-    if any(session.stalled for session in sessions):
+    if any(need.kind == "stall" and need.agent == session.actor.author for need in needs for session in sessions):
         return "has stalled on"
     if not leases.is_live(project, holder):
         return "has gone quiet on"

@@ -85,7 +85,7 @@ def diff(visit: Visit, address: str) -> str:
     paths = [path for path in (found.files if found else ()) if visit.query.get("file") in (None, key(path))]
     if not found or not paths:
         raise NotFoundError("that is not, or no longer, among the task's changes")
-    whole = [ShownFile(paths[0], next(found.diffs(paths), None))] if "file" in visit.query else []
+    whole = [ShownFile(paths[0], found.diffs(paths).get(paths[0]))] if "file" in visit.query else []
     rounds = [(found, whole)] if whole else fitted([found])
     return render("diff.html", visit, plan=view, task=view.standing.tasks[index], rounds=rounds)
 

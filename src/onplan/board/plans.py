@@ -118,10 +118,10 @@ class PlanView:
         return {index for failure in self.accounts.failures for index in failure.tasks}
 
     def agents(self) -> list[Agent]:
-        return agents_of(self.visit.project, self.accounts)
+        return agents_of(self.visit.project, self.accounts, self.needs)
 
     def decision(self, index: int) -> actions.Decision:
-        return actions.decision(self.accounts, index)
+        return actions.decision(self.visit.project, self.standing, index)
 
     @property
     def seal(self) -> str:

@@ -83,6 +83,8 @@ def key(*parts: object) -> str:
 
 def revealed(code: str) -> str:
     """In a diff, a character that does not show may be the very change."""
+    if code.isprintable():
+        return code
     return "".join(char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in code)
 
 

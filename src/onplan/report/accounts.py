@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from onplan.core import facts
@@ -36,6 +36,8 @@ GRADES = {
 }
 _BY_URGENCY = "blocked pending_verification ticked in_progress pending unverified checked verified skipped".split()
 _LOOKBACK = 10  # events of one kind, counted from a task's latest
+# By plan: the hash of its last run, and each check's latest. Finding those reads every run, and a board asks often.
+_RUNS_READ: dict[str, tuple[str, list[Event]]] = {}
 
 
 class Run(Record):
@@ -119,6 +121,18 @@ def run_of(event: Event) -> Run:
     return Run.from_data({name: known[name] for name in Run.FIELDS})
 
 
+def _finish(ends: Sequence[facts.Fact]) -> facts.Finished:
+    """The event that ended the work. A `done` may only confirm a `submitted`, or answer an objection."""
+    match ends:
+        case [*_, facts.Submitted() as fact, facts.Done()]:
+            return fact
+        case [*_, facts.Finished() as fact, facts.Reopened(is_objection=True), facts.Done(files=[])]:
+            return fact
+        case [*_, facts.Finished() as fact]:
+            return fact
+    return facts.Finished()
+
+
 class Accounts:
     def __init__(self, project: Project, standing: Standing) -> None:
         self.standing, self.grades = standing, grades(standing)
@@ -147,9 +161,24 @@ class Accounts:
     def approvals(self) -> list[Event]:
         return self.events("approved")
 
+    def keys_of(self, index: int) -> list[str]:
+        """Oldest first. An amendment that asks more of a task gives it a new key."""
+        keys = [self.standing.keys[index]]
+        if "@" not in keys[0]:
+            return keys
+        for later, earlier in pairwise(reversed(self.approvals)):
+            now, then = (self._project.ledger.blob(each.data["contract"])["keys"] for each in (later, earlier))
+            if keys[0] not in then:
+                changes = (each for each in later.data["changes"] if each.get("after") == now.index(keys[0]))
+                if (before := next((each.get("before") for each in changes), None)) is None:
+                    break
+                keys.insert(0, then[before])
+        return keys
+
     def of(self, index: int) -> Account:
         standing, key = self.standing, self.standing.keys[index]
-        task, finish = standing.tasks[index], self._finish(key)
+        task, ends = standing.tasks[index], self._ends(key)
+        finish = _finish(ends)
         notes = self.events("noted", key=key, newest=_LOOKBACK)
         last = [note for note in notes if note.data["type"] == "reflection"] or notes
         is_handed_in = standing.states[index] in ("done", "pending_verification")
@@ -169,7 +198,7 @@ class Accounts:
                 if failure.is_of_the_whole and index in failure.tasks and failure.run.command not in task.checks
             ],
             commit=finish.commit,
-            files=finish.files,
+            files=list(dict.fromkeys(path for end in ends if isinstance(end, facts.Finished) for path in end.files)),
             tests=[test for test in finish.tests if test.change != "moved"],
             witnesses=standing.task_progress(index).proof.witnesses if is_handed_in else [],
             flags=standing.flags(index),
@@ -233,18 +262,9 @@ class Accounts:
         baseline = self.standing.progress.baseline_of(command)
         return command in self.standing.progress.unstarted or bool(baseline and baseline.is_set_aside)
 
-    def _finish(self, key: str) -> facts.Finished:
-        """The event that ended the work. A `done` may only confirm a `submitted`, or answer an objection."""
+    def _ends(self, key: str) -> list[facts.Fact]:
         since = self.approvals[0].seq if self.approvals else 0
-        events = self.events("done", "submitted", "reopened", key=key, newest=3, after=since)
-        match [event.fact for event in events]:
-            case [*_, facts.Submitted() as fact, facts.Done()]:
-                return fact
-            case [facts.Finished() as fact, facts.Reopened(is_objection=True), facts.Done(files=[])]:
-                return fact
-            case [*_, facts.Finished() as fact]:
-                return fact
-        return facts.Finished()
+        return [event.fact for event in self.events("done", "submitted", "reopened", key=key, after=since)]
 
     def _reason(self, index: int) -> str:
         if self.grades[index] == "ticked":
@@ -255,8 +275,12 @@ class Accounts:
 
     @cached_property
     def _latest(self) -> dict[str, Run]:
-        events = self._project.ledger.latest_runs(self.standing.id) if self.standing.progress.last_event else []
-        runs = {run.command: run for run in map(run_of, self._intact(events))}
+        last = "".join(event.hash for event in self.events("checked", newest=1))
+        read_at, events = _RUNS_READ.get(self.standing.id, ("", []))
+        if last != read_at:
+            events = self._intact(self._project.ledger.latest_runs(self.standing.id)) if last else []
+            _RUNS_READ[self.standing.id] = last, events
+        runs = {run.command: run for run in map(run_of, events)}
         for run in runs.values():  # older events do not say that a run was empty, but only such a pass fails a task
             run.is_empty |= run.passed and run.stage in ("closing", "verify") and run.command in self._failing
         return runs

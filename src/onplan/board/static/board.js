@@ -33,8 +33,10 @@ async function refresh() {
   try {
     const headers = { "If-None-Match": version };
     const response = await fetch(location.href, { headers, signal: AbortSignal.timeout(LONGEST_WAIT) });
-    if (response.status !== 304) show(await response.text());
-    version = response.headers.get("ETag") ?? "";
+    if (response.status !== 304) {
+      show(await response.text());
+      version = response.headers.get("ETag") ?? "";
+    }
     if (response.status !== 403) heardAt = new Date(); // 403 comes from another board, which has taken the port
     say(response.status !== 403);
   } catch {
