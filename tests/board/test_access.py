@@ -85,7 +85,7 @@ def test_a_board_whose_key_an_agent_may_have_has_no_actions(asked, session, on_t
 def test_bad_forms_change_nothing_and_lead_nowhere_else(asked, board):
     before, origin = asked.log(), {"Origin": f"http://{board.base_url.netloc.decode()}"}
     for action, fields, said in (
-        ("answer", {"question": "q9", "text": "Blue."}, "No open question is named"),
+        ("answer", {"question": "q9", "text": "Blue."}, "is no open question"),
         ("answer", {"question": "q1", "text": " "}, "cannot be empty"),
         ("accept", {"task": "²"}, "no such task"),
         ("accept", {"task": "3"}, "no such task"),

@@ -100,7 +100,10 @@ def _said(result: Outcome) -> str:
 
 
 def _answer(project: Project, standing: Standing, form: Form, show: Show) -> str:
-    return _said(answer(project, form.text("question"), form.text("text"), plan=standing.id))
+    """The command would correct an earlier answer, which whoever sends this form has not seen."""
+    if (question := form.text("question")) not in [each.id for each in standing.progress.questions]:
+        raise RefusedError(f"nothing was done: '{line(question, 40)}' is no open question; it may have been answered")
+    return _said(answer(project, question, form.text("text"), plan=standing.id))
 
 
 def _accept(project: Project, standing: Standing, form: Form, show: Show) -> str:
