@@ -53,5 +53,6 @@ def test_work_that_has_left_the_branch_is_done_again(runs, deed, redone):
     work = f"echo a = $ONPLAN_TASK$ONPLAN_TASK > src/app.py; {WORK}"
     runs.plan(2).go(work)
     runs.sh(deed)
+    assert ("would do it again" in runs.run("status") + runs.run("verify", status=int(bool(redone)))) == bool(redone)
     assert ("is done again" in runs.go(work)) == bool(redone)
     assert runs.launches() == sorted(["1-1", "2-1", *redone]) and runs.status()["state"] == "complete"

@@ -36,9 +36,10 @@ def test_a_project_check_that_needs_an_ignored_environment(runs):
     assert "set aside" not in runs.run("status") and runs.outcomes(1) == ["landed"]
 
 
-@pytest.mark.parametrize("check", ["cat data/rows.csv", "sh quiet.sh"])
+@pytest.mark.parametrize("check", ["cat data/rows.csv", "sh quiet.sh", "python3 settings.py"])
 def test_a_check_that_needs_an_ignored_file(runs, check):
-    runs.write({".gitignore": "data/\n.env\n", "data/rows.csv": "1", ".env": "A=1", "quiet.sh": "test -f .env\n"})
+    runs.write({".gitignore": "data/\n.env\n", "data/rows.csv": "1", ".env": "DB_URL=1", "quiet.sh": "test -f .env\n"})
+    runs.write({"settings.py": "import os\nos.path.exists('.env') or os.environ['DB_URL']\n"})
     with_check(runs, check).go(WORK, *proposal(runs))
 
 

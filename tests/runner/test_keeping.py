@@ -115,5 +115,6 @@ def test_a_killed_run_loses_and_leaks_nothing(runs, background):
 
 
 def test_no_secret_is_in_a_commit_message(runs):
-    runs.plan(1).go(f'{WORK}; echo "I used $DEPLOY_TOKEN."', DEPLOY_TOKEN="heron-1234-abcd")
-    assert "I used [redacted]." in runs.sh(f"git log {BRANCH}")
+    say, setup = 'echo "I used $DEPLOY_TOKEN and $(cut -d= -f2 .env)."', "echo API_KEY=egret-5678-efgh > .env"
+    runs.plan(1).go(f"{WORK}; {say}", "--setup", setup, DEPLOY_TOKEN="heron-1234-abcd")
+    assert "I used [redacted] and [redacted]." in runs.sh(f"git log {BRANCH}")

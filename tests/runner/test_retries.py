@@ -128,6 +128,15 @@ def test_accept_lands_the_refused_attempt_and_never_finishes_without_it(runs):
     assert runs.launches() == ["1-1", "2-1"] and runs.evidence() == ["unverified", "verified"]
 
 
+def test_accept_during_a_later_attempt_lands_the_one_that_the_person_saw(runs, background):
+    script = f"echo $ONPLAN_ATTEMPT > draft.txt; {FIRST} || {awaiting('go')}; echo Tried."
+    run = background(runs.plan(1).spawn("run", *runs.agent(script)))
+    runs.wait_for("brief-1-2")
+    runs.run("accept", 1)
+    (runs.trace / "go").touch()
+    assert run.wait(60) == 0 and runs.on_branch("draft.txt") == "1\n"
+
+
 def test_an_accepted_attempt_that_conflicts_waives_nothing_for_the_next(runs):
     runs.parallel(2).go(
         f"echo $ONPLAN_TASK > src/app.py; [ $ONPLAN_TASK = 1 ] && echo No. || {{ {WORK}; }}",

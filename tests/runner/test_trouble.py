@@ -105,6 +105,11 @@ def test_ctrl_c_ends_a_long_wait_and_the_next_run_carries_on(runs, background):
     runs.go(WORK, "--attempts", 1)
 
 
+def test_trouble_is_seen_through_a_pipe_that_hides_the_exit_status(runs):
+    assert "sign in" in runs.plan(1).go("echo 'Not logged in · Please run /login' | cat", status=1)
+    assert runs.states() == ["pending"] and runs.sh("git for-each-ref refs/onplan") == ""
+
+
 @pytest.mark.parametrize(
     "arguments", [["--agent", "claude"], ["--agent-cmd", "no-such-agent"]], ids=["a wrong option", "a typo"]
 )

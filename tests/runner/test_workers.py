@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.runner.runs import BRANCH, WORK, Runs, awaiting, until
+from tests.runner.runs import BRANCH, GIT, WORK, Runs, awaiting, until
 
 # Says in which clone it runs. In the clone called `a`, it then waits to be let go.
 STALL_IN_A = (
@@ -119,6 +119,16 @@ def test_what_a_worker_puts_in_git_lfs_arrives(runs, database, join):
     runs.sh(f"git remote remove origin && git merge {BRANCH} && grep -q heavy 2.bin")
 
 
+@pytest.mark.slow
+def test_workers_go_on_where_the_remote_has_another_branch_of_that_name(runs, database, join):
+    runs.plan(2)
+    join("a")
+    runs.sh(f"git push -q origin $({GIT} commit-tree -m other HEAD^{{tree}}):refs/heads/{BRANCH}")
+    assert "could not be pushed" in runs.go(WORK, "-j", 0, "--database-url", database)
+    assert runs.landed() == ["1", "2"] and "other" in runs.sh(f"git -C ../remote.git log {BRANCH}")
+
+
+@pytest.mark.slow
 def test_a_worker_that_is_signed_out_leaves_and_costs_no_strike(runs, database, join, background):
     runs.plan(1)
     _, worker = join("a", "--agent-cmd", "echo 'Not logged in · Please run /login'; exit 1")

@@ -6,11 +6,14 @@ import os
 
 from onplan.core import facts
 from onplan.core.record import Record
+from onplan.project.unmerged import LANDED
+from onplan.system.branches import has_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from onplan.core.standing import Standing
     from onplan.project.project import Project
 
 LANDING_TREE = "landing"
@@ -54,10 +57,19 @@ def unlanded(project: Project, plan: str, key: str) -> Unlanded | None:
     return found
 
 
+def discarded(project: Project, standing: Standing) -> str:
+    """What to tell the person if work that a run landed is gone, or nothing."""
+    if not LANDED.get(project, standing.id) or not has_git(project.tree):
+        return ""
+    from onplan.ops import landed  # most plans never meet the runner
+
+    return landed.discarded(project, standing)
+
+
 def _after(earlier: Unlanded | None, attempt: facts.Attempted) -> Unlanded | None:
     same = earlier if earlier and earlier.attempt.commit == attempt.commit else None
     if attempt.outcome == "landed":
         return None
-    if same and attempt.outcome == "interrupted":
-        return same
+    if earlier and earlier.accepted and (not same or attempt.outcome == "interrupted"):
+        return earlier  # it is still to be tried
     return Unlanded(attempt=attempt, waives=sorted({*(same.waives if same else ()), *_WAIVES.get(attempt.outcome, ())}))

@@ -9,7 +9,7 @@ import json
 import shlex
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from onplan.core.text import line, word
 from onplan.evidence.reviewer import Host, Purse
 from onplan.runner import mailbox
 from onplan.runner.job import Agent, Job
-from onplan.runner.permissions import allowed_commands
+from onplan.runner.permissions import FILTERS, allowed_commands
 from onplan.system.headless import Answer, read_claude, read_codex, read_plain
 
 
@@ -47,16 +47,18 @@ def _claude(launch: Launch) -> list[str]:
 
 def _gemini(launch: Launch) -> list[str]:
     """`--policy` takes the place of the person's own policies, so those are named too, and they rank higher."""
-    rule = {"toolName": "run_shell_command", "commandPrefix": launch.allowed(), "decision": "allow"}
-    fields = {**rule, "priority": 0, "allowRedirection": True}
-    text = "[[rule]]\n" + "".join(f"{name} = {json.dumps(each, ensure_ascii=False)}\n" for name, each in fields.items())
+    text = "".join(
+        '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 0\n'
+        f"commandPrefix = {json.dumps(commands, ensure_ascii=False)}\nallowRedirection = {may_redirect}\n"
+        for commands, may_redirect in ((launch.allowed(), "true"), (FILTERS, "false"))
+    )
     own = Path(launch.env.get("GEMINI_CLI_HOME") or launch.env.get("HOME") or Path.home(), ".gemini", "policies")
     return ["--policy", launch.file("policy.toml", text), *(["--policy", str(own)] if own.is_dir() else [])]
 
 
 def _copilot(launch: Launch) -> list[str]:
     """Its rules name a program, and at most a sub-command."""
-    commands = (words for words in map(str.split, launch.allowed()) if len(words) <= 2)
+    commands = (words for words in map(str.split, [*launch.allowed(), *FILTERS]) if len(words) <= 2)
     plain = (" ".join(words) for words in commands if set("".join(words)).isdisjoint("&|<>^%()\"',"))
     return ["--allow-tool", "shell(onplan:*)", *(f"shell({command}:*)" for command in plain)]
 
@@ -132,15 +134,15 @@ _ANY_COMMAND = Preset("")
 
 
 def preset_of(agent: Agent | None) -> Preset:
-    return PRESETS[agent["host"]] if agent and agent["host"] else _ANY_COMMAND
+    preset = PRESETS[agent["host"]] if agent and agent["host"] else _ANY_COMMAND
+    is_mended = agent and preset.remedy and preset.remedy.split()[-1] in agent["arguments"]
+    return replace(preset, shortfall="", has_shell=True) if is_mended else preset
 
 
 def shortfall_of(agent: Agent | None) -> str:
-    """What the person should know before the run starts, unless they have given the remedy."""
+    """What the person should know before the run starts."""
     preset = preset_of(agent)
-    if not agent or not preset.shortfall or preset.remedy.split()[-1] in agent["arguments"]:
-        return ""
-    return f"{preset.shortfall} To allow more: --agent-args={word(preset.remedy)}"
+    return f"{preset.shortfall} To allow more: --agent-args={word(preset.remedy)}" if preset.shortfall else ""
 
 
 def named_agent(host: str | None, command: str | None, arguments: str) -> Agent | None:

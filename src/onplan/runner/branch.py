@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import InputError
 from onplan.core.text import line
-from onplan.runner.job import attempt_ref, branch_of
+from onplan.runner.job import attempt_ref, base_ref, branch_of
 from onplan.runner.repository import Repository
 from onplan.store.places import STATE
 from onplan.system.git import GitError
@@ -16,7 +16,7 @@ class Branch:
         self.ref = f"refs/heads/{self.name}"
         # Where the run last put the branch. It outlasts a crash, which an agent's commit must not survive.
         self._judged = attempt_ref(plan, "judged")
-        self.tip, self._shared = repository.resolve(self.ref), ""
+        self.tip, self._shared, self._lent = repository.resolve(self.ref), "", ""
         self.remarks: list[str] = []  # for the person
         for ref in (self.ref, self._judged):  # only one run holds these, so a lock was left by a crash
             (repository.common_folder / f"{ref}.lock").unlink(missing_ok=True)
@@ -77,6 +77,15 @@ class Branch:
         if self.tip != self._shared and self._repository.has_remote(remote):
             self._repository.push(remote, self.tip, self.ref)
             self._shared = self.tip
+
+    def share_for_workers(self, remote: str) -> None:
+        """The remote's branch may have other commits, which are not ours to overwrite."""
+        try:
+            if self.tip != self._lent:
+                self.share(remote)
+        except GitError:
+            self._repository.push(remote, f"+{self.tip}", base_ref(self._plan))
+            self._lent = self.tip
 
     @property
     def is_merged(self) -> bool:

@@ -36,7 +36,8 @@ class Coordinator:
         self._renewed, self._is_database_silent = time.monotonic(), False
         self._aborted: set[str] = set()
         for attempt in run.attempts:
-            run.clerk.watch(attempt.token)
+            if not attempt.report:
+                run.clerk.watch(attempt.token)
 
     def carry_out(self) -> str:
         """Returns why it stopped early, if it did."""
@@ -45,9 +46,9 @@ class Coordinator:
             self._keep_house()
             settling.collect(run)
             self._dispatcher.take_accepted()
-            if not (reason := self._must_drain()):
+            if not (reason := self._must_drain()) and not self._is_database_silent:
                 self._dispatcher.dispatch()
-            can_land = LANDING not in run.holds.active(time.time())
+            can_land = not run.holds.is_held(LANDING, time.time())
             returned = next((attempt for attempt in run.attempts if attempt.report and can_land), None)
             run.reload()
             self._show(returned)

@@ -111,7 +111,7 @@ class Dispatcher:
         try:
             if queue != run.clerk.me.queue:
                 with run.interrupts.immediate():
-                    run.branch.share(run.options.remote)
+                    run.branch.share_for_workers(run.options.remote)
         except GitError as error:
             run.display.say("warning", f"{run.branch.name} could not be pushed for the workers: {error}")
             run.hold(queue, Report("host_outage"), began)
@@ -133,7 +133,8 @@ class Dispatcher:
             with run.interrupts.immediate():
                 start(run.project, task, run_checks=False)
         except PersistentBlockError as block:
-            self._refused[key] = run.standing.progress.pull_request
+            if run.reload().progress.task(key).blocked_by == "merge":  # any other block leaves the candidates by itself
+                self._refused[key] = run.standing.progress.pull_request
             run.waits.pop(key, None)
             run.say("bad", task, str(block))
         except RefusedError as block:

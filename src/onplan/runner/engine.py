@@ -23,10 +23,13 @@ from dbos import (
     DBOSPortableJSONSerializer,
     SetWorkflowID,
     WorkflowStatus,
-    run_dbos_database_migrations,
 )
+from dbos import error as dbos_errors
 from sqlalchemy import URL
+from sqlalchemy.exc import DBAPIError
 
+from onplan.core.errors import InputError
+from onplan.core.text import line
 from onplan.runner.job import PROTOCOL, Job, Report
 from onplan.runner.member import Member
 from onplan.runner.roster import Roster
@@ -50,12 +53,16 @@ class Engine:
             return work(job)
 
         self._attempt = attempt
-        self._launch(store.url if isinstance(store, Roster) else _sqlite_url(store))
+        try:
+            self._launch(store.url if isinstance(store, Roster) else _sqlite_url(store))
+        except (DBAPIError, dbos_errors.DBOSException) as error:
+            cause = line(str(getattr(error, "orig", error)), 300)
+            raise InputError(f"the engine's database cannot be used: {cause}") from None
 
     def _launch(self, url: str) -> None:
         logging.getLogger("dbos").disabled = True
         # A queue registered after the launch is noticed only a second later.
-        run_dbos_database_migrations(url)
+        DBOS.migrate(url)
         client = DBOSClient(system_database_url=url, application_name=_APPLICATION)
         client.register_queue(
             self.me.queue,
@@ -116,7 +123,8 @@ class Engine:
 
     def forget(self, tokens: Collection[str]) -> list[str]:
         """Returns those that are gone. One whose report is still being stored must wait."""
-        busy = {token for token, status in self._statuses(tokens).items() if status.status == "PENDING"}
+        found = self._statuses(tokens).items()
+        busy = {token for token, each in found if each.status == "PENDING" and each.executor_id == self.me.executor}
         if gone := [token for token in tokens if token not in busy]:
             DBOS.delete_workflows(gone)
         return gone

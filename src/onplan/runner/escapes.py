@@ -14,6 +14,7 @@ from onplan.core.errors import RefusedError
 from onplan.core.text import line, word
 from onplan.evidence.relocation import inside
 from onplan.evidence.runners.files import text_of
+from onplan.evidence.snapshots.names import is_by_product
 from onplan.runner import uncommitted
 from onplan.runner.repository import Worktree
 
@@ -79,7 +80,7 @@ def packages_out(worktree: Worktree, folder: str) -> str:
 
 def _paths_out(worktree: Worktree, scripts: Mapping[str, str]) -> Iterator[str]:
     checkout = str(worktree.repository.tree)
-    before = r"(?<![\w./-])" if is_unmistakable(checkout) else r"(?<=\bcd )"
+    before = r"(?:(?<![\w./-])|(?<=file://))" if is_unmistakable(checkout) else r"(?<=\bcd )"
     for name, text in sorted(scripts.items()):
         code = "\n".join(each for each in text.split("\n") if not each.lstrip().startswith(("#", "//")))
         for path in re.findall(rf"{before}{re.escape(checkout)}(?![\w.-])[\w./-]*", code):
@@ -97,5 +98,7 @@ def _links_out(worktree: Worktree) -> Iterator[str]:
 def _code_of_checkout(worktree: Worktree, path: str) -> str | None:
     """Its place in the person's checkout, if the worktree has a version of its own. Packages and data may be shared."""
     inner = None if inside(path, str(worktree.path)) is not None else inside(path, str(worktree.repository.tree))
+    if inner and is_by_product(inner):
+        return None
     is_code = inner is not None and (not inner or worktree.start("ls-files", "--", f":(literal){inner}").answer())
     return inner if is_code else None

@@ -18,6 +18,7 @@ from onplan.core.commands import purpose_of
 from onplan.core.errors import RefusedError
 from onplan.core.mentions import files_to_create
 from onplan.core.text import line, some, word
+from onplan.evidence.runners.files import text_of
 from onplan.evidence.snapshots.names import CACHES, is_by_product, is_secret
 from onplan.project.checker import Checker, timeout_of
 from onplan.runner import escapes, lockfiles, uncommitted
@@ -30,8 +31,8 @@ _SECONDS = 15  # a check that lacks something says so at once
 _PROGRAM = r"""^\s*(?:(?:source|\.|sh|bash) +)?"?([\w.-]+/[\w./-]+)"""
 _LACKS = r"(?im)^.*(?:no such file|not found|cannot (?:find|open|access|stat|load)|can't open|ENOENT|not exist).*$"
 _PACKAGE = (
-    r"No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"
-    r"|^([\w./-]+) (?:is not installed|was not found)"
+    r"No module named '?(\w+)(?![\w.])|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"
+    r"|^([\w./-]+) (?:is not installed|was not found|is missing)"
 )
 _INSTALLED = (
     "{}",
@@ -99,6 +100,13 @@ class Fitness:
             is_declared = not self._setup and lockfiles.declares(self._worktree.path, self._folder, name)
             if is_declared or self._is_installed_in_checkout(name):
                 yield name
+        for path in filter(is_secret, self._absent):  # a program reads its .env in silence, and then misses a variable
+            names = re.findall(r"(?m)^(?:export )?([A-Z]\w{3,})=", text_of(str(self._checkout), path))
+            if any(
+                re.search(rf"(?im)^(?=.*\b(?-i:{name})\b).*(?:error|missing|required|not set|undefined)", said)
+                for name in names
+            ):
+                yield path
         lines = [each.replace(f"{self._worktree.path}/", "") for each in re.findall(_LACKS, said)]
         yield from self._among_absent(each.rstrip(":,.") for each in uncommitted.words_in(lines))
         if not self._setup:  # a script may fail in silence. With a set-up, the person has had their say
@@ -129,7 +137,7 @@ class Fitness:
     def _is_installed_in_checkout(self, name: str) -> bool:
         places = (self._checkout / path for path in self._absent if path.endswith(("env", "node_modules", "vendor")))
         patterns = [each.format(posixpath.basename(name)) for each in _INSTALLED]
-        return name in self._submodules or any(any(place.glob(each)) for place in places for each in patterns)
+        return name in self._absent or any(any(place.glob(each)) for place in places for each in patterns)
 
     def _refusal(self, cause: str, lack: str = "") -> RefusedError:
         environments = [each for each in self._absent if (self._checkout / each / "pyvenv.cfg").exists()]

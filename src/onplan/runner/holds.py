@@ -35,11 +35,15 @@ class Hold:
 class Holds:
     def __init__(self) -> None:
         self._holds: dict[str, Hold] = {}
-        self._proven: set[str] = set()
+        self._proven = {LANDING}  # its set-up was tried before the run began
+        self._given_up: set[str] = set()
         self.hopeless = ""  # why the run should stop
 
     def active(self, now: float) -> dict[str, Hold]:
         return {queue: hold for queue, hold in self._holds.items() if hold.until > now}
+
+    def is_held(self, queue: str, now: float) -> bool:
+        return queue in self._given_up or queue in self.active(now)
 
     def lift(self, queue: str, sent: float) -> None:
         """An attempt came back with no trouble. One that was sent before the trouble began says nothing of it."""
@@ -54,11 +58,15 @@ class Holds:
         tries = (earlier.tries if earlier else 0) + (not is_same_blow)
         patience = _TRIES_LATER if queue in self._proven else _TRIES_AT_FIRST
         if is_ours and report.outcome == "host_signed_out":
-            self.hopeless = f"the host needs you to sign in, or to add credit ({first_line(report.evidence)})"
+            self._give_up(queue, f"the host needs you to sign in, or to add credit ({first_line(report.evidence)})")
         elif is_ours and report.outcome == "not_started" and tries >= patience:
-            self.hopeless = f"the same step failed {tries} times in a row ({first_line(report.evidence)})"
-        if self.hopeless or (earlier and is_same_blow and report.resets_at <= earlier.until + _FIRST_WAIT):
+            self._give_up(queue, f"the same step failed {tries} times in a row ({first_line(report.evidence)})")
+        if queue in self._given_up or (earlier and is_same_blow and report.resets_at <= earlier.until + _FIRST_WAIT):
             return None
         until = max(report.resets_at, now + min(_FIRST_WAIT * _GROWTH ** (tries - 1), _LONGEST_WAIT))
         self._holds[queue] = Hold(_CAUSES[report.outcome], now, until, tries)
         return self._holds[queue]
+
+    def _give_up(self, queue: str, why: str) -> None:
+        self._given_up.add(queue)
+        self.hopeless = self.hopeless or why

@@ -137,5 +137,10 @@ def attempt_ref(plan: str, token: str) -> str:
     return f"refs/onplan/{plan}/{token}"
 
 
+def base_ref(plan: str) -> str:
+    """Where workers find the run's tip, if the remote will not take its branch."""
+    return attempt_ref(plan, "base")
+
+
 def kept_text(report: Report) -> str:
     return f"no commit holds {some(report.kept)}; that is kept in {report.kept_in}" if report.kept else ""

@@ -15,6 +15,7 @@ from pathlib import Path
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some, word
 from onplan.evidence import private
+from onplan.evidence.snapshots.names import is_secret
 from onplan.project.privacy import Scrub, scrubber
 from onplan.project.project import NOTES_FILES, Project
 from onplan.runner import furnishing, uncommitted
@@ -22,10 +23,11 @@ from onplan.runner.furnishing import Furnishing
 from onplan.runner.harvest import Harvest
 from onplan.runner.job import Agent, Job, Report, attempt_ref
 from onplan.runner.repository import Repository, Worktree
-from onplan.runner.shift import Shift
+from onplan.runner.shift import Shift, in_hindsight
 from onplan.store import files
 from onplan.store.places import STATE
 from onplan.system.git import GitError
+from onplan.system.headless import clean_environment
 from onplan.system.lock import take_lock
 
 
@@ -94,7 +96,7 @@ class Performer:
             if failure := shift.set_up():
                 self._clear(worktree)
                 return failure
-            is_bare = not job.setup and not job.laid
+            is_bare = not job.setup and all(path.startswith(f"{STATE}/") for path in job.laid)
             before = Furnishing() if is_bare else furnishing.survey(worktree, job.laid)
             self._write_note(job, before)
             report = shift.work(before, self._private(job.token))
@@ -110,25 +112,29 @@ class Performer:
         return report
 
     def _save(self, job: Job, worktree: Worktree, before: Furnishing, report: Report) -> None:
-        notes = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
-        notes = [path for path in notes if path != job.planning_files[0]]
-        left_out, store = (
-            {*notes, *uncommitted.untouched(worktree.path, job.laid)},
-            f"{STATE}/kept/{job.plan}/{job.token}",
-        )
-        harvest = Harvest(worktree, before, self.root / store, left_out=left_out, own=job.planning_files)
-        commit = harvest.commit(job.base, _commit_message(job, report, self._scrub))
-        report.changed = self.repository.changed(job.base, commit)
+        beside = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
+        notes = [path for path in beside if path != job.planning_files[0]]
+        report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
+        report.kept_in = f"{STATE}/kept/{job.plan}/{job.token}"
+        left_out = {*notes, *uncommitted.untouched(worktree.path, job.laid)}
+        harvest = Harvest(worktree, before, self.root / report.kept_in, left_out=left_out, own=job.planning_files)
+        commit = harvest.commit(job.base, _commit_message(job, report, self._scrubber(worktree, before)))
+        report.changed, report.kept = self.repository.changed(job.base, commit), harvest.kept
+        in_hindsight(report)
         if report.changed or report.outcome == "finished":
             self.repository.git("update-ref", attempt_ref(job.plan, job.token), commit)
             report.commit = commit
-        report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
-        report.kept, report.kept_in = harvest.kept, store
         if harvest.submodules and report.outcome == "finished":
-            report.outcome, report.evidence = "stranded", _stranded(job, harvest, store)
-        if report.outcome == "not_started" and (report.changed or report.kept):
-            report.outcome = "failed"  # so it did start
+            report.outcome, report.evidence = "stranded", _stranded(job, harvest, report.kept_in)
         private.write(str(self.folder / f"{job.token}.report"), json.dumps(asdict(report)).encode())
+
+    def _scrubber(self, worktree: Worktree, before: Furnishing) -> Scrub:
+        """`--setup` may have fetched secrets that the checkout does not have."""
+        if not any(map(is_secret, before.contents)):
+            return self._scrub
+        with Project(worktree.path, env=clean_environment(self._env)) as there:
+            theirs = scrubber(there)
+        return lambda text: self._scrub(theirs(text))
 
     def _added_to(self, job: Job, worktree: Worktree, path: str) -> list[str]:
         """A file of the plan's notes before and after, if the agent changed it."""

@@ -16,7 +16,7 @@ from onplan.system.process import find_program
 
 _ONPLAN = "next start resume status note done pause audit --help --version".split()
 _GIT = "status diff log show blame grep ls-files ls-tree cat-file rev-parse merge-base describe apply".split()
-_READING = "cd pwd ls cat head tail grep rg wc sort diff echo test mkdir".split()
+FILTERS = "cd pwd ls cat head tail grep wc echo".split()  # for a host that does not know them to be harmless
 # With only its plain words, such an entry would run any script.
 _INTERPRETERS = ("node", "tsx", "php", "bash", "sh")
 # A first task may bring these in, so no file names them yet.
@@ -46,7 +46,6 @@ def allowed_commands(tree: Path, folder: str, checks: Sequence[str], env: Mappin
     found = [
         *(f"onplan {verb}" for verb in _ONPLAN),
         *(f"git {verb}" for verb in _GIT),
-        *_READING,
         *(opening for check in checks for opening in _openings(check)),
         *(entry for entry in _entries() if find_program(entry.split()[0], env)),
         *(each for place in places for each in (*_python(place, env), *_node(place, env), *_targets(place))),

@@ -54,9 +54,9 @@ class Repository:
         return name in self.git("remote").split("\n")
 
     def push(self, remote: str, commit: str, ref: str) -> None:
-        """With no commit, it deletes the ref."""
+        """With no commit, it deletes the ref. A plus before the commit forces it."""
         if commit:
-            self._large_files("push", remote, commit)
+            self._large_files("push", remote, commit.removeprefix("+"))
         self.git("push", "--quiet", "--no-follow-tags", "--", remote, f"{commit}:{ref}", timeout=_NETWORK_SECONDS)
 
     def fetch(self, remote: str, ref: str, into: str = "") -> None:

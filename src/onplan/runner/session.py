@@ -12,10 +12,11 @@ from onplan.core.errors import InputError, RefusedError
 from onplan.core.hashing import digest
 from onplan.core.standing import Standing
 from onplan.core.text import count, line, some, word
+from onplan.ops import landed
 from onplan.ops.attempts import LANDING_TREE
 from onplan.project import binding, leases, marking, reading, selection
 from onplan.project.project import Project
-from onplan.runner import agents, escapes, landed, mailbox, preflight
+from onplan.runner import agents, escapes, mailbox, preflight
 from onplan.runner.attempts import Attempts
 from onplan.runner.branch import Branch
 from onplan.runner.clerk import Clerk
@@ -43,7 +44,7 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
     if not performer.occupy():
         raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
     branch = Branch(repository, standing.id)
-    standing = _without_what_is_gone(project, repository, standing, branch, display)
+    standing = _without_what_is_gone(project, standing, branch, display)
     if standing.state == "complete" and not Attempts(project, standing.id):
         branch.close()
         return ending(project, marking.write_marks(project, standing.progress, {}), branch, options, Account())
@@ -64,10 +65,8 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
     return result._replace(status=130) if parts.interrupts.seen else result
 
 
-def _without_what_is_gone(
-    project: Project, repository: Repository, standing: Standing, branch: Branch, display: Display
-) -> Standing:
-    if gone := landed.reopen_what_is_gone(project, repository, standing, branch.start()):
+def _without_what_is_gone(project: Project, standing: Standing, branch: Branch, display: Display) -> Standing:
+    if gone := landed.reopen_what_is_gone(project, standing, branch.start()):
         last = list(gone.values())[-1][:12]
         display.say(
             "warning",

@@ -10,6 +10,7 @@ from pathlib import Path
 from onplan.core.facts import Reopened
 from onplan.core.mentions import named_files
 from onplan.core.text import some, word
+from onplan.ops.attempts import unlanded
 from onplan.project import marking
 from onplan.project.project import NOTES_FILES
 from onplan.runner import uncommitted
@@ -112,6 +113,8 @@ def _hear_of_host(run: Run, attempt: Attempt) -> None:
         run.hold(attempt.queue, report, attempt.sent)
     elif report.outcome not in ("interrupted", "lost"):
         run.holds.lift(attempt.queue, attempt.sent)
+    if report.outcome == "paused":  # and the question may be answered at any moment
+        _end(run, attempt, report, index)
 
 
 def index_of(run: Run, attempt: Attempt) -> int | None:
@@ -153,13 +156,15 @@ def _end(run: Run, attempt: Attempt, report: Report, index: int | None) -> None:
     is_blocked = index is not None and (report.outcome in BLOCKS or is_refused_again)
     with run.project.ledger:
         run.attempts.end(attempt, report)
+        if report.outcome == "paused" and all(each.task != attempt.key for each in run.reload().progress.questions):
+            is_blocked = False  # it has been answered already
         if is_blocked and is_refused_again:  # what was waived was for that work alone
             waived = [each for each in run.standing.progress.task(attempt.key).waived if each == "merge"]
             run.project.record(run.standing.id, Reopened(waived=waived), attempt.key)
         if is_blocked:
             run.block(attempt.key, _blocker(attempt, report))
     if is_blocked or report.outcome == "scope":
-        marking.write_marks(run.project, run.standing.progress, {attempt.key: "pending"})
+        run.standing = marking.write_marks(run.project, run.standing.progress, {attempt.key: "pending"})
     run.waits.pop(attempt.key, None)
     _announce(run, attempt, report)
 
@@ -182,6 +187,8 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
         if commit := run.branch.landing_of(attempt.token, attempt.base):
             return replace(report, outcome="landed", commit=commit, evidence="")
         return replace(report, outcome="interrupted", evidence="its task was changed, skipped or taken over")
+    if not report.accepted_as and (work := unlanded(run.project, run.standing.id, attempt.key)) and work.accepted:
+        return replace(report, outcome="interrupted", evidence="a person has accepted an earlier attempt")
     if not report.message and all(note["verb"] == "pause" or not note["text"] for note in report.notes):
         return replace(report, outcome="failed", evidence=_SILENT)
     denials, attempt.task = report.evidence, run.standing.tasks[index].id

@@ -26,6 +26,7 @@ from onplan.system.headless import Answer, clean_environment, launch
 from onplan.system.process import Ended, end_of, supervise
 
 _MESSAGE_CHARACTERS = 20_000
+_CURT = 400  # characters
 _TRY_LATER, _CANNOT_RUN = 75, (126, 127)  # exit statuses, as sysexits.h and the shell have them
 _AT_ONCE = 30  # seconds, within which a host that shows us no events is taken not to have reached its model
 
@@ -141,6 +142,19 @@ class Shift:
         if ended.status == _TRY_LATER:
             return _trouble("host_limit", output.strip().rpartition("\n")[2] or text)
         return Report("not_started" if ended.status in _CANNOT_RUN else "failed", text)
+
+
+def in_hindsight(report: Report) -> None:
+    """Once it is known what the agent changed."""
+    has_worked = report.changed or report.kept or report.findings or report.notes
+    is_curt = report.seconds < _AT_ONCE and len(report.message) < _CURT
+    if report.outcome == "not_started" and has_worked:
+        report.outcome = "failed"
+    # A wrapper or a pipe may have hidden the host's exit status.
+    is_idle = report.outcome == "finished" and is_curt and not (has_worked or report.cost or report.tokens)
+    if is_idle and (kind := trouble.trouble_in(complaint := trouble.complaint_in(report.message))):
+        found = _trouble(kind, complaint)
+        report.outcome, report.evidence, report.resets_at = kind, found.evidence, found.resets_at
 
 
 def exit_text(who: str, ended: Ended, log: Path, timeout: float) -> str:

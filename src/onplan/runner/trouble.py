@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from onplan.runner.job import AttemptResult
 
 # A bare number may be anything, so it counts only where a status would stand.
-_STATUS = r"""(?:^|\b(?:status|code|http|error|rejected|success|message)[\s"':=(]{1,4})"""
+_STATUS = r"""(?:^|\b(?:status|code|http|error|rejected|message)[\s"':=(]{1,4})"""
 # The first that fits wins: an empty account answers 429 too, and no wait fills it.
 _SIGNS: tuple[tuple[AttemptResult, str], ...] = (
     ("host_signed_out", r"credit balance|billing_error|insufficient_quota|check your plan and billing|out of credits"),

@@ -18,7 +18,7 @@ from onplan.runner import agents
 from onplan.runner.display import Display
 from onplan.runner.engine import Engine
 from onplan.runner.interrupts import Interrupts
-from onplan.runner.job import Job, Options, Report, attempt_ref, branch_of, first_line
+from onplan.runner.job import Job, Options, Report, attempt_ref, base_ref, branch_of, first_line
 from onplan.runner.member import Member, new_member
 from onplan.runner.performer import Performer
 from onplan.runner.repository import Repository
@@ -110,8 +110,11 @@ class _Worker:
     def _exchange(self, job: Job) -> Report:
         repository, ref = self.performer.repository, attempt_ref(job.plan, job.token)
         try:
+            with suppress(GitError):
+                if not repository.resolve(job.base):
+                    repository.fetch(self._remote, f"refs/heads/{branch_of(job.plan)}")
             if not repository.resolve(job.base):
-                repository.fetch(self._remote, f"refs/heads/{branch_of(job.plan)}")
+                repository.fetch(self._remote, base_ref(job.plan))
             repository.fetch_large_files(self._remote, job.base)
         except GitError as error:
             return Report("host_outage", f"the worker could not use the git remote: {error}")

@@ -53,7 +53,8 @@ def read_claude(output: str) -> Answer:
     structured, limit = result.get("structured_output"), quota.get("rate_limit_info") or {}
     text = json.dumps(structured) if structured else result.get("result") or ""
     denials, last = result.get("permission_denials") or (), events[-1] if events else {}
-    causes = (result.get("subtype"), said.get("error"), result.get("api_error_status"))
+    status = result.get("api_error_status")
+    causes = (result.get("subtype"), said.get("error"), status and f"status {status}")
     return Answer(
         message=text,
         error=(text or result.get("subtype", "an error")) if result.get("is_error") else "",
