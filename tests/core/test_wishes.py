@@ -80,6 +80,16 @@ only the backend tasks please
 Please limit yourself to section 1.
 let's shelve this for now
 Don't touch any code yet
+do 1.1 and 1.2
+just 1.3
+do US-004
+finish the rest of this task
+do the rest except the release
+continue but not the deploy
+Go ahead with task 4 but nothing after it.
+please don't do the deployment step
+tasks 7 and 8 are out of scope now
+Let's put this on hold
 Nur Aufgabe 1, bitte
 Hör nach dieser Aufgabe auf
 Haz solo la tarea 1
@@ -130,6 +140,11 @@ If the tests fail, stop
 Stop and ask if you are unsure
 not just task 1, all of them
 do phases 1 through 6, the whole thing
+there's only one task left, go for it
+Use Python 3.11 only
+We only support 2.1 and later
+Just use version 1.2
+Continue, but don't use regexes
 Hör nicht auf
 不要停止，继续
 """.strip().splitlines()
@@ -158,6 +173,8 @@ def test_other_words_are_no_limit(message):
         ("Fix the plan, it has a typo", False),
         ("don't stop until everything is done", True),
         ("ok continue but use tabs", True),
+        ("when I say so, continue", False),
+        ("let me test it first, then you can continue", False),
         ("Should we continue?", False),
         ("Continue, but only with task 2", False),
     ],

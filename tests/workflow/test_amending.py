@@ -89,6 +89,7 @@ def test_after_renumbering_an_id_means_what_the_file_says(lamp):
         ("src/dimmer.py", "src/ui/dim.py", "done"),
         ("the dimmer", "the dimmmer", "done"),
         ("five stops.\n", "five stops.\n  - [x] Tried it\n  - 14 tests pass\n", "done"),
+        ("[ ] Store the level", "[x] Store the level: all 4 OK", "done"),
         ("src/dimmer.py", "src/v2/dimmer.ts", "ticked"),
         ("Store the", "Restore the", "ticked"),
         ("Store the level", "Level the store", "ticked"),
@@ -151,6 +152,11 @@ def test_a_proposed_task_does_not_vanish_by_the_agents_hand(lamp):
     lamp.sh("mv tasks.md old.md")
     finish(lamp, "1.3")
     assert lamp.status()["state"] == "waiting_user"
+
+
+def test_a_task_that_is_dropped_in_the_file_is_still_owed_and_the_person_is_told(lamp):
+    lamp.edit("tasks.md", "Wire the knob", "~~Wire the knob~~ (dropped, do not do this)")
+    assert "onplan skip 1.2" in lamp.run("status") and "onplan skip 1.2" in lamp.run("approve", "--yes")
 
 
 def test_subtasks_and_appended_details_of_a_json_task_ask_nothing(scratch):

@@ -36,6 +36,7 @@ def test_a_limit_outlasts_all_plan_work_until_the_person_lifts_it(app):
     app.prompt("Do tasks 1 and 2 only.")
     app.prove(1, session="s1")
     app.prompt("Use tabs.")
+    app.prompt("continue")
     app.run("resume", session="s1")
     app.work(2)
     assert "Next is" not in app.run("done", 2, "-m", "Did it.", session="s1")
@@ -197,6 +198,9 @@ def test_each_question_stays_until_it_is_answered(scratch):
         ("Blue, and stop after this task.", False, False),
         ("Which lid?", False, True),
         ("I don't know yet, I'll ask and get back to you.", False, True),
+        ("give me a minute", False, True),
+        ("what do you recommend", False, True),
+        ("Should it be red? I like red.", False, True),
         ("/onplan:status", False, True),
     ],
 )
@@ -287,6 +291,12 @@ def test_accepting_a_paused_task_lets_its_work_go_on(app, kind):
     ask(app, "No key.", kind=kind)
     assert "close q1" in app.run("accept", 1)
     assert (app.states()[0], app.status()["needs"]) == ("in_progress", []) and app.stop()
+
+
+def test_a_blocker_after_a_failed_check_can_be_closed_without_finishing_the_task(failed):
+    ask(failed, "No key.", kind="blocked")
+    failed.run("accept", 1, "--as", "unblock")
+    assert (failed.states()[0], failed.status()["needs"]) == ("in_progress", [])
 
 
 def test_the_person_chooses_a_meaning_that_applies(failed):

@@ -42,13 +42,16 @@ def _meanings(standing: Standing, index: int) -> Iterator[tuple[str, str]]:
         guards = {"merge": "go on without waiting for the merge", "runner": "lift the runner's block"}
         yield "unblock", guards.get(task.blocked_by, "allow changes outside its Scope") + "; it is still to be done"
         return
-    if not has_failed and (asked := blockers(standing, index)):
-        yield "unblock", f"close {asked[-1].id}, {quoted(asked[-1].text)}; the task is still to be done"
+    asked = blockers(standing, index)[-1:]
+    closing = [("unblock", f"close {each.id}, {quoted(each.text)}; the task is still to be done") for each in asked]
+    if asked and not has_failed:
+        yield from closing
     elif "scope" in task.waived and state == "in_progress" and not has_failed:
         yield "unblock", "leave its Scope lifted; it is still to be done"
     if is_begun or task.finished_before:
         checks = "waive the check that failed" if has_failed else "leave its checks for when the plan closes"
         yield "finished", f"finish it on your word, and {checks}"
+    yield from closing if has_failed else ()
     if standing.rules(index).checks or has_failed:
         yield "unchecked", "waive its checks; it is still to be done"
 

@@ -52,7 +52,7 @@ def _added(old: Wording, new: Wording) -> list[Statement] | None:
     for position, (text, is_open) in enumerate(new):
         if waiting and (end := _openings(text).get(waiting[-1])) is not None:
             waiting.pop()
-            added.append((text[end:], None))
+            added.append((text[end:], False if is_open is False else None))
         elif position or not _plain(old[0][0]):
             added.append((text, is_open))
         else:

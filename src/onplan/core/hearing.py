@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from onplan.core.questions import Question
     from onplan.core.session import Session
     from onplan.core.standing import Standing
@@ -31,13 +34,20 @@ def hear(standing: Standing, before: Session, wish: Wish | None) -> Heard:
     # One reply answers one question: "yes" to the latest must not become leave for an earlier one.
     answers = waiting[-1] if waiting and not (wish.only_asks or wish.defers) else None
     # "Go ahead" in answer to a question, or while the tasks asked for are under way, is about that work alone.
-    asks_for_more = wish.goes_to_end or (wish.goes_on and not answers and not (held and session.limit_names_tasks))
+    asks_for_more = wish.goes_to_end or (wish.goes_on and not answers and not _is_within_limit(standing, before, held))
     return Heard(
         session=limited(session, wish, is_lifted=asks_for_more),
         answers=answers,
         rearms=wish.goes_on or bool(answers and not wish.asks and not wish.limit),
         lifts_until=asks_for_more and standing.is_at_until,
     )
+
+
+def _is_within_limit(standing: Standing, session: Session, held: Sequence[str]) -> bool:
+    """Whether some of the work that its limit asks for is still to be done."""
+    states = zip(standing.tasks, standing.states, strict=True)
+    named = (state for task, state in states if task.id.casefold() in session.limit_tasks)
+    return bool(session.limit) and (bool(held and session.limit_names_tasks) or not set(named) <= set(FINISHED))
 
 
 def hear_unbound(session: Session, wish: Wish) -> Session:
@@ -47,4 +57,6 @@ def hear_unbound(session: Session, wish: Wish) -> Session:
 
 
 def limited(session: Session, wish: Wish, *, is_lifted: bool = False) -> Session:
-    return session.replace(limit=wish.limit, limit_names_tasks=wish.names_tasks) if wish.limit or is_lifted else session
+    if not wish.limit and not is_lifted:
+        return session
+    return session.replace(limit=wish.limit, limit_names_tasks=wish.names_tasks, limit_tasks=wish.tasks)

@@ -31,6 +31,7 @@ class Session(Record):
     under_way: Sequence[str] = ()  # the keys of the tasks that it had in hand when they wrote
     limit: str = ""  # their words, if those limit the work; only they can lift it
     limit_names_tasks: bool = False
+    limit_tasks: Sequence[str] = ()
     has_worked: bool = False  # on the plan, since it was last let go
     answers_told: int = 0  # the last event that it knows the answers up to
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from onplan.core.graph import with_dependencies
 from onplan.core.plan import position_of
 from onplan.core.progress import FINISHED, Progress, TaskProgress
-from onplan.core.text import line
+from onplan.core.text import line, some, word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -148,6 +148,13 @@ class Standing:
     def is_at_until(self) -> bool:
         """Tasks remain, but none of those that the approval asked for."""
         return bool(self.until and self.remaining and not self.required())
+
+    def dropped_in_file(self) -> list[str]:
+        """A warning, if the file marks as dropped a task that is still owed."""
+        marked = zip(self.tasks, self.marks, self.states, strict=True) if "skipped" in self.marks else ()
+        names = [task.id for task, mark, state in marked if mark == "skipped" and state not in FINISHED]
+        step = f"If you mean it: onplan skip {word(names[0])}" if names else ""
+        return [f"the file marks task {some(names)} as dropped, but it is still owed. {step}"] if names else []
 
     def task_progress(self, index: int) -> TaskProgress:
         task = self.progress.task(self.keys[index])

@@ -8,6 +8,8 @@ Phrase = tuple[str, str, str]  # a pattern for what comes before, the key words,
 DROPPED = frozenset("please pls plz kindly the teh a an any bitte die der den la el le o".split())
 REQUESTS = ("can you ", "could you ", "would you ", "will you ", "can we ", "could we ")
 TAGS = (", ok", ", okay", ", right", ", yeah", ", please", ", alright")
+ASKING = tuple(f"{word} " for word in "what what's which why how should".split())
+EXCLUDING = ("NOT", "DROP", "before", "nothing", "scope", "LATER")
 OPENINGS = (
     *REQUESTS,
     *(f"{word} " for word in "ok okay now actually hey so but and then also let's lets yes first time to".split()),
@@ -50,10 +52,22 @@ JOINED = (
     ),
     ("on|out|up|through", r"\b(?:work(?:ing)? (?:on|through)|carry out|wrap up)\b", "DO"),
     ("week|month|time|day", r"\b(?:THIS|another|other) (?:week|month|time|day)\b", "LATER"),
+    ("ID", r"\bUNIT ID\b", "UNIT N"),
+    (
+        "ID|N",
+        r"(?:(?<=^DO )|(?<=^ONLY )|(?<= ONLY DO )|(?<=^ONLY DO ))(?:ID|N)(?: (?:and|to|through) (?:ID|N))*(?=$| (?:and|then|ONLY|for)\b)",
+        "TASK",
+    ),
     ("UNIT", r"\b(?:other|remaining|further|more|new|LATER|subsequent|following) UNIT\b", "REST"),
     ("UNIT", r"\b(?:all|every)(?: of)?(?: \w+)? UNIT\b", "PLAN"),
-    ("UNIT", r"\bUNIT (?:N|one|[b-h])\b(?: (?:and|to|through) N)*(?: N)*|\b(?:THIS |N |one |last )+UNIT\b", "TASK"),
-    ("THIS", r"\bTHIS (?:THIS )?(?:one|N)\b(?= ?$| (?:and|then|ONLY|is|for|now|up|first)\b)", "TASK"),
+    (
+        "UNIT",
+        r"\bUNIT (?:N|one|[b-h])\b(?: (?:and|to|through) (?:N|ID))*(?: N)*|\b(?:THIS |N |one |last )+UNIT\b",
+        "TASK",
+    ),
+    ("THIS", r"\bTHIS (?:THIS )?(?:one|N)\b(?= ?$| (?:and|then|ONLY|is|for|now|up|so|first)\b)", "TASK"),
+    ("ID", r"(?:(?<=AFTER )|(?<=until )|(?<=DO )|(?<=DO on )|(?<=to ))ID\b|^ID\b", "TASK"),
+    ("REST", r"\bREST of TASK\b", "TASK"),
     ("PLAN|REST", r"\b(?:THIS |our |whole |entire |approved )+PLAN\b", "PLAN"),
     ("REST", r"\bREST of (?:PLAN|it|them|UNIT)\b|\b(?:all )?REST\b", "REST"),
 )
@@ -73,14 +87,23 @@ LIMITING: tuple[Phrase, ...] = (
     ),
     ("^NOT ", "mind", f"(?:$| {_WORK})"),
     ("^", "nevermind|enough", "$"),
-    (r"\bNOT DO (?:THIS|it) ", "anymore|more", ""),
-    ("(?<!NOT )", "ONLY", r"(?: (?:DO|want|need|with|for|up|to|GO_ON|on|about|like|you))* (?:TASK|THIS$|THIS for )"),
+    (r"\bNOT DO (?:THIS|it)(?: \w+)? ", "anymore|more", ""),
+    (r"^(?:GO_ON|DO (?:REST|PLAN|everything))\b.* ", "except|but", r"(?:(?<=except)| DROP| NOT (?!use|forget))"),
+    (
+        "(?<!NOT )(?<!'s )(?<!is )",
+        "ONLY",
+        r"(?: (?:DO|want|need|with|for|up|to|GO_ON|on|about|like|you))* (?:TASK|THIS$|THIS for )",
+    ),
     (
         r"(?:^|\b(?:DO|i|but|with) )",
         "ONLY",
         r"(?: DO| want| need)?(?: \w+){1,3} (?:UNIT|today)(?:$| (?:and|then|for)\b)",
     ),
-    (r"(?<!NOT DO )(?<!NOT ONLY )", "TASK", r"(?: \w+){0,2} (?:ONLY|alone)(?:$| (?:for|and|then|today|now)\b)"),
+    (
+        r"(?:^|(?<!NOT )\bDO |\b(?:with|on|but) )",
+        "TASK",
+        r"(?: \w+){0,2} (?:ONLY|alone)(?:$| (?:for|and|then|today|now)\b)",
+    ),
     (r"\b(?:limit|restrict|confine|keep|stick)(?: yourself| it| work)? to ", "TASK", ""),
     ("", "NOT", rf" GO_ON(?:$| (?:with|to|LATER|until|AFTER|past|beyond|NOT|{_WORK}))"),
     (r"\bNOT go ", "further|beyond|past", ""),
@@ -88,7 +111,7 @@ LIMITING: tuple[Phrase, ...] = (
         "",
         "NOT",
         r" (?:(?:DO|touch|change|write|go|get|move|worry|about|on|to|into|with|of|pick|up) )+"
-        rf"(?:{_WORK}(?! ONLY)|anything (?:else|more)|another (?:one|UNIT)|(?:\w+ ){{0,2}}LATER)",
+        rf"(?:{_WORK}(?! ONLY)|anything(?:$| (?:else|more|new|until))|another one|\w+ UNIT$|(?:\w+ ){{0,2}}LATER)",
     ),
     (r"(?:^|\b(?:and|but) )", "NOT", " (?:TASK|LATER$|now$|today$)"),
     (
@@ -96,15 +119,23 @@ LIMITING: tuple[Phrase, ...] = (
         "AFTER|beyond|past|but|except|besides|than",
         " TASK",
     ),
-    (_THEN, "nothing", " (?:else|more|further)$"),
-    ("^", "no", " (?:REST|further|more)(?:$| (?:work|AFTER|for|today))"),
+    (_THEN, "nothing", " (?:else|more|further|AFTER (?:it|THIS))$"),
+    (_THEN, "no", " (?:REST|(?:further|more)(?:$| (?:work|changes|AFTER|for|today)))"),
+    (r"^ONLY .* for ", "now|today", "$"),
+    (r"\b(?:TASK|PLAN|THIS|it) on ", "hold", ""),
+    (r"\bTASK\b.*\bout of ", "scope", ""),
+    ("", "scope", r"\b.* is TASK"),
+    (r"\b(?:and|then) (?:DROP it |hand (?:it )?|report )", "there|back", "(?:$| to me)"),
+    (r"^end ", "session|here|there", ""),
+    (r"^take ", "break", ""),
+    (r"^go as ", "far", " as"),
     (r"\bgo no ", "further", ""),
     (r"\b(?:up to|until|till|far as|end of)(?: and including)? ", "TASK", ""),
     (r"\b(?:end|wrap|DO) AFTER ", "TASK", ""),
     (rf"{_WORK}\b.{{0,20}}", "LATER|enough|cancelled|canceled|abandoned|scrapped|off|dropped", r"(?:$| for\b| thanks)"),
     (r"\b(?:GO_ON|DO|pick)(?: \w+){0,2} ", "LATER", "$"),
     (r"\b(?:i|i'll|i will|i can|let me) (?:DO|take) ", "REST", ""),
-    (rf"{_WORK} (?:is |are )?(?:NOT needed|on) ", "LATER|hold", ""),
+    (rf"{_WORK} (?:is |are )?NOT needed ", "LATER", ""),
     (r"\bcan ", "wait", "$"),
     (r"\b(?:TASK|THIS) (?:is |be |will be )?", "last", "(?:$| (?:one|UNIT))"),
     (r"\bmake ", "TASK", "$"),
@@ -117,7 +148,7 @@ LIMITING: tuple[Phrase, ...] = (
     (r"\b(?:and|then) ", "wait", "$"),
     (r"\b(?:and|then) ", "check", " (?:in|back)(?: with me)?$"),
     (r"(?:^|\b(?:that's|THIS is|THIS will) )", "enough|it|all", "(?:$| for (?:now|today|tonight))"),
-    (r"\b(?:done|finished|enough) for ", "today|now|tonight", ""),
+    (r"\b(?:done|finished|enough) for ", "today|now|tonight|night|day", ""),
     (r"\bcall it ", "day|night", ""),
     (r"\b(?:TASK|one) at ", "time", ""),
     (
@@ -140,6 +171,8 @@ UNLIMITING: tuple[Phrase, ...] = (
 )
 # "Do task 2" asks for that task. "Start with task 2", and "do task 2 first", ask for the plan.
 PICKING: tuple[Phrase, ...] = ((r"^(?:DO|fix|take|GO_ON with) ", "TASK", r"(?!.*\b(?:THIS|onwards?|end)$)"),)
+# What keeps a sentence from being an order to go on now.
+PROVISOS: tuple[Phrase, ...] = (("^", "AFTER|if|unless|until|before", ""), ("^let ", "me", ""))
 # These lift a limit, so each is a plain order.
 GOING_ON: tuple[Phrase, ...] = (
     (
@@ -147,7 +180,7 @@ GOING_ON: tuple[Phrase, ...] = (
         "GO_ON",
         r"(?:$| (?:from|until|now|again|but|and(?! DO TASK)|with (?:it|THIS|work)$)\b)",
     ),
-    ("^", "get|off|go|let's", r" (?:to work|started|going|you go|for it)$"),
+    ("^", "get|off|go|let's", r" (?:to work|started|going|you go|for it)(?: again)?$"),
     (r"\band so ", "on", ""),
 )
 GOING_TO_THE_END: tuple[Phrase, ...] = (
@@ -157,7 +190,9 @@ GOING_TO_THE_END: tuple[Phrase, ...] = (
     (r"^NOT STOP (?:until|before) ", "PLAN|everything|all|end", ""),
 )
 DEFERRING: tuple[Phrase, ...] = (
-    (r"\bNOT (?:really )?", "know|sure|decided", ""),
+    (r"\bNOT (?:really )?", "know|sure|decided|understand|follow", ""),
+    (r"^(?:give me |one |ONLY |wait )", "minute|sec|moment|THIS", "$"),
+    (r"^(?:good |tough )?", "question|brb|hmm|wait", "$"),
     (r"\bno ", "idea", ""),
     (r"\b(?:let me|i'll|i will|i need to|i have to) ", "think|ask|check|see|look|get|find", ""),
     ("^", "explain|clarify|elaborate|tell|show|hang|hold", ""),

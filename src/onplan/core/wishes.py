@@ -21,17 +21,19 @@ _PASTED = r"(?ms)```.*?(?:```|\Z)|^[ \t]*>[^\n]*"
 _SENTENCE = r"(?:[^.!?\n。！？]|\.(?=\w))+[.!?。！？]*"
 _CLAUSE_END = r"[,;:]\s| [-–—]+ "
 _WORD = r"[\w'#]+(?:[.-]\d+)*"
+_ID = r"(?:t|#|[a-z]{1,4}-)\d+(?:-\d+)?|\d+\.\d+.*"
 _TOKENS = {word: token for token, table in words.TOKENS.items() for word in table.split()}
 
 
 class Wish(Record):
     limit: str = ""  # the sentences that limit the work
     names_tasks: bool = False  # the limit lets some work go on
+    tasks: Sequence[str] = ()  # the words in it that may be the ids of tasks to do
     goes_on: bool = False  # it plainly says to carry on
     goes_to_end: bool = False  # and with the whole plan
     defers: bool = False  # it puts an answer off
     asks: bool = False  # it has a question
-    only_asks: bool = False
+    only_asks: bool = False  # it opens with one, so it is no answer
 
 
 def read_wish(message: str) -> Wish:
@@ -40,33 +42,41 @@ def read_wish(message: str) -> Wish:
     text = message if len(message) <= 2 * _READ else f"{message[:_READ]}\n{message[-_READ:]}"
     text = re.sub(_PASTED, " ", text) if "```" in text or ">" in text else text
     sentences = [each.strip() for each in re.findall(_SENTENCE, text.replace("’", "'")) if each.strip()]
-    questions = [each for each in sentences if each.endswith(("?", "？")) and not _is_request(each)]
+    questions = [each for each in sentences if _is_question(each)]
     requests = {each: _clauses(each) for each in sentences if each not in questions}
     every = [clause for clauses in requests.values() for clause in clauses]
-    goes_to_end = _says(words.GOING_TO_THE_END, every)
-    goes_on = goes_to_end or _says(words.GOING_ON, every)
+    orders = [clause for clauses in requests.values() if not _says(words.PROVISOS, clauses) for clause in clauses]
+    goes_to_end = _says(words.GOING_TO_THE_END, orders)
+    goes_on = goes_to_end or _says(words.GOING_ON, orders)
     limits = {
         sentence: clauses
         for sentence, clauses in requests.items()
         if _limits(sentence, clauses) or (not goes_on and _says(words.PICKING, clauses))
     }
     if limits:
-        named = {token for clauses in limits.values() for clause in clauses for token in clause.split()}
+        tokens = {sentence: set(" ".join(clauses).split()) for sentence, clauses in limits.items()}
+        wanted = " ".join(sentence for sentence in limits if tokens[sentence].isdisjoint(words.EXCLUDING))
         return Wish(
-            limit=line(" ".join(limits), 300), names_tasks=bool(named & {"TASK", "AFTER"}), asks=bool(questions)
+            limit=line(" ".join(limits), 300),
+            names_tasks=any(each & {"TASK", "AFTER"} for each in tokens.values()),
+            tasks=re.findall(r"[A-Za-z]+-\d+|\w*\d(?:\.\d+)*", wanted.casefold())[:20],
+            asks=bool(questions),
         )
     return Wish(
         goes_on=goes_on,
         goes_to_end=goes_to_end,
         defers=not goes_on and _says(words.DEFERRING, every),
         asks=bool(questions),
-        only_asks=bool(questions) and not requests,
+        only_asks=sentences[:1] == questions[:1] != [] and not goes_on,
     )
 
 
-def _is_request(question: str) -> bool:
-    lower = question.casefold()
-    return any(opening in lower for opening in words.REQUESTS) or lower.rstrip("?").endswith(words.TAGS)
+def _is_question(sentence: str) -> bool:
+    """ "Can you stop here?" is none."""
+    lower = sentence.casefold()
+    if any(opening in lower for opening in words.REQUESTS) or lower.rstrip("?").endswith(words.TAGS):
+        return False
+    return lower.endswith(("?", "？")) or lower.startswith(words.ASKING)
 
 
 def _limits(sentence: str, clauses: Sequence[str]) -> bool:
@@ -103,7 +113,7 @@ def _reduced(clause: str) -> str:
 
 
 def _number(word: str) -> str:
-    """`3`, `2.1` and `1-3` are numbers. `T014` and `#3` name a task by themselves."""
-    if word[0] in "t#" and word[1:].isdecimal():
-        return "TASK"
+    """`3` and `1-3` are numbers. `2.1`, `T014`, `US-4` and `#3` name a task by themselves."""
+    if word[-1].isdecimal() and re.fullmatch(_ID, word):
+        return "ID"
     return "N" if word[0].isdecimal() else word

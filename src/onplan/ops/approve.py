@@ -47,6 +47,7 @@ def approve(project: Project, proposal: Proposal, *, show: Show = None, run_chec
         project.approvals.revoke_others(path, keep={plan.contract for plan in project.plans()})
     project.set_anchor()
     said = f"Approved {line(progress.path)}: {count(len(standing.tasks), 'task')}, {standing.contract.mode}."
+    said += "".join(f" Note: {warning}" for warning in standing.dropped_in_file())
     if proposal.replaces:
         said += f" Plan {proposal.replaces}, whose file this was, is parked with its progress."
     return conclude(project, standing, said, show, run_checks=run_checks and proposal.previous is not None)

@@ -96,6 +96,7 @@ def status_of(project: Project, standing: Standing) -> Status:
         task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in standing.thrown_away
     ]:
         warnings.append(f"task {some(lost)} is open again: {THROWN_AWAY}")
+    warnings += standing.dropped_in_file() if is_open else ()
     if standing.added_to and is_open:
         added = some([standing.tasks[index].id for index in standing.added_to])
         warnings.append(
