@@ -8,6 +8,7 @@ from onplan.core.last_word import last_word, limits_of
 from onplan.core.record import Record
 from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import some
+from onplan.ops.attempts import discarded
 from onplan.ops.needs import Need, needs
 from onplan.project import leases, selection
 from onplan.project.unmerged import unmerged
@@ -89,7 +90,7 @@ def status(project: Project, plan: str | None = None, *, choice: str = "") -> St
 
 def status_of(project: Project, standing: Standing) -> Status:
     progress, warnings, outbox = standing.progress, list(standing.warnings), 0
-    warnings += filter(None, [unmerged(project, standing)])
+    warnings += filter(None, [unmerged(project, standing) or discarded(project, standing)])
     is_open = progress.state == "open" and not standing.away
     warnings += limits_of(standing) if progress.state != "complete" else ()
     if lost := [

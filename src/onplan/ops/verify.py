@@ -14,6 +14,7 @@ from onplan.core.record import Record
 from onplan.core.text import line, quoted, some, word
 from onplan.core.verdict.judge import Verdict, judge, objectionable
 from onplan.ops import closing, gather, telling
+from onplan.ops.attempts import discarded
 from onplan.project import reading, selection
 from onplan.project.checker import Checker
 from onplan.project.project import Project
@@ -46,7 +47,8 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         path = standing.progress.path
         unapproved = f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"
         return _verification(standing, [fault or unapproved])
-    if hint := unmerged(project, standing) or (standing.warnings[-1] if standing.away else ""):
+    elsewhere = unmerged(project, standing) or discarded(project, standing)
+    if hint := elsewhere or (standing.warnings[-1] if standing.away else ""):
         return _verification(standing, [hint])  # the checks would judge other code
     with Checker(project, standing, show) as checker:
         checker.take_turn_or_wait()
