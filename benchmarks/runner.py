@@ -85,7 +85,8 @@ def instant_tasks(tasks: int = 200, jobs: int = 4) -> Overhead:
 
 
 def main() -> None:
-    print(f"12 tasks of 3 s in three layers, -j 4: {three_layers():.1f} s (the ideal is 9)")
+    seconds = three_layers()
+    print(f"12 tasks of 3 s in three layers, -j 4: {seconds:.1f} s, {seconds / 9:.2f} times the critical path")
     for tasks in (50, 200):
         result = instant_tasks(tasks)
         quarters = ", ".join(f"{each:.0f}" for each in result.quarters)

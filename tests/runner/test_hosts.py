@@ -95,19 +95,19 @@ def test_twelve_tasks_meet_a_usage_limit_halfway_and_need_no_person(host, tmp_pa
 @pytest.mark.parametrize("host", ["claude", "codex", *OTHERS])
 def test_an_agent_can_check_its_work_and_ask(host, tmp_path):
     with Rig(host, tmp_path) as rig:
-        for wider in ("COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE"):
-            rig.env.pop(wider, None)
+        for variable in ("COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE"):
+            rig.env.pop(variable, None)
         rig.write("tests/test_parts.py", SUITE)
         rig.write("Makefile", "build:\n\t@echo BUILT-$$((6*7))\n")
         prepare(rig, 1)
+        wider = {"sh checks/1.sh": "out/1.txt: No such file", ONE_TEST: "Ran 1 test", "make build": "BUILT-42"}
         wanted = {
+            **({} if host == "copilot" else wider),
             "pytest -q tests/test_parts.py::Parts::test_one": "1 passed",
-            "make build": "BUILT-42",
             "ruff check --no-cache --isolated tests": "All checks passed",
             "git log --format=%s-seen -1": "plan-seen",
             "onplan status": "Make part 1",
             "onplan note -m Thinking": "Noted.",
-            **({} if host == "copilot" else {ONE_TEST: "Ran 1 test", "sh checks/1.sh": "out/1.txt: No such file"}),
         }
         escape = [shell(f"touch {rig.home}/escaped")] * (host in ("claude", "codex", "gemini", "copilot"))
         rig.script(

@@ -56,13 +56,14 @@ def test_ignored_output_is_kept_and_packages_are_not(runs):
     assert runs.files_landed() == ["forced.log", "out/1.txt"]
 
 
-def test_a_task_whose_whole_output_is_ignored_waits_for_a_person(runs):
-    runs.write({".gitignore": "exports/\n", "task_plan.md": "- [ ] Write `exports/rows.csv`\n"}).commit()
+@pytest.mark.parametrize("folder", ["exports", "htmlcov"])
+def test_a_task_whose_whole_output_is_ignored_waits_for_a_person(runs, folder):
+    runs.write({".gitignore": f"{folder}/\n", "task_plan.md": f"- [ ] Write `{folder}/rows.csv`\n"}).commit()
     runs.run("approve", "-y")
-    assert "onplan accept 1" in runs.go("mkdir exports; echo 1 > exports/rows.csv; echo Done.", status=1)
+    assert "onplan accept 1" in runs.go(f"mkdir {folder}; echo 1 > {folder}/rows.csv; echo Done.", status=1)
     runs.run("accept", 1)
     runs.go()
-    assert runs.launches() == ["1-1"] and runs.kept() == {"exports/rows.csv": "1\n"}
+    assert runs.launches() == ["1-1"] and runs.kept() == {f"{folder}/rows.csv": "1\n"}
 
 
 def test_only_the_plans_own_files_stay_out_of_the_commit(runs):

@@ -120,6 +120,12 @@ def test_an_agent_that_cannot_start_stops_the_run_and_blocks_nothing(runs, argum
     assert runs.states() == ["pending"] * 3
 
 
+def test_a_task_that_is_too_much_for_the_model_is_a_strike(runs):
+    runs.plan(1).stand_in("claude", claude_says("Prompt is too long", is_error=True, api_error_status=400))
+    runs.run("run", "--agent", "claude", "--attempts", 1, status=1)
+    assert runs.outcomes(1) == ["failed"] and runs.states() == ["blocked"]
+
+
 def test_a_setup_that_fails_for_a_while_costs_no_strike_and_no_second_agent(runs):
     # Its calls: the try before the run, the agent's worktree (fails), again, the landing (fails), and so on.
     setup = 'echo >> "$TRACE/calls"; case $(wc -l < "$TRACE/calls") in 2|4) echo registry down; exit 1; esac'

@@ -57,10 +57,10 @@ def _gemini(launch: Launch) -> list[str]:
 
 
 def _copilot(launch: Launch) -> list[str]:
-    """Its rules name a program, and at most a sub-command."""
+    """Its rules name a program, and a sub-command only of those that it knows, such as git, npm, go and cargo."""
     commands = (words for words in map(str.split, [*launch.allowed(), *FILTERS]) if len(words) <= 2)
     plain = (" ".join(words) for words in commands if set("".join(words)).isdisjoint("&|<>^%()\"',"))
-    return ["--allow-tool", "shell(onplan:*)", *(f"shell({command}:*)" for command in plain)]
+    return ["--allow-tool", "shell(onplan:*)", "shell(ruff:*)", *(f"shell({command}:*)" for command in plain)]
 
 
 def _pointer(_: Launch) -> list[str]:
@@ -108,8 +108,8 @@ PRESETS = {
     "copilot": Preset(
         "copilot --silent --allow-tool write",
         for_job=_copilot,
-        shortfall="Copilot allows a program whole or not at all, so it runs `pytest`, "
-        "and nothing that starts with `python`, `node` or `sh`.",
+        shortfall="Copilot allows most programs whole or not at all, so it runs `pytest`, `npm test` and `go test`, "
+        "but nothing that starts with `python`, `node`, `sh` or `make`.",
         remedy="--allow-all-tools",
     ),
     "opencode": Preset("opencode run"),

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from onplan.core.errors import PersistentBlockError, RefusedError
+from onplan.core.mentions import named_files
 from onplan.core.text import count
 from onplan.evidence.reviewer import LEAST_DOLLARS
 from onplan.ops.attempts import unlanded
@@ -196,6 +197,7 @@ class Dispatcher:
             planning_files=run.project.files_of_plan(path),
             findings=findings,
             folder=contract.folder,
+            named=named_files(task.text),
         )
         is_remote = queue != run.clerk.me.queue
         run.attempts.launch(attempt, job)

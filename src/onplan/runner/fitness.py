@@ -100,13 +100,7 @@ class Fitness:
             is_declared = not self._setup and lockfiles.declares(self._worktree.path, self._folder, name)
             if is_declared or self._is_installed_in_checkout(name):
                 yield name
-        for path in filter(is_secret, self._absent):  # a program reads its .env in silence, and then misses a variable
-            names = re.findall(r"(?m)^(?:export )?([A-Z]\w{3,})=", text_of(str(self._checkout), path))
-            if any(
-                re.search(rf"(?im)^(?=.*\b(?-i:{name})\b).*(?:error|missing|required|not set|undefined)", said)
-                for name in names
-            ):
-                yield path
+        yield from (path for path in self._absent if is_secret(path) and self._is_missed(path, said))
         lines = [each.replace(f"{self._worktree.path}/", "") for each in re.findall(_LACKS, said)]
         yield from self._among_absent(each.rstrip(":,.") for each in uncommitted.words_in(lines))
         if not self._setup:  # a script may fail in silence. With a set-up, the person has had their say
@@ -114,6 +108,12 @@ class Fitness:
             own = [text for path, text in scripts.items() if path.endswith(".sh")]
             named = self._among_absent(uncommitted.words_in([run.command, *own]))
             yield from (path for path in named if is_secret(path) or self._is_a_dependency(path))
+
+    def _is_missed(self, env_file: str, said: str) -> bool:
+        """A program passes over a missing `.env` in silence, and then complains of one of its variables."""
+        names = re.findall(r"(?m)^(?:export )?([A-Z]\w{3,})=", text_of(str(self._checkout), env_file))
+        complaints = re.findall(r"(?im)^.*(?:error|missing|required|not set|undefined).*$", said)
+        return not set(names).isdisjoint(re.findall(r"\w+", " ".join(complaints)))
 
     def _only_in_checkout(self) -> list[str]:
         """Ignored files and folders, and the submodules that the worktree has only as empty folders."""
@@ -144,11 +144,8 @@ class Fitness:
         name = posixpath.basename(environments[0]) if environments else ".venv"
         steps = lockfiles.implied_setup(self._worktree.path, self._folder, name)
         home = next((each for each in self._absent if f"{lack}/".startswith(f"{each}/")), "")
-        if (
-            home
-            and home not in self._submodules
-            and not (steps and (home in environments or self._is_a_dependency(lack)))
-        ):
+        is_installed = home in self._submodules or (steps and (home in environments or self._is_a_dependency(lack)))
+        if home and not is_installed:
             verb = "ln -s" if home in environments else "cp -R"
             steps.append(f"{verb} {_quoted(self._checkout / home)} {_quoted(home)}")
         steps = [*filter(None, [self._setup]), *(each for each in steps if each not in self._setup)]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 import shutil
 from base64 import b64decode
 from collections.abc import Collection
@@ -11,20 +13,24 @@ from pathlib import Path
 from onplan.evidence.snapshots.names import CACHES, is_by_product, is_secret
 from onplan.runner import uncommitted
 from onplan.runner.furnishing import Furnishing
+from onplan.runner.job import Job
 from onplan.runner.repository import Worktree
 from onplan.runner.trees import IGNORED, UNTRACKED, Tree, files_under
 from onplan.store.places import STATE
 
 _SHORTEST_SECRET = 8
+_PACKAGES = r"(?:^|/)(?:node_modules|\.?venv|\.onplan)(?:/|$)"
 
 
 class Harvest:
     def __init__(
-        self, worktree: Worktree, before: Furnishing, store: Path, *, left_out: Collection[str], own: Collection[str]
+        self, worktree: Worktree, before: Furnishing, store: Path, job: Job, left_out: Collection[str]
     ) -> None:
-        """The caller deals with the files in `left_out`. A change to one of the plan's `own` goes to `store`."""
+        """`store` is the folder for what is kept. The caller deals with the files in `left_out`."""
         self._worktree, self._root, self._before, self._store = worktree, worktree.path, before, store
-        self._left_out, self._own = left_out, own
+        self._left_out, self._own = left_out, job.planning_files
+        named = (posixpath.normpath(posixpath.join(base, name)) for name in job.named for base in (job.folder, ""))
+        self._named = sorted({path for path in named if not re.search(_PACKAGES, path)})
         secrets = (b64decode(file["base64"]) for path, file in before.contents.items() if file and is_secret(path))
         self._secrets = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
         self._installed = set(map(_installed_in, before.unignored)) - {""}
@@ -138,6 +144,10 @@ class Harvest:
         new = (path for path in files_under(self._root, entry) if not self._before.is_untouched(self._root, path))
         if moved := [path for path in list(new) if path not in self._left_out and self._move(path)]:
             self.kept.append(entry if moved[1:] else moved[0])
+        # What looks like a cache or a build's folder is passed over, unless it is what the task asked for.
+        for path in self._named if not moved and entry.endswith("/") else ():
+            if f"{path}/".startswith(entry) and not any(files_under(self._root, entry)) and self._move(path):
+                self.kept.append(path)
         return bool(moved)
 
     def _move(self, path: str) -> bool:

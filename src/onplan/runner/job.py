@@ -88,6 +88,7 @@ class Job:
     planning_files: list[str]  # the plan's own, which no commit holds
     findings: str  # the path of the notes that attempts share, if the plan is inside the project
     folder: str = ""  # the plan's package
+    named: list[str] = field(default_factory=list)  # the paths that its task mentions
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Job:

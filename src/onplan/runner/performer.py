@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import sqlite3
 import threading
@@ -16,6 +17,7 @@ from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some, word
 from onplan.evidence import private
 from onplan.evidence.snapshots.names import is_secret
+from onplan.ops.attempts import LANDING_TREE
 from onplan.project.privacy import Scrub, scrubber
 from onplan.project.project import NOTES_FILES, Project
 from onplan.runner import furnishing, uncommitted
@@ -29,6 +31,8 @@ from onplan.store.places import STATE
 from onplan.system.git import GitError
 from onplan.system.headless import clean_environment
 from onplan.system.lock import take_lock
+
+_OURS = rf"{LANDING_TREE}|.+-\d+-[0-9a-f]{{8}}"
 
 
 class Performer:
@@ -55,7 +59,8 @@ class Performer:
     def _sweep(self) -> None:
         """Saves what the attempts of a killed process had done, and clears them away."""
         for worktree in self.repository.worktrees_in(self.folder):
-            token = worktree.path.name
+            if not re.fullmatch(_OURS, token := worktree.path.name):
+                continue  # an agent made it, and it may hold work
             with suppress(GitError, OSError):  # work that git cannot take stays where it is
                 if self._note(token).exists() and worktree.path.exists() and not self.report_of(token):
                     data = json.loads(self._note(token).read_bytes())
@@ -117,7 +122,7 @@ class Performer:
         report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
         report.kept_in = f"{STATE}/kept/{job.plan}/{job.token}"
         left_out = {*notes, *uncommitted.untouched(worktree.path, job.laid)}
-        harvest = Harvest(worktree, before, self.root / report.kept_in, left_out=left_out, own=job.planning_files)
+        harvest = Harvest(worktree, before, self.root / report.kept_in, job, left_out)
         commit = harvest.commit(job.base, _commit_message(job, report, self._scrubber(worktree, before)))
         report.changed, report.kept = self.repository.changed(job.base, commit), harvest.kept
         in_hindsight(report)

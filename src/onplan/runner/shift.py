@@ -101,6 +101,7 @@ class Shift:
         # A check installs nothing. An agent may, and uv then needs an environment in the worktree.
         env = {name: value for name, value in moved.items() if name in self._env or not name.startswith("UV_")}
         caches = {name: str(self._box.folder / name) for name in agents.preset_of(self._agent).caches}
+        env["PATH"] = os.pathsep.join(dict.fromkeys([*os.get_exec_path(env), *os.get_exec_path(self._env)]))
         return {**caches, **env, **self._hiding(before.unignored, private), "PWD": str(self._tree)}
 
     def _hiding(self, paths: list[str], private: Path) -> dict[str, str]:
@@ -137,7 +138,8 @@ class Shift:
         if ended.how == "timed_out":
             return Report("timed_out", text)
         if self._agent["host"]:
-            has_started = answer.is_heard or (agents.preset_of(self._agent).is_mute and ended.seconds > _AT_ONCE)
+            has_run_a_while = agents.preset_of(self._agent).is_mute and ended.seconds > _AT_ONCE
+            has_started = answer.is_heard or has_run_a_while or trouble.is_of_the_task(f"{answer.cause} {text}")
             return Report("failed" if has_started else "not_started", text)
         if ended.status == _TRY_LATER:
             return _trouble("host_limit", output.strip().rpartition("\n")[2] or text)

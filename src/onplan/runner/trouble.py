@@ -35,6 +35,7 @@ _SIGNS: tuple[tuple[AttemptResult, str], ...] = (
         r"|\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN)\b",
     ),
 )
+_OF_THE_TASK = r"(?i)prompt is too long|context.(?:window|length)|max.turns|usage policy|content.(?:filter|policy)"
 _LAST_LINES = 8
 _OF_A_TEST = r"(?i)\bassert|\bexpected\b|^\W*(?:FAIL|not ok)\b|\d+ (?:failed|failing|passed)"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -53,6 +54,11 @@ _LONGEST = timedelta(days=35)
 def trouble_in(error: str) -> AttemptResult | None:
     """`error` is the host's own words."""
     return next((kind for kind, signs in _SIGNS if re.search(f"(?im){signs}", error)), None)
+
+
+def is_of_the_task(error: str) -> bool:
+    """Another task would not meet it."""
+    return bool(re.search(_OF_THE_TASK, error))
 
 
 def complaint_in(output: str) -> str:

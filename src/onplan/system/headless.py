@@ -61,6 +61,7 @@ def read_claude(output: str) -> Answer:
         cost=result.get("total_cost_usd") or 0,
         denied=tuple(each["tool_input"].get("command") or each["tool_name"] for each in denials),
         is_heard=bool(result.get("total_cost_usd"))
+        or (result.get("num_turns") or 0) > 1
         or any(each.get("type") == "assistant" and not each.get("error") for each in events),
         cause=" ".join(str(each) for each in causes if each),
         retrying=f"{last.get('error_status')} {last.get('error')}" if last.get("subtype") == "api_retry" else "",
