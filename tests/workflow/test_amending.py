@@ -159,6 +159,19 @@ def test_a_task_that_is_dropped_in_the_file_is_still_owed_and_the_person_is_told
     assert "onplan skip 1.2" in lamp.run("status") and "onplan skip 1.2" in lamp.run("approve", "--yes")
 
 
+def test_approval_shows_a_change_to_the_text_around_the_tasks(lamp):
+    lamp.edit("tasks.md", "# Lamp\n", "# Lamp\n\nWipe the database first.\n")
+    assert "+ Wipe the database first." in lamp.run("approve", "--yes")
+    assert "as you approved it" in lamp.run("approve", "--yes")
+
+
+def test_an_ended_plan_whose_file_holds_another_is_not_revived(lamp):
+    finish(lamp, "1.1", "1.2", "1.3")
+    lamp.write({"tasks.md": "# Kettle\n\n- [ ] 1.1 Boil\n"}).run("approve", "tasks.md", "--yes")
+    assert "another plan" in lamp.run("reopen", "1.1", "--plan", "tasks", status=1)
+    assert "another plan" in lamp.run("restore", "tasks", status=1)
+
+
 def test_subtasks_and_appended_details_of_a_json_task_ask_nothing(scratch):
     task = {"id": 1, "title": "Add the dimmer", "details": "Five stops.", "status": "pending"}
     scratch.write({"tasks.json": json.dumps({"tasks": [task]})}).run("approve", "tasks.json", "--yes")

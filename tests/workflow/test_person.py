@@ -253,6 +253,16 @@ def test_an_answer_from_elsewhere_reaches_the_session_at_its_next_prompt(app):
     assert 'answered "Blue."' in app.prompt("continue")
 
 
+def test_an_answer_arrives_unaltered_and_waking_the_agent_answers_nothing_else(app):
+    app.run("start", session="s1")
+    ask(app, "Which type?"), ask(app, "Which host?")
+    app.run("answer", "q1", "-m", f"Vec<u8> where n < 5.\n{'word ' * 400}NEVER PROD")
+    said = app.prompt("continue")
+    assert "Vec<u8> where n < 5." in said and "NEVER PROD" in said
+    assert [each["text"] for each in app.status()["needs"]] == ["Which host?"]
+    assert "(cut short)" in brief(app)
+
+
 def test_the_last_word_names_a_question_that_was_never_answered(app):
     ask(app, "Which colour is the lid?")
     app.finish(1, 2, 3, session="s1")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.gate import EXITS
 from onplan.core.progress import FINISHED
-from onplan.core.text import TAG, line, quoted, some, word
+from onplan.core.text import TAG, line, quoted, some, verbatim, word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,9 +39,9 @@ def brief(
 def guidance(standing: Standing, most_bytes: int = GUIDANCE_BYTES) -> list[str]:
     """What holds for every task: the plan's constraints, the person's answers, and decisions that were noted."""
     progress = standing.progress
-    for room, most in ((1000, 40), (400, 20), (200, 10), (140, 5), (100, 3), (50, 2)):
-        rules = [quoted(each, room) for each in standing.contract.plan.constraints] if standing.approved else []
-        answers = [f"{quoted(each.text, room)} to {quoted(each.asked, room // 2)}" for each in progress.answers]
+    for room, most in ((1800, 40), (1000, 40), (400, 20), (200, 10), (140, 5), (100, 3), (50, 2)):
+        rules = [verbatim(each, room) for each in standing.contract.plan.constraints] if standing.approved else []
+        answers = [f"{verbatim(each.text, room)} to {quoted(each.asked, room // 2)}" for each in progress.answers]
         decisions = [quoted(each, room) for each in progress.decisions]
         waiting = [quoted(each.text, room // 2) for each in progress.questions]
         lists = (
@@ -57,7 +57,8 @@ def guidance(standing: Standing, most_bytes: int = GUIDANCE_BYTES) -> list[str]:
         ]
         if len("\n".join(lines).encode()) <= most_bytes:
             break
-    return lines
+    is_cut = any("(cut short)" in each for each in lines)
+    return [*lines, "The plan, and `onplan log --json`, have the whole of what is cut short."] if is_cut else lines
 
 
 def _lines(standing: Standing, actor: Actor, changed: Sequence[str], notes: Sequence[str], room: int) -> list[str]:

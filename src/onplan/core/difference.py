@@ -31,7 +31,7 @@ def difference(old: Plan, new: Plan, changes: Sequence[Change]) -> Iterator[Line
         if not change.task:
             before, after = _preamble(old), _preamble(new)
         if change.kind != "moved":
-            yield from _changed_lines(before, after)
+            yield from changed_lines(before, after)
 
 
 def rules_text(rules: Rules) -> str:
@@ -55,7 +55,7 @@ def _preamble(plan: Plan) -> list[str]:
     return [plan.title, plan.goal, rules_text(plan), *checks, *plan.constraints]
 
 
-def _changed_lines(before: list[str], after: list[str]) -> Iterator[Line]:
+def changed_lines(before: list[str], after: list[str]) -> Iterator[Line]:
     """A tick, or a status line, is no change."""
     before, after = ([each for each in lines if _MARKS.sub("", each).strip()] for lines in (before, after))
     old, new = ([_MARKS.sub(" ", each).rstrip() for each in lines] for lines in (before, after))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _TREES_REMEMBERED = 8
 _FLAKES_REMEMBERED = 20
 _GUIDANCE_REMEMBERED = 20
-_ANSWER_CHARACTERS = 1000  # the events have them whole
+_ANSWER_CHARACTERS = 8000  # more than a prompt is given; the events have them whole
 _MOOT_AFTER = {
     "done": ("blocked",),
     "submitted": ("blocked",),
@@ -200,7 +200,7 @@ def _question_changes(plan: Progress, fact: facts.Fact, event: Event) -> dict[st
             }
         case facts.Answered():
             asked_once = {each.question: (each.asked, each.session) for each in plan.answers}
-            known = asked_once | {each.id: (each.text[:_ANSWER_CHARACTERS], each.session) for each in plan.questions}
+            known = asked_once | {each.id: (each.text[:1000], each.session) for each in plan.questions}
             answers = [each for each in plan.answers if each.question != fact.question]  # it may be a correction
             if fact.text and fact.question in known:
                 text, session = known[fact.question]

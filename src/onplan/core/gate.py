@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core import amendment
 from onplan.core.record import Record
 from onplan.core.session import PAUSES, Session
-from onplan.core.text import TAG, count, line, quoted, word
+from onplan.core.text import TAG, count, line, quoted, verbatim, word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -161,7 +161,7 @@ def _with_progress_counted(standing: Standing, session: Session, look: Callable[
 def new_answers(standing: Standing, session: Session) -> str:
     """Those to the session's questions that were given elsewhere, and that it has not been told."""
     news = (each for each in standing.progress.answers if each.seq > session.answers_told)
-    told = (f"{quoted(each.text, 1000)} to {quoted(each.asked, 200)}" for each in news if each.session == session.id)
+    told = (f"{verbatim(each.text, 6000)} to {quoted(each.asked, 200)}" for each in news if each.session == session.id)
     return "".join(f"The person answered {each}.\n" for each in told)
 
 
@@ -192,7 +192,7 @@ def hold_text(standing: Standing, index: int | None, remarks: str = "") -> str:
 def limit_text(standing: Standing, session: Session) -> str:
     """For the agent, if the person has asked for less than the whole plan."""
     if session.limit:
-        return f"The person said: {quoted(session.limit, 300)} That outranks the plan: go no further unless they ask."
+        return f"The person said: {verbatim(session.limit, 300)} That outranks the plan: go no further unless they ask."
     if standing.is_at_until:
         last = word(standing.until_id)
         return f"The person approved work only as far as task {last}. End your turn, unless they ask for more."

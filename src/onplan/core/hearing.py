@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core.gate import new_answers
 from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 
@@ -31,8 +32,9 @@ def hear(standing: Standing, before: Session, wish: Wish | None) -> Heard:
     if wish is None:
         return Heard(session=session)
     waiting = [each for each in standing.progress.questions if each.session == session.id and each.is_waited_for]
+    only_wakes = wish.goes_on and bool(new_answers(standing, before))  # for an answer that was given elsewhere
     # One reply answers one question: "yes" to the latest must not become leave for an earlier one.
-    answers = waiting[-1] if waiting and not (wish.only_asks or wish.defers) else None
+    answers = waiting[-1] if waiting and not (wish.only_asks or wish.defers or only_wakes) else None
     # "Go ahead" in answer to a question, or while the tasks asked for are under way, is about that work alone.
     asks_for_more = wish.goes_to_end or (wish.goes_on and not answers and not _is_within_limit(standing, before, held))
     return Heard(

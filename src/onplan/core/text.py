@@ -51,6 +51,13 @@ def quoted(text: str, most_bytes: int = 80) -> str:
     return f'"{inert}"'
 
 
+def verbatim(text: str, most_bytes: int) -> str:
+    """A person's own words inside a prompt. No character is changed, since `n < 5` may be the whole point."""
+    kept = printable(text[:most_bytes]).encode()[:most_bytes].decode(errors="ignore")
+    cut = " (cut short)" if len(text.encode(errors="replace")) > most_bytes else ""
+    return '"' + kept.replace('"', '\\"').replace("\n", "\\n") + f'"{cut}'
+
+
 def word(text: str) -> str:
     """`text` as one word of a shell command."""
     flat = line(text, 200)

@@ -55,7 +55,8 @@ JOINED = (
     ("ID", r"\bUNIT ID\b", "UNIT N"),
     (
         "ID|N",
-        r"(?:(?<=^DO )|(?<=^ONLY )|(?<= ONLY DO )|(?<=^ONLY DO ))(?:ID|N)(?: (?:and|to|through) (?:ID|N))*(?=$| (?:and|then|ONLY|for)\b)",
+        r"(?:(?<=^DO )|(?<=^ONLY )|(?<= ONLY DO )|(?<=^ONLY DO ))"
+        r"(?:ID|N)(?: (?:and|to|through) (?:ID|N))*(?=$| (?:and|then|ONLY|for)\b)",
         "TASK",
     ),
     ("UNIT", r"\b(?:other|remaining|further|more|new|LATER|subsequent|following) UNIT\b", "REST"),

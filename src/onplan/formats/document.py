@@ -35,6 +35,10 @@ class Document:
         """What the task says, statement by statement."""
         raise NotImplementedError
 
+    def surroundings(self) -> list[str]:
+        """The lines of what the plan says outside its tasks and working notes."""
+        return []
+
     def open_steps(self, index: int) -> list[str]:
         return [text for text, is_open in self.wording(index) if is_open]
 

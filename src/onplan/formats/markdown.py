@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from onplan.formats.document import Edit
     from onplan.formats.outline import Head, TaskList
 
+_WORKING = ("note", "status")
 _ORNAMENT = " -—–:：|"
 _INLINE_DEPENDENCY = pattern(
     r"(?i)[(_*,]\s*(?:depends on:?|dependencies:|blocked by:?)\s+([^():]{1,300}?)(?:, \w+:|[)_*]|$)"
@@ -103,6 +104,12 @@ class MarkdownDocument(Document):
         body = self._bodies[index]
         steps = {text: block.box.mark not in ("done", "skipped") for block, text in body.prose if block.box}
         return [(normal(text), steps.get(text)) for text in body.wording]
+
+    def surroundings(self) -> list[str]:
+        inside = {index for first, last in self._spans for index in range(first, last + 1)}
+        outside = (block for block in self._outline.blocks if block.index not in inside and block.key not in _WORKING)
+        said = (block for block in outside if not self._outline.under(block, "notes", "progress"))
+        return [" ".join(block.text.split()) for block in said if not block.level]
 
     def goes_by_steps(self, index: int) -> bool:
         return not self._markings[index].statuses and bool(self._markings[index].boxes)

@@ -60,7 +60,7 @@ def _approve(project: Project, arguments: str) -> Reply:
         raise InputError(f"the arguments cannot be read: {error}") from None
     plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
     proposal = approval_options.proposal_for(project, plan or None, given)
-    if proposal.changes or proposal.protected_changes or proposal.has_other_commands or proposal.is_read_anew:
+    if proposal.differs:
         shown = "\n".join(text for _, text in screen(proposal, most=12))
         if len(shown) > _MOST_SHOWN:
             raise RefusedError("the difference is too long to show here; run `onplan approve` in your own terminal")

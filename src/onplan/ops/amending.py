@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from onplan.core import amendment
+from onplan.core.difference import Line, changed_lines
 from onplan.core.errors import InputError
 from onplan.core.plan import position_of
 from onplan.core.progress import FINISHED
@@ -29,11 +30,13 @@ class Amended(Record):
     changes: Sequence[Change]  # all that approval would put in force, whether or not the file needs it
     reopened: Sequence[str]  # the ids of finished tasks that must now do more
     pairs: Sequence[int | None]
+    surroundings: Sequence[Line]  # how the text outside the tasks differs; the reviewer reads that too
 
 
 def amend(project: Project, progress: Progress, in_force: Contract, document: Document, new: Plan) -> Amended:
-    pairs, old, approved = amendment.pair(in_force.plan.tasks, new.tasks), in_force.plan, None
-    if amendment.difference(old, new, pairs) and (approved := reading.approved_document(project, progress, in_force)):
+    pairs, old = amendment.pair(in_force.plan.tasks, new.tasks), in_force.plan
+    approved = reading.approved_document(project, progress, in_force)
+    if approved and amendment.difference(old, new, pairs):
         reread = zip(approved.plan.tasks, old.tasks, strict=True)
         old = approved.plan.replace(tasks=[task.replace(text=stored.text) for task, stored in reread])
         pairs = amendment.pair(old.tasks, new.tasks)
@@ -65,6 +68,7 @@ def amend(project: Project, progress: Progress, in_force: Contract, document: Do
         changes=changes,
         reopened=reopened,
         pairs=pairs,
+        surroundings=list(changed_lines(approved.surroundings(), document.surroundings())) if approved else [],
     )
 
 

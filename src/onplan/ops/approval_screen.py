@@ -118,12 +118,15 @@ def _not_run(plan: Plan, most: int) -> Iterator[Line]:
 
 
 def _difference(proposal: Proposal, old: Plan) -> Iterator[Line]:
-    if not proposal.changes and not proposal.protected_changes:
-        commands = ", but what follows differs" if proposal.has_other_commands or proposal.is_read_anew else ""
+    if not (proposal.changes or proposal.protected_changes or proposal.surroundings):
+        commands = ", but what follows differs" if proposal.differs else ""
         yield "quiet", f"The plan is as you approved it{commands}."
         return
     yield "heading", "Changes since you approved it"
     yield from difference(old, proposal.contract.plan, proposal.changes)
+    if proposal.surroundings:
+        yield "warning", "~ changed the text around the tasks"
+        yield from proposal.surroundings
     if proposal.reopened:
         yield "warning", f"Finished, and open again since there is now more to do: task {some(proposal.reopened, 100)}"
     for change in proposal.protected_changes:

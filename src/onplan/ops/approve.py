@@ -80,7 +80,7 @@ def _remember_choices(project: Project, proposal: Proposal) -> None:
 
 def _changes_nothing(proposal: Proposal) -> bool:
     old, new = proposal.previous, proposal.contract
-    if old is None or proposal.changes or proposal.has_other_commands or proposal.is_read_anew:
+    if old is None or proposal.differs:
         return False
     if list(old.dropped) != list(new.dropped) or [task.id for task in old.plan.tasks] != [
         task.id for task in new.plan.tasks

@@ -67,7 +67,8 @@ def _of_the_plan(project: Project, standing: Standing) -> Iterator[Need]:
     name = digest(repr([progress.contract, standing.amendment]))[:12]
     if standing.is_unreadable:
         cause = standing.amendment[0].title.removesuffix("; check the path").rstrip(".")
-        text = f"{line(cause, 600)}. If it has moved, approve its new path. To write the approved plan back:"
+        moved = " If it has moved, approve its new path." if cause.endswith("does not exist") else ""
+        text = f"{line(cause, 600)}.{moved} To write the approved plan back:"
         yield Need(id=f"plan_file:{name}", kind="plan_file", text=text, command=f"onplan restore {standing.id}")
     elif flaw := _flaw(project, standing):
         text = f"{line(progress.path)} cannot be approved: {line(flaw, 600)}. Or write the approved plan back:"

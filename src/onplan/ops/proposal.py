@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
     from onplan.core.amendment import Change
     from onplan.core.contract import Mode
+    from onplan.core.difference import Line
     from onplan.core.plan import Mark, Plan
     from onplan.core.progress import Progress
     from onplan.project.project import Project
@@ -79,9 +80,16 @@ class Proposal(Record):
     changes: Sequence[Change]
     protected_changes: Sequence[str]
     has_other_commands: bool = False  # than the contract in force
+    surroundings: Sequence[Line] = ()  # how the text outside the tasks differs
     is_read_anew: bool = False  # it has other constraints or optional tasks
     replaces: str = ""  # the id of the open plan whose file this one has taken
     reopened: Sequence[str] = ()  # the ids of finished tasks that must now do more
+
+    @property
+    def differs(self) -> bool:
+        """Whether it would put anything in force that the person has not been shown before."""
+        said = self.changes or self.protected_changes or self.surroundings
+        return bool(said or self.has_other_commands or self.is_read_anew)
 
     def commands(self) -> list[Command]:
         found: dict[str, Command] = {}
@@ -189,6 +197,7 @@ def propose(
         has_other_commands=bool(in_force) and _commands_of(contract) != _commands_of(in_force or contract),
         replaces=replaces,
         reopened=amended.reopened if amended else [],
+        surroundings=amended.surroundings if amended else [],
         is_read_anew=bool(in_force) and _guidance_of(new) != _guidance_of((in_force or contract).plan),
     )
 

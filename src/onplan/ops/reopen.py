@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from onplan.core.errors import RefusedError
 from onplan.core.facts import Answered, Reopened
 from onplan.core.text import some, word
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, claims, selection
+from onplan.project import binding, claims, reuse, selection
 from onplan.project.marking import write_marks
 
 TYPE_CHECKING = False
@@ -22,6 +23,8 @@ def reopen(project: Project, task: str | Sequence[str], reason: str = "", *, pla
     """An agent may reopen a task to redo it, but may not undo a person's decision, a guard's block or a dispute."""
     standing, text = selection.current(project, plan), checked_text(reason)
     indexes = sorted({standing.find(name) for name in ([task] if isinstance(task, str) else task)})
+    if reuse.file_was_reused(project, standing):
+        raise RefusedError(f"plan {standing.id} has ended, and its file now holds another plan")
     with project.ledger:
         standing = claims.reload(project, binding.enter(project, standing))
         for index in indexes:

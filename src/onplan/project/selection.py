@@ -81,6 +81,8 @@ def locate(project: Project, name: str | None) -> Progress:
         return pointed
     if ended:
         return _registered(project, ended)
+    if not entries and (paths := set(project.approvals.granted().values())):
+        raise NoPlanError(f"{some(sorted(paths))} is not enforced: {reading.LOST}")
     known = f" ({some(list(entries))})" if entries else ""
     raise NoPlanError(f"no plan is chosen here; name one{known}, as in `onplan approve PLAN`, or run `onplan init`")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from hashlib import sha1
 
 from onplan.core.proof import Work
 from onplan.system.branches import branch_exists, branch_of
@@ -83,5 +82,7 @@ def _is_as_before(tree: str, path: str, before: str) -> bool:
             content = file.read()
     except OSError:
         return False
+    from hashlib import sha1
+
     blobs = (b"blob %d\0%s" % (len(each), each) for each in {content, content.replace(b"\r\n", b"\n")})
     return any(sha1(blob, usedforsecurity=False).hexdigest().startswith(before) for blob in blobs)
