@@ -9,8 +9,7 @@ from onplan.cli import output
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.planning import MODES
 from onplan.core.text import word
-from onplan.hosts.guard import write_guard
-from onplan.hosts.setup import is_installed_anywhere
+from onplan.hosts.setup import ready_hooks
 from onplan.ops.approval_options import add_modes, add_options, proposal_for
 from onplan.ops.approval_screen import screen
 from onplan.ops.approve import approve
@@ -56,10 +55,10 @@ def approve_command(project: Project, args: Namespace) -> None:
     if not args.yes:
         proposal = _confirm(project, proposal)
     result = approve(project, proposal, show=output.live_output(project))
-    write_guard(project.env)  # a teammate's hooks may have come with the repository
+    warning = ready_hooks(project, has_work=bool(result.next))
     output.print_outcome(project, result)
-    if result.next and not is_installed_anywhere(project):
-        output.print_lines(project, [("warning", "No agent host has onplan's hooks yet; run: onplan install")])
+    if warning:
+        output.print_lines(project, [("warning", warning)])
     elif result.next and output.for_a_person(project):
         output.print_lines(project, [("quiet", 'Now tell your agent: "Carry out the plan with onplan."')])
 

@@ -27,10 +27,13 @@ class FileDiff(Record):
     hunks: Sequence[Sequence[Line]] = ()
 
 
-def file_diffs(change: Change, context: int, scrub: Callable[[str], str] = str) -> Iterator[FileDiff]:
+def file_diffs(
+    change: Change, context: int, scrub: Callable[[str], str] = str, most: int = _MOST_COMPARED
+) -> Iterator[FileDiff]:
+    """Where more than `most` lines would have to be compared, all of them count as replaced."""
     shown = [file.path for file in change.files if not is_secret(file.path) and not file.path.endswith(_GENERATED)]
     before, after = change.before.read(shown), change.after.read(shown)
-    return (_diff(file, before.get(file.path), after.get(file.path), context, scrub) for file in change.files)
+    return (_diff(file, before.get(file.path), after.get(file.path), context, scrub, most) for file in change.files)
 
 
 def diffs_of(change: Change, scrub: Callable[[str], str]) -> dict[str, str]:
@@ -46,7 +49,7 @@ def _as_text(diff: FileDiff) -> Iterator[str]:
 
 
 def _diff(
-    file: ChangedFile, before: bytes | None, after: bytes | None, context: int, scrub: Callable[[str], str]
+    file: ChangedFile, before: bytes | None, after: bytes | None, context: int, scrub: Callable[[str], str], most: int
 ) -> FileDiff:
     diff = FileDiff(path=file.path, fate="new" if not file.before else "removed" if not file.after else "changed")
     if is_secret(file.path):
@@ -61,15 +64,16 @@ def _diff(
         scrub((each or b"").decode(errors="replace").replace("\r\n", "\n")).removesuffix("\n")
         for each in (before, after)
     )
-    return diff.replace(hunks=list(_hunks(old.split("\n") if old else [], new.split("\n") if new else [], context)))
+    hunks = _hunks(old.split("\n") if old else [], new.split("\n") if new else [], context, most)
+    return diff.replace(hunks=list(hunks))
 
 
-def _hunks(old: list[str], new: list[str], context: int) -> Iterator[list[Line]]:
+def _hunks(old: list[str], new: list[str], context: int, most: int) -> Iterator[list[Line]]:
     same = min(len(old), len(new))
     start = max(0, next((at for at in range(same) if old[at] != new[at]), same) - context)
     end = max(0, next((at for at in range(same - start) if old[-1 - at] != new[-1 - at]), same - start) - context)
     old, new, first = old[start : len(old) - end], new[start : len(new) - end], start + 1
-    if len(old) + len(new) > _MOST_COMPARED:
+    if len(old) + len(new) > most:
         groups: list[list[tuple[str, int, int, int, int]]] = [[("replace", 0, len(old), 0, len(new))]]
     else:
         groups = [list(group) for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context)]

@@ -50,6 +50,13 @@ def uninstall(project: Project, names: list[str], *, user: bool = False) -> list
     return _apply(places, changes)
 
 
+def ready_hooks(project: Project, *, has_work: bool) -> str:
+    """After an approval. Returns a warning if nothing would hold an agent to the work."""
+    write_guard(project.env)  # a teammate's hooks may have come with the repository
+    is_unguarded = has_work and not is_installed_anywhere(project)
+    return "No agent host has onplan's hooks yet; run: onplan install" if is_unguarded else ""
+
+
 def is_installed_anywhere(project: Project) -> bool:
     places = places_of(project)
     for host in map(load_host, HOSTS):

@@ -38,8 +38,8 @@ class NotKeptError(Exception):
 
 
 class Listings:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
+    def __init__(self, folder: str, aside: str = "") -> None:
+        self._folder, self._for_new = folder, aside or folder
         self._chunks: dict[str, Listing] = {}
 
     def keep(self, listing: Listing) -> str:
@@ -92,13 +92,16 @@ class Listings:
 
     def _write(self, content: bytes) -> str:
         name = _name_of(content)
-        path = os.path.join(self._folder, name)
-        if not os.path.exists(path):
+        if not os.path.exists(path := self._path(name)):
             private.write(path, zlib.compress(content, 1))
         return name
 
-    def _read(self, name: str) -> bytes:
+    def _path(self, name: str) -> str:
         path = os.path.join(self._folder, name)
+        return path if self._for_new == self._folder or os.path.exists(path) else os.path.join(self._for_new, name)
+
+    def _read(self, name: str) -> bytes:
+        path = self._path(name)
         packed = private.read(path) if name.isalnum() else None  # a ledger may come from elsewhere
         if packed is None:
             raise NotKeptError(name)

@@ -34,8 +34,8 @@ def git(folder: str, *arguments: str, env: Mapping[str, str] | None = None) -> G
 
 
 class Objects:
-    def __init__(self, store: str) -> None:
-        self._folder = os.path.join(store, "objects")
+    def __init__(self, store: str, aside: str = "") -> None:
+        self._folder, self._for_new = os.path.join(store, "objects"), os.path.join(aside or store, "objects")
         self._seen = os.path.join(store, "seen")
 
     def keep(self, repository: str, files: Mapping[bytes, os.stat_result]) -> dict[bytes, bytes]:
@@ -51,7 +51,8 @@ class Objects:
         hashed = self._hash(repository, unknown)
         learnt = {stamps[path]: blob for path, blob in hashed.items() if _is_settled(files[path], began)}
         # A long memory is rewritten only once that costs less than hashing these again.
-        if learnt and sum(status.st_size + 20_000 for status in unknown.values()) > 100 * len(known):
+        is_worth_it = learnt and sum(status.st_size + 20_000 for status in unknown.values()) > 100 * len(known)
+        if is_worth_it and self._for_new == self._folder:
             kept = {stamp: known[stamp] for stamp in stamps.values() if stamp in known} | learnt
             private.write(memory, b"".join(b"%s\0%s\0" % pair for pair in kept.items()))
         # What cannot be read is known by its size and times alone.
@@ -104,10 +105,11 @@ class Objects:
 
     def _for_reading(self) -> dict[str, str]:
         """The environment in which git also finds our objects."""
-        return _also_reading(self._folder) if os.path.isdir(self._folder) else {}
+        folders = list(filter(os.path.isdir, dict.fromkeys((self._folder, self._for_new))))
+        return _also_reading(*folders) if folders else {}
 
     def _for_writing(self) -> dict[str, str]:
-        return {"GIT_OBJECT_DIRECTORY": private.make_folder(self._folder)}
+        return {"GIT_OBJECT_DIRECTORY": private.make_folder(self._for_new)}
 
     def _cat(self, repository: str, option: str, entries: Iterable[bytes]) -> bytes:
         feed = b"".join(blob_of(entry) + b"\n" for entry in entries)
@@ -190,8 +192,9 @@ def _by_repository(tree: str, listing: Listing) -> dict[str, Listing]:
     return groups
 
 
-def _also_reading(folder: str) -> dict[str, str]:
-    return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.fsdecode(_quoted(os.fsencode(folder)))}
+def _also_reading(*folders: str) -> dict[str, str]:
+    quoted = (os.fsdecode(_quoted(os.fsencode(folder))) for folder in folders)
+    return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(quoted)}
 
 
 def _stamp(path: bytes, status: os.stat_result) -> bytes:

@@ -41,6 +41,10 @@ class Snapshots:
         self.objects = Objects(self.store)
         self._listings = Listings(os.path.join(self.store, "listings"))
 
+    def set_aside_in(self, folder: str) -> None:
+        """From now on, what is new goes to `folder`, and the store is only read: for a look that proves nothing."""
+        self.objects, self._listings = Objects(self.store, folder), Listings(f"{self.store}/listings", folder)
+
     def take(self) -> Snapshot | None:
         """None without git."""
         if not has_git(self.tree):
