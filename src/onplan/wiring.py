@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onplan.project.project import Project
 from onplan.store.approvals import notifies
+from onplan.store.files import read_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +25,16 @@ class WiredProject(Project):
             event = super().record(plan, fact, task)
             self._kinds |= {event.kind}
             if event.data:
-                from onplan.project.recorded_secrets import Watcher
-
-                self._watcher = self._watcher or Watcher(self)
-                self._watcher.read(event)
+                self._note_secrets(event)
         return event
+
+    def _note_secrets(self, event: Event) -> None:
+        from onplan.project.recorded_secrets import Watcher, secrets_at_hand
+
+        self._watcher = self._watcher or Watcher(self, secrets_at_hand(self))
+        self._watcher.read(event.data)
+        if event.kind in ("opened", "approved") and (progress := self.ledger.progress(event.plan)):
+            self._watcher.read(read_own(self.plan_file(progress)))
 
     def before_commit(self, plans: Collection[str]) -> None:
         from onplan.project.plan_watch import refresh_watch

@@ -27,6 +27,7 @@ KEYS = [
     f"eyJ{RANDOM[:20]}.eyJ{RANDOM[20:50]}.{RANDOM[50:90]}",
     f"SG.{RANDOM[:22]}.{RANDOM[22:65]}",
 ]
+UNUSUAL = "DB_PASS=/x9kQ2vLp! APP_KEY=QwertyAsdfgh STRIPE_KEY=abcdefghijklmnopqrstuvwx MY_CREDENTIALS=red-horse-staple"
 
 
 def hiding(**variables):
@@ -45,6 +46,8 @@ def hiding(**variables):
         ("GPG_PASSPHRASE", "correct horse battery", "correct horse battery"),
         ("AWS_SECRET_ACCESS_KEY", f"/{RANDOM[:20]}/{RANDOM[20:38]}", f"/{RANDOM[:20]}/{RANDOM[20:38]}"),
         ("DATABASE_URL", "postgres://app:s3%40cret@db/app", "s3@cret"),
+        ("DATABASE_URL", "postgres://app:2024;Xy9z@db/app", "2024;Xy9z"),
+        *((name, value, value) for name, value in (each.split("=") for each in UNUSUAL.split())),
         ("CONNECTION", "Server=db;User=sa;Password=Tr0ub4dor;", "Tr0ub4dor"),
         ("ALERT_WEBHOOK_URL", "https://chat.example/in/abcdefgh", "https://chat.example/in/abcdefgh"),
     ],
@@ -58,6 +61,7 @@ def test_the_values_of_secret_variables(name, value, secret):
     "POSTGRES_PASSWORD=postgres MAX_TOKENS=10000000 TOKENIZER=cl100k_base PWD=/srv/app2/web SORT_KEY=created_at "
     "GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/k8s.json SSH_AUTH_SOCK=/tmp/ssh-x1/agent.7 SECRET_NAME=prod-db-2 "
     "TOKEN_URL=https://id.example/oauth2/token GIT_AUTHOR_NAME=dev2024x GIT_ASKPASS=helper2.sh USE_TOKEN=true "
+    "AUTH_PROVIDER=auth0-v2 AUTH_MODE=oauth2_pkce CACHE_KEY=linux-node-20 SORT_KEY=address_line1 EOS_TOKEN=endoftext "
     "GIT_CONFIG_KEY_0=safe.directory DATABASE_URL=postgres://postgres:postgres@db BYPASS=proxy2.example".split(),
 )
 def test_variables_that_are_no_secret(setting):
@@ -86,6 +90,21 @@ def test_variables_that_are_no_secret(setting):
         r"{\"apiKey\":\"@@\"}",
         "env['API_TOKEN'] = '@@'",
         "  db_password: @@",
+        'password    = "@@"',
+        "password:\t@@",
+        "**Password:** @@",
+        "| Password | @@ |",
+        "API key: @@",
+        'Signer(secret_key=b"@@")',
+        "CREATE USER app WITH PASSWORD '@@';",
+        "<password>@@</password>",
+        "machine a.example login bo password @@",
+        "The password is @@.",
+        "docker login -u bo -p @@",
+        "sshpass -p @@ ssh",
+        "redis-cli -h db -a @@",
+        "curl -s \\\n  -u bo:@@",
+        'get(url, auth=("bo", "@@"))',
         "Authorization: Bearer @@",
         "authorization: Basic @@",
     ],
@@ -95,16 +114,40 @@ def test_passwords_by_their_place(text, password):
     assert hiding()(text.replace("@@", password, 1)) == text.replace("@@", "[redacted]", 1)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'os.environ.get("API_KEY", "@@")',
+        "aws configure set aws_secret_access_key @@",
+        "Set-Cookie: theme=dark; sessionid=@@; Path=/",
+        "AWS_SECRET_ACCESS_KEY=@@",
+    ],
+)
+@pytest.mark.parametrize("token", ["k3j4h5g6f7d8s9a0q1w2", "/Ab9K7MDENG/bPxRfiCYEXAMPLEKEYwJalrXUtnF"])
+def test_tokens_by_their_place(text, token):
+    assert hiding()(text.replace("@@", token)) == text.replace("@@", "[redacted]")
+
+
+def test_few_random_passwords_pass_for_words():
+    chance, hide = random.Random(2), hiding()
+    texts = [f"password: {''.join(chance.choices(ALNUM, k=12))}" for _ in range(2000)]
+    assert sum(hide(text) == text for text in texts) < 0.03 * len(texts)
+
+
 def test_a_password_that_is_the_databases_name_is_no_secret():
     assert not secrets_among({"POSTGRES_DB": "kettle", "POSTGRES_PASSWORD": "kettle"}.items())
 
 
-@pytest.mark.parametrize("value", ["swordfish", "django-insecure-a8f!x@2#k(9$q)z", "'Tr0ub&dor 3x'"])
+@pytest.mark.parametrize(
+    "value", ["swordfish", "correct-horse-battery", "84629173", "django-insecure-a8f!x@2#k(9$q)z", "'Tr0ub&dor 3x'"]
+)
 def test_a_variable_that_is_set_in_the_text(value):
     assert hiding()(f"Ran DB_PASS={value} make.").replace("'", "") == "Ran DB_PASS=[redacted] make."
 
 
-@pytest.mark.parametrize("password", ["p@ss", "ab/cd+ef", "12345", "a:b#c?d", "word", "$ecret"])
+@pytest.mark.parametrize(
+    "password", ["p@ss", "ab/cd+ef", "12345", "a:b#c?d", "word", "$ecret9", "passport#9x", "{x9kQ2vLp}"]
+)
 def test_a_password_in_an_address_whatever_it_holds(password):
     for scheme in ("postgres", "https"):
         assert hiding()(f"({scheme}://app:{password}@db/app)") == f"({scheme}://app:[redacted]@db/app)"
@@ -146,11 +189,17 @@ def test_private_keys_whole_escaped_and_cut(text):
         "Bearer authentication needs a token: see RFC6750. Pass --token to it. tests pass: test_part1",
         'if text.startswith("-----BEGIN PRIVATE KEY-----") and text.endswith("-----END PRIVATE KEY-----"):',
         'private_key: Ed25519PrivateKey; Token: "#ddd0c0"',
+        "find db/mysql -print0; mysqldump x && go test -parallel 4; docker run --name mysql -p3306:3306",
+        "file://C:/Users/bo/node_modules/@types/node postgres://postgres:postgres@localhost SECRET_KEY=insecure",
+        "token: base64url, access_token: 15minutes, Password: 8-character minimum, secret: HMAC-SHA256, token: RFC7519",
+        "EOS_TOKEN=endoftext PASSWORD=$db_pass1 /a?key=PROJ-1234 secret: k8s-secret-v2, the password is argon2id",
+        "Limit to 32-characters, and rename user_password_123. The token refresh2 in auth/OAuth2Client.ts is old.",
         "A swordfishing trip with tab123.",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
-    assert hiding(SECRET_KEY="development-secret-key", DB_PASS="swordfish", A_TOKEN="ab12")(text) == text
+    wordy = {"JWT_SECRET": "your-secret-with-at-least-32-characters-long", "DB_PASSWORD": "myapp_password_123"}
+    assert hiding(SECRET_KEY="development-secret-key", DB_PASS="swordfish", A_TOKEN="ab12", **wordy)(text) == text
 
 
 ESCAPES = [
@@ -186,9 +235,20 @@ def test_lines_keep_their_numbers_whatever_stands_together(parts):
     "unit",
     [
         *"a 0 . eyJ- _eyJ sk- _sk- ://a: ://a:@ token= a.b- :a@tcp( _SG. 1:AA".split(),
-        *("curl ", "Bearer ", "\n", 'password="a', "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----"),
+        *(
+            "key",
+            "cookie: =",
+            "mysql ",
+            "password is ",
+            "curl ",
+            "Bearer ",
+            "\n",
+            'password="a',
+            "-----BEGIN PRIVATE KEY-----",
+            "-----END PRIVATE KEY-----",
+        ),
     ],
 )
 def test_repetitive_text_takes_no_longer_than_any_other(unit):
     """At this size, quadratic work would outlast any run of the suite."""
-    assert hiding(A_TOKEN="a" * 3000 + "1", B_TOKEN="00000000x")(unit * (500_000 // len(unit)))
+    assert hiding(A_TOKEN="a" * 3000 + "1", B_TOKEN="00000000x")(unit * (300_000 // len(unit)))

@@ -77,9 +77,10 @@ def test_an_address_on_another_server_is_refused_with_the_cause(waiting, github,
     assert "on git.example" in said and "hunter2" not in said and not github.requests
 
 
-def test_a_link_remembers_its_server(waiting, github):
+@pytest.mark.parametrize("named", [[f"https://git.example/{REPO}/pull/7"], [7, "--repo", REPO], [f"{REPO}#7"]])
+def test_a_link_remembers_its_server(waiting, github, named):
     github.pull(7, merged=True)
-    waiting.run("link", "--pr", f"https://git.example/{REPO}/pull/7", GITHUB_API_URL="", GH_HOST="git.example")
+    waiting.run("link", "--pr", *named, GITHUB_API_URL="", GH_HOST="git.example")
     assert "GH_HOST=git.example" in waiting.run("start", 1, status=1) and not github.requests
 
 
@@ -116,12 +117,16 @@ def test_with_an_upstream_a_bare_number_needs_a_repository_or_ghs_default(waitin
     assert "acme/app#7" in waiting.run("link", "--pr", 7)
 
 
-def test_a_forks_own_pull_request_counts_only_when_it_is_named(waiting, github):
+def test_a_forks_own_pull_request_counts_only_when_it_is_named(waiting, github, other):
     github.parents["bo/app"] = "acme/app"
     github.pull(7, merged=True, repo="bo/app")
     waiting.sh(f"git remote add origin {github.url}/bo/app")
     waiting.run("link", "--pr", 7)
     assert "onplan link --pr 7 --repo acme/app" in waiting.run("start", 1, status=1)
+    publish(waiting, repo=REPO)
+    resume(other)
+    other.run("approve", "--yes")
+    assert "is a fork" in other.run("start", 1, status=1)
     waiting.run("link", "--pr", 7, "--repo", "bo/app")
     waiting.run("start", 1)
 

@@ -1,6 +1,7 @@
 """`onplan notify`, and the desktop."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onplan.notify.desktop import show
-from onplan.notify.message import Item, Message, compose
+from onplan.notify.message import Item, Message, compose, for_a_chat
 from tests.github.fake import eventually
 from tests.support import BIN
 
@@ -21,7 +22,7 @@ def test_on_list_test_and_off(scratch, service, desktop):
     for _ in range(2):
         scratch.run("notify", "on")
         said = scratch.sh(f"echo '{service.address}' | onplan notify on -")
-    assert said.endswith("1  the desktop\n2  JSON\n") and not service.taken
+    assert re.search(r"1  the desktop, since .*\n2  JSON, since .*\n$", said) and not service.taken
     assert scratch.run("notify", "test").count("sent") == 2 and len(service.taken) == len(desktop()) == 1
     service.status = 401
     assert "2  JSON: it answered HTTP 401" in scratch.run("notify", "test", 2, status=1)
@@ -30,6 +31,21 @@ def test_on_list_test_and_off(scratch, service, desktop):
     assert [each["name"] for each in json.loads(scratch.run("notify", "off", "desktop", "--json"))] == ["JSON"]
     assert "are off" in scratch.run("notify", "off")
     assert not (scratch.home / ".local/state/onplan/notify").exists() and not (scratch.root / ".onplan").exists()
+
+
+def test_two_of_a_kind_can_be_told_apart(notified, service):
+    notified.run("notify", "on", f"{service.address}&a=1")
+    notified.run("notify", "on", f"{service.address}&a=2", "--name", "Team")
+    assert [each["name"] for each in json.loads(notified.run("notify", "off", "json", "--json"))] == [
+        "JSON (2)",
+        "Team",
+    ]
+
+
+def test_a_long_question_keeps_its_end_and_a_command_can_be_pasted():
+    command = "onplan approve docs/@acme/plan@v2.md"
+    item = Item(id="", headline="needs you", lines=[f"{'Context. ' * 400}Is bo@example.com right?"], command=command)
+    assert for_a_chat(compose("app", "plan", [item], str)).body.endswith(f"Is bo@example.com right?\n{command}")
 
 
 def test_an_address_is_the_owners_alone_and_is_never_shown(scratch, service):
@@ -84,7 +100,7 @@ def test_text_stays_text_on_each_desktop(scratch, desktop, monkeypatch):
 @given(st.lists(st.lists(st.text() | st.just("<!here> @all " * 99), max_size=20), min_size=1, max_size=9), st.text())
 def test_any_message_is_short_printable_and_mentions_nobody(paragraphs, name):
     message = compose(name, name, [Item(id="", headline="needs you", lines=each) for each in paragraphs], str)
-    assert "\n" not in message.title and len(message.body) < 40_000
-    for text in (message.title, message.body):
+    assert "\n" not in message.title and len(message.body) < 1700
+    for text in for_a_chat(message).as_dict().values():
         assert text.translate(dict.fromkeys(map(ord, "\n\u200b\u200c\u200d"))).isprintable()
-        assert text.count("@") == text.count("@\u200b") and "<!" not in text
+        assert "@all" not in text and "<!" not in text

@@ -19,8 +19,9 @@ def notify_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         metavar="WHERE",
         help="for `on`: desktop (the default), an apprise address, or - to be asked for one; "
-        "for `test` and `off`: a number from the list (default: all)",
+        "for `test` and `off`: a number or name from the list (default: all)",
     )
+    parser.add_argument("--name", default="", help="for `on`: what to call it (default: the service's name)")
     output.add_json(parser)
 
 
@@ -41,7 +42,7 @@ def notify_command(project: Project, args: Namespace) -> int:
     else:
         lines = []
         if args.action == "on":
-            added = choosing.turn_on(project, _address(args.where or choosing.DESKTOP))
+            added = choosing.turn_on(project, _address(args.where or choosing.DESKTOP), args.name)
             lines.append(("good", f"Turned on. To try it: onplan notify test {added.number}"))
         elif args.action == "off":
             lines += [("good", f"Turned off: {name}.") for name in choosing.turn_off(project, args.where or "")]
@@ -50,7 +51,7 @@ def notify_command(project: Project, args: Namespace) -> int:
         lines.append(("heading", "In all your projects, notifications go to:" if shown else off))
         for each in shown:
             lines += [
-                ("plain", f"{each.number}  {each.name}"),
+                ("plain", f"{each.number}  {each.name}, since {each.added}"),
                 *[("warning", f"   {each.problem}")] * bool(each.problem),
             ]
     if args.json:

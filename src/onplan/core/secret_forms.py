@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import re
 
-from onplan.core.secret_values import CUT_MARKS, is_random, reads_as_words
+from onplan.core.secret_signs import is_mixture, is_random, reads_as_words
+from onplan.core.secret_values import CUT_MARKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ _KEY = re.compile(rf"{_AT_A_START}(?:{'|'.join(f'({start})' for start in _KEY_ST
 _LEAST = list(_KEY_STARTS.values())
 _OTHER_KEY = re.compile(
     rf"{_AT_A_START}(?:(?:AKIA|ASIA)(?:[A-Z0-9]{{16}}\b|(?=[A-Z]{{0,14}}\d)[A-Z0-9]{{4,15}}{_CUT})"
-    r"|SG\.[\w-]{22}\.[\w-]{8,}+|(?:bot)?\d{8,10}:AA[\w-]{30,}+)",  # SendGrid, Telegram
+    r"|SG\.[\w-]{22}\.[\w-]{8,}+|(?:bot)?\d{8,10}:(?=[\w-]{0,34}[A-Z])[\w-]{35,}+)",  # SendGrid, Telegram
     re.ASCII,
 )
 _WEB_TOKEN = re.compile(r"eyJ[\w-]{10,}+(\.ey[\w-]{4,}+(?:\.[\w-]++)?)?", re.ASCII)
@@ -64,13 +65,19 @@ def keys(text: str) -> Iterator[Span]:
         rest = text[match.end(match.lastindex) : match.end()]
         is_whole = len(rest) >= _LEAST[match.lastindex - 1] and re.search("[A-Za-z0-9]{12}|[0-9]{10}", rest)
         is_cut = match.end() == len(text) or text.startswith(CUT_MARKS, match.end())
-        if (is_whole and not _is_phrase(rest)) or (is_cut and len(rest) >= 4 and is_random(rest)):
+        if (is_whole and not _is_phrase(rest)) or (
+            is_cut and len(rest) >= 4 and (is_random(rest) or (is_mixture(rest) and rest.isalnum()))
+        ):
             yield match.span()
     yield from (match.span() for match in _OTHER_KEY.finditer(text))
     yield from (match.span() for match in _WEB_TOKEN.finditer(text) if match[1])
     for pattern in (_WEBHOOK, _AUTHORIZATION):
-        yield from (match.span(1) for match in pattern.finditer(text) if is_random(match[1]))
+        yield from (match.span(1) for match in pattern.finditer(text) if is_random(match[1]) or _is_serial(match[1]))
     yield from _private_keys(text)
+
+
+def _is_serial(text: str) -> bool:
+    return is_mixture(text) and len(text) >= 12
 
 
 def _is_phrase(text: str) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-import re
+
+from onplan.core.secret_signs import can_be_told_apart, is_path, is_random, naming, reads_as_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,45 +13,9 @@ if TYPE_CHECKING:
     Span = tuple[int, int]
 
 CUT_MARKS = ("...", "…")
-_PASSWORDS = ("PASSWORD", "PASSWD", "PASSPHRASE", "PASSCODE", "SECRET", "TOKEN")
-_KEYS = tuple(f"{kind}KEY" for kind in "API ACCESS ACCOUNT PRIVATE SECRET MASTER SIGNING ENCRYPTION AUTH".split())
-_SHORT_PASSWORDS = ("PASS", "PWD", "PW")
-_VARIANTS = frozenset("PROD PRODUCTION STAGING DEV TEST LIVE LOCAL OLD NEW B64 BASE64".split())
-_HINTS = frozenset("KEY KEYS AUTH AUTHORIZATION PAT JWT BEARER COOKIE SALT PEPPER CRED CREDS PASS PWD WEBHOOK".split())
-_ABOUT_A_SECRET = frozenset("FILE PATH DIR NAME TYPE USER USERNAME HOST DOMAIN REGION TTL EXPIRY ALGORITHM".split())
-# What development set-ups use for a password. Hiding these would hide ordinary words.
-_STAND_INS = frozenset(
-    "password postgres postgresql changeme changeit database development production placeholder localhost "
-    "rabbitmq keycloak wordpress minioadmin required optional disabled undefined redacted "
-    "secret example testing sample docker django default enabled always unused".split()
-)
-_NAME_IN_CODE = r"[A-Za-z][a-z]*+\d*+(?:(?:[._-]++[A-Za-z]++|[A-Z][a-z]{2,}+)\d*+)++|[A-Z]++\d*+(?:_\w++)"
+_SHORTEST_LIKELY, _SHORTEST_PHRASE = 8, 16
 _PIECE = 5  # characters of a secret by which a part of it is recognised
 _LONG_PART = 12
-
-
-def words_of(name: str) -> list[str]:
-    spaced = name if name.isupper() else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)
-    return [word for word in spaced.upper().replace("-", "_").replace(".", "_").split("_") if word.strip("0123456789")]
-
-
-def names_a_secret(name: str) -> bool:
-    """As `DB_PASS` and `apiKey` do, and `TOKEN_URL` and `SORT_KEY` do not."""
-    words = words_of(name)
-    words = words[:-1] if len(words) > 1 and words[-1] in _VARIANTS else words
-    is_short_form = len(words) > 1 and words[-1] in _SHORT_PASSWORDS
-    return is_short_form or "".join(words).rstrip("0123456789").endswith((*_PASSWORDS, *_KEYS))
-
-
-def reads_as_words(text: str) -> bool:
-    """With no digit, and no change of case but that of camelCase."""
-    return bool(re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[^A-Za-z0-9])*+", text))
-
-
-def is_random(text: str) -> bool:
-    """Neither words nor a name in code, such as `oauth2_token`."""
-    is_a_name = re.fullmatch(_NAME_IN_CODE, text) and not re.search(r"[A-Za-z0-9]{16}", text)
-    return not (is_a_name or reads_as_words(text))
 
 
 def secrets_among(variables: Iterable[tuple[str, str]]) -> set[str]:
@@ -58,7 +23,7 @@ def secrets_among(variables: Iterable[tuple[str, str]]) -> set[str]:
     found, names = set(), set()
     for name, given in variables:
         value = given.strip()
-        if len(value) >= 4 and _is_secret(name, value):
+        if _is_secret(name, value):
             found.add(value)
         if "@" in value or "=" in value:
             found.update(filter(can_be_told_apart, _passwords_in(value)))
@@ -68,39 +33,24 @@ def secrets_among(variables: Iterable[tuple[str, str]]) -> set[str]:
 
 
 def _is_secret(name: str, value: str) -> bool:
-    if names_a_secret(name):
-        return can_be_told_apart(value) and not _is_path(value)
-    words = words_of(name)
-    is_hinted = not _HINTS.isdisjoint(words) or any(each in name.upper() for each in (*_PASSWORDS, "CREDENTIAL"))
-    if not is_hinted or words[-1] in _ABOUT_A_SECRET or "PUBLIC" in words or "TOKENIZ" in name.upper():
+    """The less the name says, the more the value must."""
+    kind = naming(name)
+    if not kind or not can_be_told_apart(value) or is_path(value):
         return False
+    if kind in ("password", "token"):
+        return True
     if "://" in value[:20]:
-        return "WEBHOOK" in words
-    is_phrase = len(value) >= 16 and any(each in words for each in _PASSWORDS)
-    is_mixed = len(value) >= 8 and not reads_as_words(value) and not value.isdecimal()
-    return not _is_path(value) and (is_phrase or is_mixed)
-
-
-def _is_path(value: str) -> bool:
-    """A key in base64 may begin with a slash too."""
-    if value.startswith("/") and len(value) >= 32 and value.replace("/", "").replace("+", "").rstrip("=").isalnum():
-        return any(map(str.islower, value.split("/")[1:2])) and "+" not in value and value.count("/") > 2
-    return value.startswith(("/", "~/", "./", "../")) or value[1:3] == ":\\"
-
-
-def can_be_told_apart(value: str) -> bool:
-    """From ordinary text, and from a reference to another variable."""
-    if value.startswith(("${", "$(", "<")) and value.endswith(("}", ")", ">")):
-        return False
-    if len(value) >= 6:
-        is_a_limit = value.isdecimal() and value.endswith("000")
-        return not is_a_limit and value.lower() not in _STAND_INS and any(map(str.isalnum, value))
-    return len(value) >= 4 and any(map(str.isalpha, value)) and any(map(str.isdecimal, value))
+        return "WEBHOOK" in name.upper()
+    is_a_word = value.isalpha() and value.islower()
+    if kind == "likely":
+        return len(value) >= (_SHORTEST_PHRASE if is_a_word else _SHORTEST_LIKELY)
+    is_a_phrase = len(value) >= _SHORTEST_PHRASE and "SECRET" in name.upper()
+    return is_a_phrase or (len(value) >= _SHORTEST_LIKELY and is_random(value))
 
 
 def _passwords_in(value: str) -> Iterator[str]:
     is_login = "@" in value and ("://" in value or "@tcp(" in value)
-    if not is_login and not any(f"{each}=" in value.upper() for each in (*_PASSWORDS, "PWD", "KEY")):
+    if not is_login and not any(f"{each}=" in value.upper() for each in ("PASSWORD", "PWD", "SECRET", "TOKEN", "KEY")):
         return  # and spare every command the import
     from onplan.core.secret_places import passwords
 
@@ -164,8 +114,11 @@ class KnownSecrets:
                 part = text[start:end]
                 is_head = end in cuts and part[:_PIECE] in self._openings
                 is_tail = start in cuts and part[-_PIECE:] in self._endings
-                is_mixed = not (part.isdecimal() or reads_as_words(part))
-                if (is_head or is_tail) + is_mixed + (len(part) >= _LONG_PART) >= 2:  # one sign may be chance
+                if is_head or is_tail:
+                    is_part = len(part) >= _LONG_PART or not (part.isdecimal() or reads_as_words(part))
+                else:
+                    is_part = len(part) >= _LONG_PART and not part.isdecimal() and is_random(part)
+                if is_part:
                     yield start, end
 
     def _stretch(self, text: str, at: int) -> Span:

@@ -33,6 +33,12 @@ class Address:
         """The host as `gh` and people name it."""
         return self.hostname.removeprefix("api.") if _is_hosted(self.hostname) else self.hostname
 
+    @property
+    def place(self) -> str:
+        """`site`, with the port if one is given."""
+        port = urlsplit(self.rest).port
+        return f"{self.site}:{port}" if port else self.site
+
     def serves(self, site: str) -> bool:
         """Whether this is the API of the server in a web or git address. `site` is HOST, or HOST:PORT."""
         own = urlsplit(self.rest)
@@ -44,7 +50,7 @@ class Address:
         """The same name and number on another server are something else. No `site` means this one."""
         if site and not self.serves(site):
             raise InputError(
-                f"{what} is on {site}, but onplan asks {self.site}; if that is a GitHub server, set GH_HOST={site} "
+                f"{what} is on {site}, but onplan asks {self.place}; if that is a GitHub server, set GH_HOST={site} "
                 "(and unset GITHUB_API_URL) wherever onplan runs"
             )
 

@@ -30,6 +30,8 @@ class Head:
     state: str = "open"
     reason: str = ""
     pull: str = ""
+    pull_base: str = ""
+    pull_is_assumed: bool = False  # nobody named its repository
     board: str = ""
     sub_issues: bool = False
     active: int = 0  # milliseconds since the epoch

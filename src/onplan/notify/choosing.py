@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import count
 
 from onplan.core.errors import InputError
 from onplan.core.record import Record
 from onplan.core.text import line
-from onplan.notify import desktop, sync, targets
+from onplan.notify import desktop, targets
 from onplan.notify.delivery import deliver
 from onplan.notify.message import Message, UndeliveredError
 from onplan.notify.targets import Target
-from onplan.project.outbox import UNDELIVERED, note_delivery
+from onplan.project.outbox import UNDELIVERED, note_delivery, start_notifier
 from onplan.project.project import Project
 
 DESKTOP = "desktop"
@@ -24,15 +25,16 @@ _TEST = Message(
 class Listed(Record):
     number: int
     name: str
+    added: str  # the local date and time
     problem: str  # what last went wrong in this project
 
 
 def listed(project: Project) -> list[Listed]:
     problems = UNDELIVERED.get(project) or {}
-    return [Listed(number=n, name=each.name, problem=problems.get(each.id, "")) for n, each in _numbered(project)]
+    return [_listed(n, each, problems.get(each.id, "")) for n, each in _numbered(project)]
 
 
-def turn_on(project: Project, address: str = DESKTOP) -> Listed:
+def turn_on(project: Project, address: str = DESKTOP, name: str = "") -> Listed:
     """For all of this user's projects. Repeating it adds nothing."""
     known = _numbered(project)
     since = max([time.time_ns() // 1_000_000, *(each.since + 1 for _, each in known)])
@@ -45,8 +47,14 @@ def turn_on(project: Project, address: str = DESKTOP) -> Listed:
 
         target = Target(id=os.urandom(8).hex(), name=name_of(address), since=since, address=address)
     number, same = next(((n, each) for n, each in known if each.address == target.address), (len(known) + 1, target))
-    targets.save(project.env, target.replace(id=same.id, since=same.since))
-    return Listed(number=number, name=target.name, problem="")
+    taken = {each.name.lower() for _, each in known if each.id != same.id}
+    wanted = line(name, 60) or same.name
+    names = (f"{wanted} ({n})" if n > 1 else wanted for n in count(1))
+    target = target.replace(
+        id=same.id, since=same.since, name=next(each for each in names if each.lower() not in taken)
+    )
+    targets.save(project.env, target)
+    return _listed(number, target)
 
 
 def turn_off(project: Project, which: str = "") -> list[str]:
@@ -62,7 +70,7 @@ def try_out(project: Project, which: str = "") -> list[Listed]:
         raise InputError("notifications are off; to turn them on: onplan notify on")
     results = []
     for number, target in chosen:
-        results.append(Listed(number=number, name=target.name, problem=""))
+        results.append(_listed(number, target))
         try:
             deliver(target, _TEST, project.env)
         except UndeliveredError as error:
@@ -70,8 +78,13 @@ def try_out(project: Project, which: str = "") -> list[Listed]:
         else:
             if target.id in (UNDELIVERED.get(project) or ()):
                 note_delivery(project, target.id, "")
-                sync.start_sender(project)  # for what could not be sent before
+                start_notifier(project)  # for what could not be sent before
     return results
+
+
+def _listed(number: int, target: Target, problem: str = "") -> Listed:
+    added = time.strftime("%Y-%m-%d %H:%M", time.localtime(target.since // 1000))
+    return Listed(number=number, name=target.name, added=added, problem=problem)
 
 
 def _numbered(project: Project) -> list[tuple[int, Target]]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from onplan.core.errors import RefusedError
-from onplan.core.inert import defused
 from onplan.core.record import Record
-from onplan.core.text import line
+from onplan.core.text import line, printable
 
 _MOST_ITEMS = 5
-_BODY_BYTES = 1400  # with the commands, this fits the 2,000 characters that Discord takes
+_BODY = 1400  # characters, which leaves room for the commands in the 2,000 that Discord takes
+_GAP = " [...] "
 _MOST_LINES = 12
+_BREAK = "\u200b"
+# What a chat would act on: a mention, a link, or Slack's `<!channel>`. An `@` inside an address or a path is none.
+_ACTIVE = re.compile(r"(?i)(?<![\w/])@|@(?=everyone|here|channel|all|room)|<(?=[!#])|:(?=//)")
 
 
 class Item(Record):
@@ -40,17 +44,28 @@ class UndeliveredError(RefusedError):
 def compose(project: str, plan: str, items: Sequence[Item], scrub: Callable[[str], str]) -> Message:
     """All that is new about one plan, in one message."""
     shown = items[:_MOST_ITEMS]
-    width = _BODY_BYTES // max(1, sum(min(len(item.lines), _MOST_LINES // 2) for item in shown))
-
-    def inert(text: str, most_bytes: int = width) -> str:
-        # Chat services would act on a mention, a link, or Slack's `<!channel>`.
-        return defused(line(scrub(text), most_bytes)).replace("<!", "<\u200b!")
-
-    paragraphs = [inert(plan, 120)]
+    paragraphs = [line(scrub(plan), 120)]
     for item in shown:
+        texts = [" ".join(printable(scrub(text)).split()) for text in item.lines[:_MOST_LINES]]
+        lines = _fitted(texts, _BODY // len(shown))
         more = ["..."] if len(item.lines) > _MOST_LINES else []
-        lines = [*map(inert, item.lines[:_MOST_LINES]), *more, inert(item.command, _BODY_BYTES)]
-        paragraphs.append("\n".join(filter(None, lines)))
+        paragraphs.append("\n".join(filter(None, [*lines, *more, line(scrub(item.command), _BODY)])))
     if len(items) > _MOST_ITEMS:
         paragraphs.append(f"`onplan status` has {len(items) - _MOST_ITEMS} more.")
-    return Message(title=f"onplan: {inert(project, 60)} {items[0].headline}", body="\n\n".join(paragraphs))
+    return Message(title=f"onplan: {line(scrub(project), 60)} {items[0].headline}", body="\n\n".join(paragraphs))
+
+
+def for_a_chat(message: Message) -> Message:
+    return Message(**{name: _ACTIVE.sub(rf"\g<0>{_BREAK}", text) for name, text in message.as_dict().items()})
+
+
+def _fitted(texts: Sequence[str], room: int) -> list[str]:
+    """Short lines stay whole, and the long ones share the rest. Each keeps its end, where a question stands."""
+    fitted = list(texts)
+    for done, at in enumerate(sorted(range(len(texts)), key=lambda at: len(texts[at]))):
+        width = room // (len(texts) - done)
+        if len(text := texts[at]) > width:
+            half = (width - len(_GAP)) // 2
+            fitted[at] = f"{text[:half]}{_GAP}{text[-half:]}"
+        room -= len(fitted[at])
+    return fitted

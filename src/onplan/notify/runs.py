@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from onplan.core.errors import OnplanError
 from onplan.notify import sync
 from onplan.project import selection
+from onplan.project.outbox import start_notifier
 from onplan.project.project import Project
 from onplan.store.approvals import notifies
 
@@ -18,9 +19,11 @@ _WATCHED_SECONDS = 10  # whoever typed the command sees a refusal that comes thi
 def tell_of_stop(project: Project, plan: str | None, why: str) -> None:
     if notifies(project.env) and project.has_ledger:
         with suppress(OnplanError):  # what stopped the run may stop this too, and the run reports it
-            stop = sync.Stop(at=time.time_ns() // 1_000_000, why=why)
-            sync.STOPS.set(project, stop, selection.current(project, plan).id)
-            sync.start_sender(project)
+            progress = selection.current(project, plan).progress
+            if progress.state == "open":
+                stop = sync.Stop(at=time.time_ns() // 1_000_000, why=why, moves=progress.moves)
+                sync.STOPS.set(project, stop, progress.id)
+                start_notifier(project)
 
 
 @contextmanager

@@ -35,8 +35,8 @@ def send_news(project: Project, *, wait: float = 0) -> None:
             progress = project.ledger.progress(entry.id)
             if progress and (news := news_of(project, progress, max(floor, everyone[0].since))):
                 for target in (each for each in everyone if each.id not in failed):
-                    items = [item for item in news[1] if not item.at or item.at >= max(floor, target.since)]
-                    if not _tell(project, target, entry.id, news[0], items):
+                    items = [item for item in news.items if not item.at or item.at >= max(floor, target.since)]
+                    if not _tell(project, target, entry.id, news.title, items):
                         failed.add(target.id)
         except Exception as error:  # in the background, this is the only trace that any failure leaves
             outbox.problem = f"Notifying of plan {entry.id} failed: {line(f'{type(error).__name__}: {error}', 300)}"
@@ -72,6 +72,7 @@ def _is_still_ours(project: Project, seconds: float) -> bool:
             break
         if time.monotonic() >= due:
             return True
+        project.close()  # Windows would not let the project be moved meanwhile
         time.sleep(1)
     return False
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from onplan.core.errors import OnplanError
 from onplan.core.record import Record
 from onplan.project.memos import record_memo
-from onplan.project.outbox import NOTIFICATIONS, Outbox
+from onplan.project.outbox import NOTIFICATIONS, Outbox, start_notifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +20,7 @@ _ROUTINE = frozenset("opened imported started handed_over noted checked baseline
 class Stop(Record):
     at: int
     why: str
+    moves: int = 0  # the plan's count of them; once it has moved on, the stop is no news
 
 
 STOPS = record_memo("run-stopped:", Stop)  # by plan, the latest
@@ -29,7 +29,7 @@ STOPS = record_memo("run-stopped:", Stop)  # by plan, the latest
 def nudge(project: Project, kinds: frozenset[str]) -> None:
     """After events of these kinds."""
     if not kinds <= _ROUTINE:
-        start_sender(project)
+        start_notifier(project)
 
 
 def catch_up(project: Project) -> None:
@@ -39,7 +39,7 @@ def catch_up(project: Project) -> None:
         return
     has_moved = not _ROUTINE.issuperset(project.ledger.kinds_after(outbox.sent))
     if outbox.failed_at or has_moved or outbox.stamped != files_stamp(project):
-        start_sender(project, FROM_A_HOOK)
+        start_notifier(project, FROM_A_HOOK)
 
 
 def files_stamp(project: Project) -> int:
@@ -51,12 +51,3 @@ def files_stamp(project: Project) -> int:
         except OSError:
             stamp -= 1
     return stamp
-
-
-def start_sender(project: Project, *arguments: str) -> None:
-    from onplan.project import senders
-
-    try:
-        senders.start_sender(project, NOTIFICATIONS, "onplan.notify.sender", *arguments)
-    except (OnplanError, OSError):
-        return  # the work is recorded, and the next hook tries again

@@ -34,26 +34,26 @@ def link(
     return outcome(reading.load(project, standing.progress), project.actor, f"Linked pull request {linked.summary}.")
 
 
-def new_link(repo: str, number: int, base: str = "") -> Linked:
+def new_link(project: Project, repo: str, number: int, base: str = "") -> Linked:
     if base and not re.fullmatch(r"[^\s~^:?*\[\\]{1,200}", base):
         raise InputError(f"'{line(base, 100)}' is no branch")
     summary = f"{repo}#{number} into {base}" if base else f"{repo}#{number}"
-    return Linked(repo=names.repo_name(repo), number=number, base=base, summary=summary)
+    site = address_from(project.env).place
+    return Linked(repo=names.repo_name(repo), number=number, site=site, base=base, summary=summary)
 
 
 def _placed(project: Project, standing: Standing, given: str, repo: str | None, base: str) -> Linked:
     named, number = names.pull_request(given)
-    site = names.site_of(given) or names.site_of(repo or "")
-    address_from(project.env).require_site(site, "the pull request")
+    address_from(project.env).require_site(names.site_of(given), "the pull request")
     where = destination.repo_here(project, repo) if repo else named
     if named and where.lower() != named.lower():
         raise InputError(f"--pr names {named} and --repo names {where}; give only one of them")
     if where:
-        return new_link(where, number, base).replace(site=site)
+        return new_link(project, where, number, base)
     issue_repo = (standing.progress.published or {}).get("repo")
     if not (where := repo_of_remotes(project) or issue_repo or destination.usual(project)):
         raise InputError(f"say where it is: onplan link --pr {number} --repo OWNER/NAME")
-    return new_link(where, number, base).replace(site=address_from(project.env).site, is_assumed=True)
+    return new_link(project, where, number, base).replace(is_assumed=True)
 
 
 def record_link(project: Project, standing: Standing, linked: Linked) -> None:

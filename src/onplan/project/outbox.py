@@ -26,6 +26,7 @@ class Outbox(Record):
     sent: int = 0  # the last event that was dealt with
     stamped: int = 0  # and the last heartbeat, or change to the plans' files
     problem: str = ""
+    needs_person: bool = False  # waiting will not mend the problem
     failed_at: float = 0
     wait: float = 0  # seconds from then, for which nobody tries again
 
@@ -48,6 +49,15 @@ def backlog(project: Project, progress: Progress) -> tuple[int, str]:
     outbox = Outbox.load(project, progress.id)
     waiting = project.ledger.events(progress.id, kinds=SHARED_EVENTS, after=outbox.sent)
     return sum(1 for _ in waiting), outbox.problem
+
+
+def start_notifier(project: Project, *arguments: str) -> None:
+    from onplan.project.senders import start_sender
+
+    try:
+        start_sender(project, NOTIFICATIONS, "onplan.notify.sender", *arguments)
+    except Exception:  # nothing here may cost a hook its answer, and the next hook tries again
+        return
 
 
 def note_delivery(project: Project, target: str, problem: str) -> None:

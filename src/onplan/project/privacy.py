@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 
 from onplan.core.record import Record
 from onplan.core.redaction import Redaction
-from onplan.core.secret_values import secrets_among
-from onplan.evidence.snapshots.names import is_secret
-from onplan.project.recorded_secrets import RECORDED
-from onplan.store.files import is_inside, read_own
-from onplan.store.places import upward
+from onplan.project.env_files import folders_under, secrets_in
+from onplan.project.recorded_secrets import RECORDED, secrets_at_hand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,18 +19,23 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 Scrub = Callable[[str], str]
-_LARGEST_ENV_FILE = 200_000
-_SETTING = re.compile(
-    r"""^[ \t]*+(?:export[ \t]++)?([\w.]++)[ \t]*+=[ \t]*+"""
-    r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\S++(?:[ ]++[^\s#]\S*+)*+))""",
-    re.MULTILINE,
-)
 
 
 def scrubber(project: Project, *, keeps_paths: bool = False) -> Scrub:
     """Hides secret variables' values, passwords and well-known keys, and makes paths relative."""
-    secrets = {*secrets_among([*project.env.items(), *_in_env_files(project)]), *(RECORDED.get(project) or ())}
+    secrets = {*secrets_of(project), *(RECORDED.get(project) or ())}
     return Redaction(secrets, {} if keeps_paths else _short_names(project))
+
+
+def scrubber_of_tree(tree: str) -> Scrub:
+    """For what was written in a work tree that has `.env` files of its own, and will soon be gone."""
+    return Redaction(secrets_in(folders_under(tree)))
+
+
+def secrets_of(project: Project) -> set[str]:
+    """The values that are secret now, anywhere in the project."""
+    folders = (folder for tree in {project.root, project.tree} for folder in folders_under(tree))
+    return secrets_at_hand(project) | secrets_in(folders)
 
 
 def scrubbed(value: T, scrub: Scrub) -> T:
@@ -63,26 +63,3 @@ def _short_names(project: Project) -> dict[str, str]:
         for folder, name in folders.items()
         if folder.rstrip(os.sep).count(os.sep) > 1 or folder == "/root"  # `/app` may as well be a route
     }
-
-
-def _in_env_files(project: Project) -> Iterator[tuple[str, str]]:
-    """A program reads these for itself, and an agent can quote them, though no shell has them set."""
-    for path in _env_files(project):
-        with suppress(OSError):
-            if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_ENV_FILE:  # a vault may serve it as a pipe
-                for name, *values in _SETTING.findall(read_own(path).removeprefix("\ufeff")):
-                    if not re.fullmatch(r"\$[A-Z_]+", value := "".join(values)):
-                        yield name, value
-
-
-def _env_files(project: Project) -> list[str]:
-    """From the caller's folder and each plan's, up to the root."""
-    trees = {project.root, project.tree}
-    starts = [os.path.dirname(os.path.join(tree, plan.path)) for plan in project.plans() for tree in trees]
-    around = {each for start in (project.folder, *trees, *starts) for each in upward(start)}
-    paths = []
-    for folder in around:
-        with suppress(OSError):
-            names = os.listdir(folder) if any(is_inside(folder, tree) for tree in trees) else []
-            paths += [os.path.join(folder, name) for name in names if ".env" in name and is_secret(name)]
-    return paths

@@ -19,8 +19,9 @@ from onplan.github.body import Head
 from onplan.github.entries import Entry
 from onplan.project import reading
 from onplan.project.memos import Memo
-from onplan.project.privacy import scrubber
+from onplan.project.privacy import scrubber, secrets_of
 from onplan.project.project import Project
+from onplan.project.recorded_secrets import Watcher
 from onplan.publish.versions import Version, read_version, task_names
 
 PLAN_BYTES = 2_000_000  # about 40 comments
@@ -45,22 +46,28 @@ def shareable_file(project: Project, progress: Progress) -> bytes:
 
 
 class Local:
-    def __init__(self, project: Project, progress: Progress) -> None:
-        self.project, self.scrub = project, scrubber(project)
+    def __init__(self, project: Project, progress: Progress, *, sending_after: int | None = None) -> None:
+        """`sending_after` is the last event that was sent, if the rest is about to be."""
+        self.project = project
         self.standing = standing = reading.load(project, progress)
         self.progress = progress = standing.progress
+        if sending_after is not None:
+            self._keep_hidden(sending_after)
+        self.scrub = scrubber(project)
         self.names = task_names(self.scrub(task.title) for task in standing.tasks)
         self.states = {
             name: "verified" if standing.evidence(index) == "verified" else standing.states[index]
             for index, name in enumerate(self.names)
         }
-        linked, place = progress.pull_request, progress.published or {}
+        linked, place = progress.pull_request or {}, progress.published or {}
         self.facts: dict[str, Any] = {
             "board": place.get("board", ""),
             "sub_issues": place.get("sub_issues", False),
             "state": "open" if standing.is_open else standing.state,
             "reason": line(self.scrub(progress.reason), 2000),
-            "pull": linked["summary"] if linked else "",
+            "pull": f"{linked['repo']}#{linked['number']}" if linked else "",
+            "pull_base": linked.get("base", ""),
+            "pull_is_assumed": linked.get("is_assumed", False),
         }
         self._path = os.path.basename(progress.path) if os.path.isabs(progress.path) else progress.path
         setup = {"project": os.path.basename(project.root), "mode": "interactive", "recipe": "general"}
@@ -87,8 +94,17 @@ class Local:
     def version(self) -> Version | None:
         if not self._document:
             return None
-        text = self.scrub(markup.with_plain_line_ends(self._document.text))
-        return read_version(text, self._path, self.standing.contract.plan.choice)
+        return read_version(self.scrub(self.own_text), self._path, self.standing.contract.plan.choice)
+
+    @property
+    def own_text(self) -> str:
+        return markup.with_plain_line_ends(self._document.text) if self._document else ""
+
+    def _keep_hidden(self, after: int) -> None:
+        """What is hidden now stays so, whoever sends next and whatever becomes of the variable."""
+        notes = self.project.ledger.events(self.progress.id, kinds=["noted"], after=after)
+        texts = [self.own_text, self.progress.reason, *(event.data["text"] for event in notes)]
+        Watcher(self.project, secrets_of(self.project)).read(texts)
 
     def file_facts(self) -> dict[str, str]:
         saved = self._document
@@ -97,8 +113,7 @@ class Local:
     @cached_property
     def _document(self) -> Document | None:
         """None if the file is gone, or holds something else now that the plan has ended."""
-        changes = self.standing.amendment
-        if changes and (changes[0].kind == "unreadable" or self.progress.state in ("complete", "archived")):
+        if self.standing.is_unreadable or (self.standing.amendment and self.progress.state in ("complete", "archived")):
             return None
         return reading.parse(
             shareable_file(self.project, self.progress), self.progress, self.standing.contract.plan.choice
@@ -123,6 +138,7 @@ class Told:
     @classmethod
     def load(cls, project: Project, plan_id: str, issue: str) -> Told:
         told = _TOLD.get(project, plan_id) or cls()
+        told.facts = {**vars(Head()), **told.facts}  # an earlier release knew fewer
         return told if told.issue == issue else cls(issue=issue)
 
     def save(self, project: Project, plan_id: str) -> None:

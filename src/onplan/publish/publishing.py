@@ -24,7 +24,6 @@ from onplan.publish import sync
 from onplan.publish.local import shareable_file
 from onplan.publish.memos import ORIGINS
 from onplan.publish.sender import send
-from onplan.system.lock import take_lock
 
 _PATIENCE = 90
 
@@ -73,7 +72,7 @@ def publish(
 @contextmanager
 def sending_lock(project: Project, plan_id: str) -> Iterator[None]:
     project.make_state_folder()
-    if not (lock := take_lock(senders.lock_path(project, plan_id), _PATIENCE)):
+    if not (lock := senders.take(senders.lock_path(project, plan_id), _PATIENCE)):
         raise TransientBlockError("another process is still sending this plan to GitHub; try again shortly")
     with closing(lock):
         yield

@@ -36,7 +36,7 @@ class Push:
         self._place = dict(progress.published or {})
         self._repository = Repository(client, self._place["repo"])
         self._outbox, self._stamp = (Outbox.load(project, progress.id), sync.last_stamp(project, progress.id))
-        self._local = Local(project, progress)
+        self._local = Local(project, progress, sending_after=self._outbox.sent)
         self._told = Told.load(project, progress.id, self._place["plan"])
         self._warnings: list[str] = []
 

@@ -13,7 +13,8 @@ from onplan.core.facts import Noted, Parked
 from onplan.core.limits import NOTE_CHARACTERS
 from onplan.core.planning import MODES
 from onplan.core.progress import Progress
-from onplan.core.text import count, line, quoted, word
+from onplan.core.redaction import HIDDEN
+from onplan.core.text import count, line, quoted, some, word
 from onplan.github import names
 from onplan.github.body import Head
 from onplan.github.client import Client
@@ -32,8 +33,11 @@ from onplan.publish.memos import ORIGINS
 from onplan.publish.placing import place_for
 from onplan.publish.publishing import new_place, sending_lock, start_publishing
 from onplan.publish.remote import Remote, marks_for, shared_states
+from onplan.publish.unhiding import with_own_lines
 from onplan.publish.versions import Version
 from onplan.store import files
+
+_PULL_FACTS = ("pull", "pull_base", "pull_is_assumed")
 
 
 def restore(project: Project, number: int, repo: str | None = None) -> Outcome:
@@ -114,7 +118,8 @@ class _Restoration:
         """A file that is here already gives way only if it has not changed since it was last shared."""
         path, told = self._project.plan_file(self._progress), self._told
         is_here = os.path.lexists(path)
-        mine = Local(self._project, self._progress).version if is_here else None
+        local = Local(self._project, self._progress) if is_here else None
+        mine, remarks = local.version if local else None, list[str]()
         is_same = bool(mine and mine.wording == self._version.wording)
         if is_here and not is_same and not (mine and mine.wording == told.wording):
             if not told.wording:
@@ -125,12 +130,15 @@ class _Restoration:
                 raise InputError(f"{line(self._progress.path)} leads through a symbolic link; remove the link")
             own = self._own_changes() if is_here else {}
             text = self._version.with_marks(marks_for({**self._states, **own}))
+            text = with_own_lines(text, mine.text, local.own_text) if local and mine else text
+            if holes := [str(at) for at, each in enumerate(text.split("\n"), 1) if HIDDEN in each]:
+                remarks.append(f"The issue hides a secret on line {some(holes)}; fill in {HIDDEN} before you approve.")
             os.makedirs(os.path.dirname(path), exist_ok=True)
             files.replace(path, _as_saved(text, self._remote.head), durable=True)
             if not is_here:
                 told.states = Local(self._project, self._progress).states
         told.agree_on(self._version, self._remote.head.revision)
-        return []
+        return remarks
 
     def _own_changes(self) -> dict[str, str]:
         """The states that this machine has yet to send, where they are not simply behind."""
@@ -171,11 +179,13 @@ class _Restoration:
         """An issue can set aside a draft, but never a plan that a person approved here."""
         project, head, told = self._project, self._remote.head, self._told
         local = Local(project, self._progress)
-        if head.pull != local.facts["pull"] == told.facts["pull"] and "pull" not in told.owed_facts:
+        theirs = {name: getattr(head, name) for name in _PULL_FACTS}
+        mine, shared = ({name: facts[name] for name in _PULL_FACTS} for facts in (local.facts, told.facts))
+        if theirs != mine == shared and mine.keys().isdisjoint(told.owed_facts):
             with suppress(InputError):
-                pull, _, base = head.pull.partition(" into ")
-                record_link(project, local.standing, new_link(*names.pull_request(pull), base))
-                told.facts = {**told.facts, "pull": head.pull}
+                linked = new_link(project, *names.pull_request(head.pull), head.pull_base)
+                record_link(project, local.standing, linked.replace(is_assumed=head.pull_is_assumed))
+                told.facts = {**told.facts, **theirs}
         if head.state == "parked" and local.progress.state == "open" and not local.progress.contract:
             project.record(local.progress.id, Parked(reason=line(head.reason, 2000)))
         if head.state == "parked" and not (local.progress.contract and project.actor.is_agent):

@@ -9,11 +9,12 @@ from contextlib import suppress
 from onplan.core.errors import OnplanError, RefusedError
 from onplan.core.progress import Progress
 from onplan.core.text import line
-from onplan.github.errors import MovedError, RateLimitError, UncertainError
+from onplan.github.errors import MovedError, RateLimitError, UnavailableError, UncertainError
 from onplan.project import destination, senders
-from onplan.project.outbox import Outbox
+from onplan.project.outbox import Outbox, start_notifier
 from onplan.project.project import Project
 from onplan.publish import sync
+from onplan.store.approvals import notifies
 
 _RETRIES = 2
 _FIRST_WAIT, _LONGEST_WAIT = 60, 3600
@@ -26,7 +27,8 @@ def send(project: Project, plan_id: str, newest: int) -> list[str]:
     except Exception as error:  # in the background, this is the only trace that any failure leaves
         _note_failure(project, plan_id, error)
         raise
-    Outbox.load(project, plan_id).replace(problem=" ".join(warnings), failed_at=0, wait=0).save(project, plan_id)
+    outbox = Outbox.load(project, plan_id)
+    outbox.replace(problem=" ".join(warnings), needs_person=False, failed_at=0, wait=0).save(project, plan_id)
     return warnings
 
 
@@ -61,7 +63,8 @@ def _note_failure(project: Project, plan_id: str, error: Exception) -> None:
     cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
     cause += f"; {error.remedy}" if isinstance(error, MovedError) else ""
     problem = f"Sending to GitHub failed: {line(cause, 500)}"
-    outbox.replace(problem=problem, failed_at=time.time(), wait=wait).save(project, plan_id)
+    needs_person = not isinstance(error, UnavailableError)
+    outbox.replace(problem=problem, needs_person=needs_person, failed_at=time.time(), wait=wait).save(project, plan_id)
 
 
 def _send_what_waits(project: Project, plan_id: str) -> None:
@@ -70,6 +73,8 @@ def _send_what_waits(project: Project, plan_id: str) -> None:
     if is_behind and not outbox.failed_within(outbox.wait):
         with suppress(OnplanError):  # `status` shows it, and new work earns another try
             send(project, plan_id, newest)
+        if Outbox.load(project, plan_id).needs_person and notifies(project.env):
+            start_notifier(project)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ A detached process sends what is in the outbox.
 
 from __future__ import annotations
 
+import sqlite3
 import time
 
 from onplan.core.errors import OnplanError
@@ -44,7 +45,7 @@ def nudge(project: Project, progress: Progress) -> None:
         _arm(project, project.actor.session, progress.id)
         if newest_update(project, progress.id):
             _start_sender(project, progress.id)
-    except (OnplanError, OSError):
+    except (OnplanError, OSError, sqlite3.Error):
         return  # the work is recorded, and `status` shows that it has not been sent
 
 
@@ -55,7 +56,7 @@ def heartbeat(project: Project, plan_id: str) -> None:
         if _claim_slot(project, plan_id) or (is_behind and newest_update(project, plan_id)):
             _start_sender(project, plan_id)
         _arm(project, project.actor.session, plan_id)
-    except (OnplanError, OSError):
+    except (OnplanError, OSError, sqlite3.Error):
         return  # a missed stamp must not cost the hook its answer
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from onplan.store.files import make_own_folder, read_own, replace
+from onplan.store.files import keep_to_owner, make_own_folder, read_own, replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ class Approvals:
         return read_own(os.path.join(self.folder, "head")).split()
 
     def set_anchor(self, first: str, seq: int, last: str) -> None:
+        keep_to_owner(self._state)  # an earlier release left it open
         try:
             # One small write in place: renaming over a file makes some file systems flush it, at every hook.
             flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
