@@ -1,5 +1,6 @@
 """What is sent, that it is sent once, and what happens when it cannot be."""
 
+import signal
 import socket
 import subprocess
 import sys
@@ -7,10 +8,10 @@ import sys
 import pytest
 
 from onplan.notify import runs, sender, services
-from onplan.notify.message import Message
+from onplan.notify.message import Message, UndeliveredError
 from onplan.project import senders
 from onplan.project.outbox import NOTIFICATIONS
-from tests.github.fake import eventually
+from tests.github.fake import REPO, FakeGitHub, eventually
 from tests.github.machines import settle
 
 
@@ -84,14 +85,65 @@ def test_an_amendment_is_noticed_by_a_hook_though_it_is_no_event(notified, servi
     one_more_pass(notified)
     notified.edit("task_plan.md", "Make part 3", "Make the lid")
     notified.hook("SessionStart", source="resume")
-    assert "onplan approve task_plan.md" in arrived(service, 1)
+    assert "onplan approve task_plan.md" in arrived(service, 1) and "changed: Make part 3" in arrived(service, 1)
+    notified.edit("task_plan.md", "Make part 2", "Make the spout")
+    one_more_pass(notified)
+    assert len(service.taken) == 1
 
 
 def test_a_run_that_stops(notified, service):
     notified.plan(1).run("run", "--agent-cmd", "echo no > out/1.txt", "--attempts", 1, status=1)
     eventually(lambda: "The run stopped" in "".join(service.texts()))
     one_more_pass(notified)
-    assert "".join(service.texts()).count("onplan reopen 1") == 1
+    notified.run("run", "--agent-cmd", "true", status=1)
+    one_more_pass(notified)
+    assert ["".join(service.texts()).count(each) for each in ("onplan reopen 1", "The run stopped")] == [1, 1]
+
+
+@pytest.mark.parametrize(("number", "messages"), [(signal.SIGTERM, 1), (signal.SIGINT, 0)])
+def test_a_run_that_is_killed_is_told_unless_by_ctrl_c(notified, service, number, messages):
+    with notified.plan(1).spawn("run", "--agent-cmd", 'touch "$HOME/begun"; sleep 600') as run:
+        try:
+            eventually((notified.home / "begun").exists)
+        finally:
+            run.send_signal(number)
+            run.communicate()
+    one_more_pass(notified)
+    assert "".join(service.texts()).count("The run stopped") == messages
+
+
+def test_a_run_that_completed_never_counts_as_stopped(notified, service):
+    notified.plan(1).run("run", "--agent-cmd", "echo ok > out/1.txt; echo Wrote it.")
+    arrived(service, 1)
+    notified.run("reopen", 1)
+    one_more_pass(notified)
+    assert len(service.taken) == 1
+
+
+def test_an_issue_that_only_a_person_can_reach_again(notified, service):
+    with FakeGitHub() as github:
+        notified.env |= github.env
+        notified.plan().run("publish", "--repo", REPO)
+        github.transfer(1, "acme/app", 2)
+        notified.run("note", "-m", "A thought.")
+        assert "onplan publish --repo acme/app" in arrived(service, 1)
+
+
+def test_junk_in_a_senders_lock_costs_neither_a_hold_nor_a_notification(notified, service):
+    notified.plan().run("start", session="s1")
+    one_more_pass(notified)
+    settle(notified.root)
+    for lock in (notified.root / ".onplan").glob("sending-*.lock"):
+        lock.write_text("junk " * 100)
+    notified.edit("task_plan.md", "Make part 3", "Make the lid")
+    assert notified.stop()
+    arrived(service, 1)
+
+
+def test_a_stalled_handshake_is_not_taken_for_a_delivery():
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(UndeliveredError) as failure:
+        services.send(f"jsons://127.0.0.1:{silent.getsockname()[1]}/?cto=0.2&rto=0.2", Message(title="a", body="b"))
+    assert not failure.value.may_have_arrived
 
 
 def test_a_plan_in_a_linked_worktree(notified, service):
@@ -160,8 +212,9 @@ def test_what_an_agents_sandbox_kept_in_is_sent_by_the_next_hook(notified, servi
         closed.bind(("127.0.0.1", 0))
         notified.plan().run("start", session="s1")
         one_more_pass(notified)
+        settle(notified.root)
         ask(notified, HTTP_PROXY=f"http://127.0.0.1:{closed.getsockname()[1]}")
-        eventually(lambda: service.taken or "proxy" in warnings(notified))
+        eventually(lambda: "proxy" in warnings(notified))
         notified.stop()
         assert "Which lid?" in arrived(service, 1)
 

@@ -106,3 +106,18 @@ def test_a_failure_to_lock_is_not_called_corruption(tmp_path):
     error.sqlite_errorname = "SQLITE_PROTOCOL"
     said = str(database.Database(str(tmp_path / "ledger.db"), 1)._explained(error))
     assert "network drive" in said and "corrupt" not in said
+
+
+def test_a_password_from_a_worktrees_own_env_file_reaches_no_commit_and_no_report(scratch):
+    scratch.write({".gitignore": ".env\n"}).plan(1)
+    agent = '. ./.env; onplan note -m "Tried $DB_PASS"; echo ok > out/1.txt; echo "Logged in with $DB_PASS"'
+    scratch.run("run", "--setup", "echo DB_PASS=x9kQ2$((6 * 7))vLp > .env", "--agent-cmd", agent)
+    shown = scratch.sh("git log --all") + scratch.run("log", "--json") + scratch.run("report", "--json")
+    assert "Logged in with [redacted]" in shown and "x9kQ242vLp" not in shown
+
+
+def test_a_folder_that_another_user_owns_is_named(app, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    (app.root / ".onplan/ledger.db").unlink()  # as it looks from outside
+    with app.project() as project, pytest.raises(onplan.LedgerError, match="another user"):
+        onplan.status(project)

@@ -91,7 +91,7 @@ def run_command(project: Project, args: Namespace) -> int:
     )
     with display_for(live=output.for_a_person(project)) as display, telling_of_failure(project, args.plan):
         ending = run(project, args.plan, options, display)
-    if ending.status != 130:  # whoever interrupted it knows
+    if not ending.is_known:
         tell_of_stop(project, args.plan, ending.lines[0][1])
     output.print_lines(project, ending.lines)
     return ending.status

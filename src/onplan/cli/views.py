@@ -100,7 +100,7 @@ def _closing_lines(status: Status) -> Iterator[tuple[str, str]]:
     for warning in status.warnings:
         yield "warning", f"Note: {line(warning, 600)}"
     if status.outbox:
-        yield ("quiet", f"Outbox: {count(status.outbox, 'update')} pending for GitHub; `onplan publish` sends them.")
+        yield ("quiet", f"Outbox: {count(status.outbox, 'update')} pending for GitHub; `onplan publish` tries now.")
     if status.state == "draft" and not status.warnings:
         yield "quiet", f"Nothing is enforced until a person runs: onplan approve {word(status.path)}"
     if status.next:

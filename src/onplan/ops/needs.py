@@ -153,6 +153,8 @@ def _why_it_waits(standing: Standing, index: int) -> tuple[NeedKind, str, str]:
         after_merge = f"reopen {named}" if standing.progress.pull_request else f"accept {named} --as unblock"
         command = {"runner": f"reopen {named}", "merge": after_merge}.get(progress.blocked_by)
         reason = progress.reason.removeprefix("BLOCKED:PERSISTENT ").removeprefix("BLOCKED:TRANSIENT ")
+        if progress.blocked_by == "merge":
+            reason += ". Once that is settled:" if standing.progress.pull_request else ". To go on with no merge:"
         return "blocked", reason, f"onplan {command or f'accept {named} --as unblock'}"
     text = f"it awaits your review: {line(task.title)}"
     if progress.objection:

@@ -20,6 +20,7 @@ Line = tuple[str, str]  # the name of its style, and the text
 class Ending(NamedTuple):
     lines: list[Line]
     status: int
+    is_known: bool = False  # the person ended it at the keyboard
 
 
 class Account(NamedTuple):

@@ -16,9 +16,8 @@ from pathlib import Path
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some, word
 from onplan.evidence import private
-from onplan.evidence.snapshots.names import is_secret
 from onplan.ops.attempts import LANDING_TREE
-from onplan.project.privacy import Scrub, scrubber
+from onplan.project.privacy import Scrub, scrubbed, scrubber, scrubber_of_tree
 from onplan.project.project import NOTES_FILES, Project
 from onplan.runner import furnishing, uncommitted
 from onplan.runner.furnishing import Furnishing
@@ -29,7 +28,6 @@ from onplan.runner.shift import Shift, in_hindsight
 from onplan.store import files
 from onplan.store.places import STATE
 from onplan.system.git import GitError
-from onplan.system.headless import clean_environment
 from onplan.system.lock import take_lock
 
 _OURS = rf"{LANDING_TREE}|.+-\d+-[0-9a-f]{{8}}"
@@ -117,13 +115,15 @@ class Performer:
         return report
 
     def _save(self, job: Job, worktree: Worktree, before: Furnishing, report: Report) -> None:
+        hide = scrubber_of_tree(str(worktree.path))  # nobody can know these secrets once the worktree is gone
+        report.message, report.evidence, report.notes = scrubbed((report.message, report.evidence, report.notes), hide)
         beside = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
         notes = [path for path in beside if path != job.planning_files[0]]
         report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
         report.kept_in = f"{STATE}/kept/{job.plan}/{job.token}"
         left_out = {*notes, *uncommitted.untouched(worktree.path, job.laid)}
         harvest = Harvest(worktree, before, self.root / report.kept_in, job, left_out)
-        commit = harvest.commit(job.base, _commit_message(job, report, self._scrubber(worktree, before)))
+        commit = harvest.commit(job.base, _commit_message(job, report, self._scrub))
         report.changed, report.kept = self.repository.changed(job.base, commit), harvest.kept
         in_hindsight(report)
         if report.changed or report.outcome == "finished":
@@ -132,14 +132,6 @@ class Performer:
         if harvest.submodules and report.outcome == "finished":
             report.outcome, report.evidence = "stranded", _stranded(job, harvest, report.kept_in)
         private.write(str(self.folder / f"{job.token}.report"), json.dumps(asdict(report)).encode())
-
-    def _scrubber(self, worktree: Worktree, before: Furnishing) -> Scrub:
-        """`--setup` may have fetched secrets that the checkout does not have."""
-        if not any(map(is_secret, before.contents)):
-            return self._scrub
-        with Project(worktree.path, env=clean_environment(self._env)) as there:
-            theirs = scrubber(there)
-        return lambda text: self._scrub(theirs(text))
 
     def _added_to(self, job: Job, worktree: Worktree, path: str) -> list[str]:
         """A file of the plan's notes before and after, if the agent changed it."""

@@ -62,7 +62,7 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
         _share_at_last(parts)
     account = Account(reason, parts.spending.text, parts.kept)
     result = ending(project, reading.load(project, standing.progress), branch, options, account)
-    return result._replace(status=130) if parts.interrupts.seen else result
+    return result._replace(status=130, is_known=parts.interrupts.is_by_keyboard) if parts.interrupts.seen else result
 
 
 def _without_what_is_gone(project: Project, standing: Standing, branch: Branch, display: Display) -> Standing:

@@ -206,7 +206,7 @@ def start_detached(command: Sequence[str], *, folder: str, env: Mapping[str, str
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a hidden console, which its children share
     )
 
 
