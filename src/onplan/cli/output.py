@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
+_HOSTS_PATIENCE = 120  # seconds, after which a host may stop a command that asked for no more
 _ENDINGS = {
     "complete": "The plan is complete.",
     "waiting_user": "The plan now waits for a person; see `onplan status`.",
@@ -105,6 +106,9 @@ def _assignment(task: Assignment, in_full: bool) -> list[tuple[str, str]]:
         return [heading]
     lines = [heading, ("plain", task.text.strip())]
     lines += [("command", f"Check: {check}") for check in task.checks]
+    if task.timeout > _HOSTS_PATIENCE:
+        step = "Give `onplan done` a longer time limit than that, also in the background."
+        lines.append(("warning", f"Timeout: a check may take {task.timeout:.0f} seconds. {step}"))
     remarks = {"Limits": task.limits, "Reopened": task.reopened}
     lines += [("warning", f"{label}: {text}") for label, text in remarks.items() if text]
     return [*lines, ("quiet", f'Then: onplan done {word(task.id)} -m "what you did"')]

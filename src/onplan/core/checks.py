@@ -38,6 +38,7 @@ class Run(Record):
     is_empty: bool = False  # it ran no test, or skipped them all
     is_partial: bool = False  # only some of its tests were asked for
     cannot_start: str = ""  # why its program or runner is missing
+    sandbox: str = ""  # the host whose sandbox made it fail
     log: str = ""  # the whole output, kept if it failed
 
     @property

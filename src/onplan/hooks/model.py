@@ -52,6 +52,7 @@ class HookEvent(Record):
     command: str = ""  # shell, failure; for mcp, the tool and its task, as in "done 3"
     paths: Sequence[str] = ()  # edit
     shell_knows_session: bool = True
+    is_allowed: bool = False  # shell: it is the agent's own command, and only the hook's answer can tell the host so
     hook_files: Sequence[str] = ()  # where this host's hooks are set, relative to the project or home
     error: str = ""  # failure
 

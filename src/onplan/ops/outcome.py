@@ -29,6 +29,7 @@ class Assignment(Record):
     limits: str
     reopened: str  # why, if it was
     optional: bool = False
+    timeout: float = 0  # the seconds that the plan gives each check, if it says
 
 
 class Outcome(Record):
@@ -59,6 +60,7 @@ def assignment(standing: Standing, index: int) -> Assignment:
         if progress.objection
         else progress.reason,
         optional=index in standing.contract.optional,
+        timeout=(task.timeout or standing.contract.plan.timeout) if standing.approved else 0,
     )
 
 

@@ -58,8 +58,11 @@ def refusal(standing: Standing, gathered: Gathered, verdict: Verdict) -> tuple[R
         error = FlagError(f"{opening}: {flags(verdict.unexplained, again, details)}")
         return Refused(reason="; ".join(map(flag_text, verdict.unexplained[:_FLAGS_SHOWN]))), error
     outcome = verdict.failed[0]
-    if is_strike := bool(outcome.new):
+    is_stopped = bool(outcome.run and outcome.run.sandbox)
+    if is_strike := bool(outcome.new) and not is_stopped:
         advice = strike_advice(standing.task_progress(gathered.claimed[0]).strikes + 1)
+    elif is_stopped:
+        advice = 'This is no strike. If the host will not let you: onplan pause blocked -m "what the check needs"'
     else:
         advice = (
             "Only tests that already failed at approval fail it, so this is no strike. Mend them, or pause: "
@@ -113,4 +116,9 @@ def failure(outcome: CheckOutcome) -> str:
         lines.append(f"- and {len(failing) - _FAILURES_SHOWN} more")
     is_cut = bool(lines) or len(run.output) > _OUTPUT_SHOWN
     log = [f"The whole output is in {run.log}"] if run.log and is_cut else []
+    if run.sandbox:
+        log.append(
+            f"{run.sandbox}'s sandbox seems to have stopped it. Leave the code and the test as they are, and run this "
+            "onplan command again outside the sandbox, asking the host for escalated permissions."
+        )
     return "\n".join(filter(None, [headline(outcome), *(lines or [run.output[-_OUTPUT_SHOWN:].strip()]), *log]))

@@ -48,9 +48,14 @@ def leave_cards(project: Project, calls: Sequence[tuple[str, str]], route: Route
         _CARDS.set(project, [*_cards(project), *cards][-_CARDS_KEPT:])
 
 
+def has_left_cards(project: Project) -> bool:
+    """Whether a hook has seen one of this session's calls in this turn."""
+    return any(card.session == project.actor.session for card in _cards(project))
+
+
 def withdraw_cards(project: Project) -> None:
     """At the end of a turn."""
-    if any(card.session == project.actor.session for card in _cards(project)):
+    if has_left_cards(project):
         with project.ledger:
             _CARDS.set(project, [card for card in _cards(project) if card.session != project.actor.session] or None)
 

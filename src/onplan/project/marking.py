@@ -70,11 +70,13 @@ def _rewrite(project: Project, standing: Standing, wanted: Mapping[int, Mark]) -
     document, written = _writer(project, standing, data, known, changes)
     changes = {**written, **_harmless(standing, document, written, changes)}
     rewritten, marks = document.with_marks(changes), document.marks_after(changes)
+    path = project.plan_file(progress)
     try:
-        path = project.plan_file(progress)
         if rewritten != data and not files.replace(path, rewritten, durable=True, unless_changed_from=data):
             return False
     except OSError as error:
+        if progress.contract and files.is_held_open(path, error):
+            return True  # the ledger has it, and the next command writes the mark
         raise InputError(
             f"the ledger has it, but {line(progress.path)} could not be updated: {error.strerror}; "
             "fix that and repeat the command"

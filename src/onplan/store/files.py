@@ -1,10 +1,11 @@
-"""Reading a plan file within its limit, and replacing a file so that it is never torn."""
+"""Reading a plan file within its limit, and replacing a file so that it is not torn."""
 
 from __future__ import annotations
 
 import os
 import stat
 import sys
+import time
 
 from onplan.core.errors import InputError
 from onplan.core.limits import PLAN_BYTES
@@ -54,10 +55,30 @@ def replace(path: str, content: bytes, *, durable: bool = False, unless_changed_
         # Looked at last of all, since an editor takes no lock.
         if unless_changed_from is not None and read_limited(path, path) != unless_changed_from:
             return False
-        os.replace(temporary, path)
+        _move(temporary, path, content)
         return True
     finally:
         _discard(temporary)
+
+
+def _move(temporary: str, path: str, content: bytes) -> None:
+    """Windows replaces no file that anyone has open. A hook soon closes it. An editor may not, but lets us write."""
+    for pause in (0.01, 0.03, 0.1, 0):
+        try:
+            return os.replace(temporary, path)
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            time.sleep(pause)
+    with open(path, "r+b") as file:
+        file.write(content)
+        file.truncate()
+    return None
+
+
+def is_held_open(path: str, error: OSError) -> bool:
+    """Whether writing failed only because another program, on Windows, shares the file with nobody."""
+    return sys.platform == "win32" and isinstance(error, PermissionError) and os.access(path, os.W_OK)
 
 
 def _copy_ownership(status: os.stat_result, path: str) -> None:

@@ -126,6 +126,19 @@ def find_program(name: str, env: Mapping[str, str]) -> str:
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")
 
 
+def find_bash(env: Mapping[str, str]) -> str:
+    """On Windows that is Git's, which is seldom on PATH. The one that comes with the system leads into WSL."""
+    if sys.platform != "win32":
+        return find_program("bash", env)
+    git = os.path.dirname(os.path.dirname(find_program("git", env)))
+    bases = [git, os.path.dirname(git)] if git else []
+    bases += [os.path.join(env[name], "Git") for name in ("PROGRAMFILES", "PROGRAMW6432") if name in env]
+    folders = [*(os.path.join(base, "bin") for base in bases), *os.get_exec_path(env)]
+    usable = (each for each in folders if not each.lower().rstrip("\\").endswith(("system32", "windowsapps")))
+    paths = (env.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *(os.path.join(each, "bash.exe") for each in usable))
+    return next(filter(os.path.isfile, paths), "")
+
+
 def _start(
     command: str | Sequence[str],
     folder: str | os.PathLike[str],
@@ -136,7 +149,7 @@ def _start(
     follow: bool,
 ) -> subprocess.Popen[bytes]:
     if sys.platform == "win32":
-        if isinstance(command, str) and (bash := find_program("bash", env)):
+        if isinstance(command, str) and (bash := find_bash(env)):
             command = [bash, "-c", command]
         elif not isinstance(command, str):
             command = [find_program(command[0], env) or command[0], *command[1:]]

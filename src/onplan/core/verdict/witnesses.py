@@ -74,7 +74,7 @@ def lies_in(path: str, place: str) -> bool:
 
 def shows_failure(run: Run) -> list[str]:
     """What a run on the starting code records. Failing to start, to finish or to find a name shows nothing."""
-    if run.passed or run.timed_out or run.cannot_start or run.is_empty:
+    if run.passed or run.timed_out or run.cannot_start or run.is_empty or run.sandbox:
         return []
     if not run.results or run.results.is_lint:
         return [WHOLE]
