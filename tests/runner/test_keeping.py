@@ -71,7 +71,7 @@ def test_only_the_plans_own_files_stay_out_of_the_commit(runs):
     names = [".planning/RESEARCH.md", "findings.md", "progress.md"]
     files = " ".join([*names, "docs/progress.md", "docs/plan.md"])
     runs.go(f"mkdir .planning; echo heron | tee -a {files}")
-    assert runs.sh("git diff --name-only HEAD onplan/docs").split() == names
+    assert runs.sh("git diff --name-only HEAD onplan/plan").split() == names
     assert "heron" in runs.read("docs/progress.md") and "heron" in runs.kept()["docs/plan.md"]
 
 
