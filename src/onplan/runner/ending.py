@@ -15,6 +15,7 @@ from onplan.runner.branch import Branch
 from onplan.runner.job import Options
 
 Line = tuple[str, str]  # the name of its style, and the text
+_FOR_THE_AGENT = ("Strike ", "Three strikes", "Mend that.", "Only tests that")  # how its advice begins
 
 
 class Ending(NamedTuple):
@@ -61,11 +62,8 @@ def _in_full(project: Project, standing: Standing, need: Need) -> Iterator[Line]
         key = standing.keys[standing.find(need.task)]
         for event in project.ledger.events(standing.id, task=key, kinds=["attempted"], newest=1):
             details = printable(event.data["evidence"]).strip().split("\n")[1:]
-            yield from (
-                ("quiet", f"  {text}")
-                for text in (*details, f"log: {event.data['log']}")
-                if not text.startswith("Strike ")
-            )
+            yield from (("quiet", f"  {text}") for text in details if not text.startswith(_FOR_THE_AGENT))
+            yield "quiet", f"  log: {event.data['log']}"
         if (work := unlanded(project, standing.id, key)) and "onplan accept" not in need.text:
             accept = f"onplan accept {word(need.task)} --plan {standing.id}"
             yield "command", f"  To see its work: git show {work.attempt.commit[:12]}. To land that: {accept}"
