@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
+    from onplan.core.actor import Actor
     from onplan.core.event import Event
     from onplan.core.facts import Fact
     from onplan.core.progress import Progress
@@ -20,9 +21,9 @@ class WiredProject(Project):
     _watcher: Watcher | None = None
     _kinds: frozenset[str] = frozenset()  # of the events that were recorded since the last commit
 
-    def record(self, plan: str, fact: Fact, task: str = "") -> Event:
+    def record(self, plan: str, fact: Fact, task: str = "", *, by: Actor | None = None) -> Event:
         with self.ledger:
-            event = super().record(plan, fact, task)
+            event = super().record(plan, fact, task, by=by)
             self._kinds |= {event.kind}
             if event.data:
                 self._note_secrets(event)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
+
 from onplan.core.hashing import canonical, digest
 from onplan.core.record import Record
 
@@ -28,10 +30,21 @@ class Event(Record):
 
     @property
     def fact(self) -> Fact:
-        from onplan.core.facts import KINDS, Fact
+        return _class_of(self.kind).from_data(self.data)
 
-        return KINDS.get(self.kind, Fact).from_data(self.data)
+    def expected_hash(self, stored_data: str = "") -> str:
+        """Of its fields as one canonical JSON list. `stored_data` spares a long audit encoding `data` again."""
+        names = _names(self.plan, self.task, self.kind, self.author)
+        return digest(f"[{self.seq},{self.at},{names},{stored_data or canonical(self.data)},{canonical(self.prev)}]")
 
-    def expected_hash(self) -> str:
-        fields = [self.seq, self.at, self.plan, self.task, self.kind, self.author, self.data, self.prev]
-        return digest(canonical(fields))
+
+@lru_cache(maxsize=64)
+def _names(*names: str) -> str:
+    return canonical(names)[1:-1]
+
+
+@cache
+def _class_of(kind: str) -> type[Fact]:
+    from onplan.core.facts import KINDS, Fact  # a hook that reads no event does not pay for them
+
+    return KINDS.get(kind, Fact)

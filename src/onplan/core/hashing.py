@@ -17,6 +17,8 @@ canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 def digest(content: str | bytes) -> str:
     data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
-    if len(data) > _WORTH_OPENSSL or "hashlib" in sys.modules:
-        return str(__import__("hashlib").sha256(data).hexdigest())
-    return str(_sha256(data).hexdigest())
+    if len(data) < _WORTH_OPENSSL:
+        return str(_sha256(data).hexdigest())
+    from hashlib import sha256
+
+    return sha256(data).hexdigest()

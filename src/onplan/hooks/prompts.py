@@ -98,9 +98,9 @@ def _record(project: Project, standing: Standing, heard: Heard, text: str) -> No
 
     if heard.answers:
         answer = Answered(question=heard.answers.id, text=text.strip()[:NOTE_CHARACTERS])
-        project.ledger.append(standing.id, heard.answers.task, Actor().author, answer)
+        project.record(standing.id, answer, heard.answers.task, by=Actor())
     if heard.lifts_until:
-        project.ledger.append(standing.id, "", Actor().author, WentOn())
+        project.record(standing.id, WentOn(), by=Actor())
 
 
 def _go_on(project: Project, event: HookEvent, standing: Standing, session: Session, heard: Heard) -> str:

@@ -14,8 +14,8 @@ from onplan.store.ledger import Ledger
 def chained_events(ledger: Ledger) -> Iterator[Event]:
     """Every event in order, up to the first that breaks the chain, which raises."""
     seq, prev = 0, GENESIS
-    for event in ledger.events():
-        if (event.seq, event.prev, event.hash) != (seq + 1, prev, event.expected_hash()):
+    for event, data in ledger.as_stored():
+        if (event.seq, event.prev, event.hash) != (seq + 1, prev, event.expected_hash(data)):
             raise ledger.db.corrupt(f"the hash chain breaks at event {seq + 1}")
         seq, prev = event.seq, event.hash
         yield event

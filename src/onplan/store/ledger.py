@@ -150,6 +150,10 @@ class Ledger:
     def kinds_after(self, seq: int) -> set[str]:
         return {row[0] for row in self.db.run("SELECT DISTINCT kind FROM events NOT INDEXED WHERE seq > ?", [seq])}
 
+    def as_stored(self) -> Iterator[tuple[Event, str]]:
+        """Every event in order, each with the text of its data."""
+        return ((self._event(row), row[6]) for row in self.db.stream("SELECT * FROM events ORDER BY seq"))
+
     def latest_runs(self, plan: str) -> list[Event]:
         """For each check, its last whole run that speaks for finished work: a pass, or one of the whole plan."""
         query = (
@@ -164,7 +168,9 @@ class Ledger:
         return list(map(self._event, self.db.run(query, [plan])))
 
     def _event(self, row: Sequence[Any]) -> Event:
-        return Event.from_data({**dict(zip(_COLUMNS, row, strict=True)), "data": self._decode(row[6])})
+        fields = dict(zip(_COLUMNS, row, strict=True))
+        fields["data"] = self._decode(row[6])
+        return Event.from_data(fields)
 
     def plans(self) -> list[PlanEntry]:
         """Every plan, oldest first."""
