@@ -1,5 +1,8 @@
 """Who may read the board, and who may act on it."""
 
+from contextlib import closing
+from http.client import HTTPConnection
+
 import httpx
 import pytest
 
@@ -24,13 +27,27 @@ def send(board, **headers):
 
 def test_nothing_is_told_without_the_key(asked, board):
     key = board.base_url.path.strip("/")
-    for wrong in ("", "/" + key[:-1], f"/{key}0", "/" + key.upper(), "/é", "/static/.."):
+    for wrong in ("", "/" + key[:-1], f"/{key}0", "/" + key.upper(), "/é", "/static-", "/staticx/..%2f"):
         with httpx.Client(base_url=board.base_url.copy_with(path=wrong or "/"), trust_env=False) as stranger:
             for response in (*map(stranger.get, PAGES), send(stranger)):
                 told = text(response, 403)
                 assert "onplan board" in told and "kettle" not in told and "app" not in told.split()
                 assert key not in response.text
     assert not asked.log("answered")
+
+
+def test_the_files_that_need_no_key_lead_to_nothing_else(asked, served):
+    for path in ("/static/../plans/task_plan", "/static/%2e%2e/server.py", "/static/../templates/base.html"):
+        with closing(HTTPConnection("127.0.0.1", served.port)) as connection:  # which sends a path as it is
+            connection.request("GET", path)
+            assert connection.getresponse().status == 404
+
+
+def test_an_agent_cannot_shed_its_variables_to_start_a_board(app):
+    app.run("start", 1, session="s1")
+    for line in ("env -i onplan board", "unset CLAUDECODE; onplan board", "script -c 'CLAUDECODE= onplan board'"):
+        assert "a person's to start" in app.before("Bash", command=line)
+    assert not app.before("Bash", command="onplan board --port 0 &")
 
 
 def test_the_key_is_new_at_every_start_and_is_kept_nowhere(asked, served, board):
@@ -95,9 +112,8 @@ def test_bad_forms_change_nothing_and_lead_nowhere_else(asked, board):
     ):
         sent = board.post(f"/plans/task_plan/{action}", data=fields, headers=origin)
         assert sent.headers["Location"].startswith(board.base_url.path)
-        while "Working" in (shown := board.send(sent.next_request).text):
-            pass
-        assert said in shown
+        eventually(lambda news=sent.next_request: "Working" not in board.send(news).text)
+        assert said in board.send(sent.next_request).text
     assert board.post("/plans/task_plan/archive", headers=origin).status_code == 404
     assert board.post(ANSWER, content=b"text=" + b"x" * 5_000_000, headers=origin).status_code == 413
     assert asked.log() == before

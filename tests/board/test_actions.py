@@ -90,6 +90,29 @@ def test_what_has_changed_since_the_form_was_opened_is_not_accepted(scratch, ser
     assert scratch.log("accepted")[0]["data"]["reason"] == "Half typed"
 
 
+def test_finishing_on_ones_word_shows_and_seals_the_work_and_its_flags(scratch, served, open_tab):
+    test = "import unittest\n\n\nclass Tea(unittest.TestCase):\n    def test_tea(self):\n        assert 1 + 1 == 2\n"
+    scratch.write({"test_tea.py": test}).plan().run("start", 1, session="s1")
+    page = open_tab(served.url, java_script_enabled=False)
+    page.goto("plans/task_plan/task?id=1")
+    scratch.edit("test_tea.py", "    def", "    @unittest.skip('later')\n    def")
+    decide(page.locator("#evidence"), "Accept")
+    expect(news(page)).to_contain_text("task 1 has changed since it was shown")
+    expect(page.locator("form .flag")).to_contain_text("test skipped test_tea.py")
+    assert not scratch.log("accepted")
+    decide(page.locator("#evidence"), "Accept")
+    expect(news(page)).to_contain_text("Accepted with it: test_skipped")
+
+
+def test_a_plan_whose_file_holds_another_is_not_reopened(app, page):
+    app.finish(1, 2, 3)
+    app.write({"task_plan.md": "# Teapot\n\n- [ ] Shape it\n- [ ] Fire it\n"}).run("approve", "task_plan.md", "-y")
+    page.goto("plans/task_plan/task?id=1")
+    expect(page.locator("h1")).to_contain_text("Make part 1")
+    expect(page.locator("form")).to_have_count(0)
+    assert "now holds another plan" in app.run("reopen", 1, "--plan", "task_plan", status=1)
+
+
 def test_reopening_tells_the_agent_why(app, page):
     app.finish(1, 2, 3)
     page.goto("plans/task_plan/task?id=2")
@@ -99,7 +122,9 @@ def test_reopening_tells_the_agent_why(app, page):
     assert "The lid leaks." in app.run("next")
 
 
-def test_an_accept_that_closes_the_plan_shows_its_checks_while_they_run(scratch, page):
+@pytest.mark.parametrize("with_script", [True, False])
+def test_an_accept_that_closes_the_plan_shows_its_checks_while_they_run(scratch, served, open_tab, with_script):
+    page = open_tab(served.url, java_script_enabled=with_script)
     scratch.plan(1, fields=REVIEW, top="**Check:** `echo Boiling; until test -e ../go; do sleep 0.1; done`").finish(1)
     page.goto(".")
     decide(need(page, "Review"), "Accept")
@@ -113,7 +138,9 @@ def test_an_accept_that_closes_the_plan_shows_its_checks_while_they_run(scratch,
 def test_what_the_plan_owes_is_waived(scratch, page):
     scratch.plan(1, top="**Check:** `test -e lid`").work(1)
     scratch.run("done", 1, "-m", "Wrote it.", status=1)
+    assert "To waive that: `onplan accept --plan task_plan`" in scratch.run("report")
     page.goto(".")
+    expect(page.locator("form li")).to_have_text(["Waive the failure of test -e lid"])
     decide(need(page, "Still failing"), "Accept", "No lid this year.")
     expect(news(page)).to_contain_text("The plan is complete.")
     expect(page.locator("#plans .notice.failure")).to_have_count(0)
@@ -129,6 +156,7 @@ def test_a_draft_is_approved_without_the_commands_that_were_dropped(scratch, pag
     page.get_by_label("sh checks/2.sh").check()
     page.get_by_role("button", name="Approve").click()
     expect(news(page)).to_contain_text("Approved task_plan.md: 3 tasks")
+    expect(news(page)).to_contain_text("run: onplan install")
     assert scratch.status()["approved"] and scratch.log("approved")[0]["data"]["dropped"] == ["sh checks/2.sh"]
 
 
@@ -192,8 +220,7 @@ def test_a_spoilt_plan_file_has_a_cause_and_a_way_back(app, page, mishap, cause)
 
 def test_a_stalled_or_parked_plan_is_resumed(app, page):
     app.run("start", 1, session="s1")
-    while app.stop():
-        pass
+    assert any(not app.stop() for _ in range(20))
     page.goto(".")
     expect(page.locator(".agents")).to_contain_text("s1 has stalled on 1")
     need(page, "Stalled").get_by_role("button", name="Resume", exact=True).click()

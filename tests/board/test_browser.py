@@ -40,8 +40,7 @@ def test_needs_come_first_with_commands_that_answer_them(scratch, page):
     for _ in range(2):
         scratch.run("done", 2, "-m", "Strayed.", status=1)
     scratch.run("start", 3, session="lazy")
-    while scratch.stop("lazy"):
-        pass
+    assert any(not scratch.stop("lazy") for _ in range(20))
     scratch.run("pause", "waiting_user", "-m", "Blue or green?", session="asker")
     scratch.edit("task_plan.md", "write out/3.txt", "write nothing")
 

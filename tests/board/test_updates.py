@@ -1,6 +1,7 @@
 """A page that is being read while things happen, in real headless Chromium."""
 
 import signal
+import sqlite3
 
 from playwright.sync_api import expect
 
@@ -39,6 +40,21 @@ def test_another_board_on_the_port_is_not_taken_for_this_one(app, served, page, 
         expect(page.locator("#live")).to_contain_text("Not connected")
 
 
+def test_what_is_typed_outlasts_a_problem(app, page):
+    app.run("pause", "waiting_user", "-m", "Blue or green?", session="s1")
+    page.goto(".")
+    page.get_by_role("textbox").fill("Blue, since")
+    database = sqlite3.connect(app.root / ".onplan/ledger.db")
+    database.executescript("DROP TRIGGER no_update; UPDATE events SET author = 'x' || author")
+    expect(page.locator("#trouble")).to_contain_text("does not match its hash")
+    expect(page.locator("#live")).to_contain_text("Not connected")
+    database.executescript("UPDATE events SET author = substr(author, 2)")
+    database.close()
+    expect(page.locator("#live")).to_have_text("Live")
+    expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.get_by_role("textbox")).to_have_value("Blue, since")
+
+
 def test_an_item_stays_until_it_is_settled(scratch, page):
     scratch.plan(fields=dict.fromkeys((2, 3), FREE[:1]))
     for task, kind in ((1, "blocked"), (2, "waiting_user")):
@@ -59,8 +75,7 @@ def test_an_item_stays_until_it_is_settled(scratch, page):
 
 def test_a_stall_outlasts_another_agents_work_but_not_its_own(scratch, page):
     scratch.plan(4, fields=dict.fromkeys((2, 3), FREE[:1])).run("start", 1, session="s1")
-    while scratch.stop():
-        pass
+    assert any(not scratch.stop() for _ in range(20))
     scratch.finish(2, session="s2")
     page.goto(".")
     expect(need(page, "Stalled task 1").locator(".source")).to_contain_text("s1, ")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from onplan.core.facts import Noted
-from tests.board.serving import decide, need, serving
+from tests.board.serving import decide, need, serving, text
 from tests.ledgers.test_released import FORMATS
 from tests.runner.runs import Runs
 from tests.workflow.test_evidence import add_steep, shop
@@ -17,7 +17,7 @@ from tests.workflow.test_review import SCRIPT, answer
 def changed(page, round=0):
     """The lines that the task's page shows as added or removed, latest change first."""
     rows = page.locator(".round").nth(round).locator("tr:is(.added, .removed)")
-    return ["".join(text.split("\t")[2:]) for text in rows.all_inner_texts()]
+    return ["".join(row.split("\t")[2:]) for row in rows.all_inner_texts()]
 
 
 def test_a_task_shows_its_own_diff_witness_flag_and_review(scratch, page):
@@ -63,6 +63,15 @@ def test_the_changes_show_under_way_refused_finished_and_reopened(app, page):
     assert (changed(page, 0), changed(page, 1)) == (["-a = 1", "+a = 2"], ["+ok"])
 
 
+def test_a_look_at_the_work_tree_leaves_nothing_behind(app, board):
+    app.change().run("start", 1)
+    before = sorted((app.root / ".onplan/snapshots").rglob("*"))
+    app.write({"src/app.py": "a = 'newer'\n"})
+    shown = text(board.get("/plans/task_plan/task?id=1"))
+    assert "- a = 1" in shown and "+ a = 'newer'" in shown and "+ more" in shown
+    assert sorted((app.root / ".onplan/snapshots").rglob("*")) == before
+
+
 def test_a_task_that_amendments_reopen_keeps_its_changes(app, page):
     app.finish(1, 2)
     for old, new in (("write out/2.txt", "write out/2.txt and add a lid"), ("checks/2.sh", "checks/3.sh")):
@@ -83,6 +92,10 @@ def test_an_accepted_task_is_not_shown_with_anothers_work(scratch, page):
     scratch.change().run("accept", 1, "--as", "finished")
     page.goto("plans/task_plan/task?id=1")
     expect(page.locator(".file summary code")).to_have_text(["work.txt"])
+    expect(page.locator("#files .notice li")).to_have_text(["2 Make part 2"])
+    scratch.finish(3)
+    page.goto("plans/task_plan/task?id=3")
+    expect(page.locator("#files .notice")).to_have_count(0)
     scratch.run("reopen", 1)
     assert "Files: `work.txt`" in scratch.run("report")
 

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from onplan.core import facts
 from onplan.core.event import Event
 from onplan.core.limits import MOST_RECORDED
+from onplan.core.standing import Standing
 from onplan.evidence.change import Change
 from onplan.evidence.diffs import FileDiff, file_diffs
+from onplan.evidence.temporary import temporary_folder
+from onplan.ops import gather
 from onplan.ops.attempts import is_landing_tree
+from onplan.project.checker import Checker
 from onplan.project.code import Code
-from onplan.project.credit import own_change
 from onplan.project.project import Project
 from onplan.report.accounts import Accounts
 
 NOW = "now"  # in place of an event's number
 _HANDED_IN = ("submitted", "done")
 _KINDS = ("started", "refused", "attempted", *_HANDED_IN)
+_TURNS = ("started", "reopened", "skipped", *_HANDED_IN)
+_EVENTS_BEFORE = 5000  # in which to look for tasks that were already under way
 _CONTEXT = 3
+_MISFITS = 3  # files that are compared in vain, before the rest are only named
 _FILES_ON_PAGE, _LINES_ON_PAGE, _CHARACTERS_ON_PAGE = 100, 3000, 300_000
 
 
@@ -37,37 +44,24 @@ class Round:
     def id(self) -> str:
         return str(self.event.seq) if self.event else NOW
 
-    def diffs(self, paths: Collection[str]) -> Mapping[str, FileDiff]:
-        if not self.change:
-            return {}
-        files = [file for file in self.change.files if file.path in paths]
-        contents = tuple((file.path, file.before, file.after) for file in files)
-        return _diffs(_Compared(contents, self.change.replace(files=files)))
-
-
-@dataclass(frozen=True)
-class _Compared:
-    contents: tuple[tuple[str, str, str], ...]
-    change: Change = field(compare=False)
-
-
-@lru_cache(maxsize=8)  # a large diff takes seconds, and an open page is drawn again and again
-def _diffs(compared: _Compared) -> Mapping[str, FileDiff]:
-    return {diff.path: diff for diff in file_diffs(compared.change, _CONTEXT)}
+    def only(self, paths: Collection[str]) -> Change | None:
+        return self.change and self.change.replace(files=[file for file in self.change.files if file.path in paths])
 
 
 @dataclass(frozen=True)
 class ShownFile:
     path: str
-    diff: FileDiff | None = None
-    is_too_long: bool = False  # for this page, so it has one of its own
+    diff: FileDiff | None  # None where the page has no room for it, or its contents are lost
 
     def count(self, sign: str) -> int:
         return sum(line[0] == sign for hunk in self.diff.hunks for line in hunk) if self.diff else 0
 
 
-class TaskChanges:
+class TaskChanges(ExitStack):
+    """For a `with` block, after which the work tree's round can no longer be read."""
+
     def __init__(self, project: Project, accounts: Accounts, index: int) -> None:
+        super().__init__()
         self._project, self._standing, self._index = project, accounts.standing, index
         self._code = Code(project, self._standing.progress)
         self._events = [event for key in accounts.keys_of(index) for event in accounts.events(*_KINDS, key=key)]
@@ -106,19 +100,47 @@ class TaskChanges:
         return next((str(each.data.get("baseline", "")) for each in starts), "")
 
     def _so_far(self) -> Round | None:
-        """What a `done` would judge now. The runner's agents work in trees of their own."""
+        """The runner's agents work in trees of their own."""
         standing, task = self._standing, self._standing.task_progress(self._index)
         tree = task.tree or self._project.root
         is_under_way = task.start_code or standing.states[self._index] in ("in_progress", "ticked")
-        if not is_under_way or not standing.is_enforced or not os.path.isdir(tree):
+        if (
+            not is_under_way
+            or not standing.is_enforced
+            or not os.path.isdir(tree)
+            or is_landing_tree(tree, standing.id)
+        ):
             return None
-        if is_landing_tree(tree, standing.id):
-            return None
-        with Project(tree, env=self._project.env) as there:
-            code = Code(there, standing.progress)
-            before = code.at_previous_done(task)
-            own = own_change(code, standing, before, code.take(), of_task=True)
-            return Round(None, code.paths_of(own.change) or (), own.change) if own else None
+        there = self.enter_context(Project(tree, env=self._project.env))
+        span = self.enter_context(glance(there, standing, self._index))
+        return Round(None, span.changed or (), span.change)
+
+    def alongside(self) -> list[int]:
+        """The tasks that were under way in the same work tree, whose changes no snapshot can tell from this one's."""
+        standing, key = self._standing, self._standing.keys[self._index]
+        own = [event.seq for event in self._events if event.task == key]
+        if not own:
+            return []
+        trees: dict[str, str] = {}  # of the tasks under way
+        found: set[str] = set()
+        for event in self._project.ledger.events(standing.id, kinds=_TURNS, after=own[0] - _EVENTS_BEFORE):
+            if not isinstance(fact := event.fact, facts.Started):
+                trees.pop(event.task, None)
+            elif not is_landing_tree(fact.tree, standing.id):
+                trees[event.task] = fact.tree
+            if key in trees:
+                found.update(other for other, tree in trees.items() if tree == trees[key] and other != key)
+            elif event.seq >= own[-1]:
+                break
+        return [index for index, other in enumerate(standing.keys) if other in found]
+
+
+@contextmanager
+def glance(project: Project, standing: Standing, index: int) -> Iterator[gather.Span]:
+    """What a `done` or an `accept` of the task would take from the work tree now. Nothing of the look is kept."""
+    with temporary_folder(outside=project.tree) as folder, Checker(project, standing) as checker:
+        checker.code.snapshots.set_aside_in(folder)
+        yield gather.span_of(checker, [index])
 
 
 def _has_a_change(event: Event) -> bool:
@@ -129,16 +151,32 @@ def _has_a_change(event: Event) -> bool:
 
 
 def fitted(rounds: Sequence[Round]) -> list[tuple[Round, list[ShownFile]]]:
-    """Every file is named, and as many are shown as one page has room for."""
-    files, lines, characters, result = _FILES_ON_PAGE, _LINES_ON_PAGE, _CHARACTERS_ON_PAGE, []
+    """Every file is named, and as many are shown as one page has room and time for."""
+    files, lines, characters, misfits, result = _FILES_ON_PAGE, _LINES_ON_PAGE, _CHARACTERS_ON_PAGE, 0, []
     for each in rounds:
-        read = set(each.files[:files])
-        diffs, shown = each.diffs(read), []
-        files -= len(read)
-        for path in each.files:
-            texts = [line[3] for hunk in diffs[path].hunks for line in hunk] if path in diffs else []
-            if fits := len(texts) <= lines and (size := sum(map(len, texts))) <= characters:
-                lines, characters = lines - len(texts), characters - size
-            shown.append(ShownFile(path, diffs.get(path), bool(each.change) and not (fits and path in read)))
-        result.append((each, shown))
+        change, shown = each.only(set(each.files[:files])), {}
+        for diff in file_diffs(change, _CONTEXT, most=2 * _LINES_ON_PAGE) if change and misfits < _MISFITS else ():
+            texts = [line[3] for hunk in diff.hunks for line in hunk]
+            if len(texts) <= lines and (size := sum(map(len, texts))) <= characters:
+                shown[diff.path], files, lines, characters = diff, files - 1, lines - len(texts), characters - size
+            elif (misfits := misfits + 1) == _MISFITS:
+                break
+        result.append((each, [ShownFile(path, shown.get(path)) for path in each.files]))
     return result
+
+
+def alone(found: Round, path: str) -> ShownFile:
+    change = found.only([path])
+    contents = [(file.path, file.before, file.after) for file in change.files] if change else []
+    return ShownFile(path, _whole(_Compared(contents[0], change)) if change and contents else None)
+
+
+@dataclass(frozen=True)
+class _Compared:
+    contents: tuple[str, str, str]
+    change: Change = field(compare=False)
+
+
+@lru_cache(maxsize=2)  # it may take seconds, and an open page is drawn again and again
+def _whole(compared: _Compared) -> FileDiff:
+    return next(file_diffs(compared.change, _CONTEXT))

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from onplan.board import actions, layout, timeline
-from onplan.board.changes import ShownFile, TaskChanges, fitted
+from onplan.board import decisions, layout, timeline
+from onplan.board.changes import TaskChanges, alone, fitted
 from onplan.board.finding import standing_at
 from onplan.board.plans import PlanView, every_plan
 from onplan.board.rendering import key, render
@@ -45,7 +45,9 @@ def plan(visit: Visit, address: str) -> str:
 def task(visit: Visit, address: str) -> str:
     view, index = _task(visit, address)
     standing, accounts, task_key = view.standing, view.accounts, view.standing.keys[index]
-    graph, changes = Dependencies(standing), TaskChanges(visit.project, accounts, index)
+    graph = Dependencies(standing)
+    with TaskChanges(visit.project, accounts, index) as changes:
+        rounds = fitted(changes.rounds())
 
     def latest(*kinds: str) -> list[Any]:
         return accounts.events(*kinds, key=task_key, newest=_TASK_EVENTS)[::-1]
@@ -66,7 +68,8 @@ def task(visit: Visit, address: str) -> str:
         account=account,
         checks=checks,
         owed=[debt for debt in standing.progress.owed if debt.task == task_key],
-        rounds=fitted(changes.rounds()),
+        rounds=rounds,
+        alongside=changes.alongside(),
         refusals=changes.refusals[:_TASK_EVENTS],
         after=graph.unfinished_first(graph.before[index]),
         unlocks=graph.unfinished_first(graph.after([index])),
@@ -81,12 +84,12 @@ def task(visit: Visit, address: str) -> str:
 def diff(visit: Visit, address: str) -> str:
     """One change of a task; with `file`, that file alone, however long."""
     view, index = _task(visit, address)
-    found = TaskChanges(visit.project, view.accounts, index).round(visit.query.get("round", ""))
-    paths = [path for path in (found.files if found else ()) if visit.query.get("file") in (None, key(path))]
-    if not found or not paths:
-        raise NotFoundError("that is not, or no longer, among the task's changes")
-    whole = [ShownFile(paths[0], found.diffs(paths).get(paths[0]))] if "file" in visit.query else []
-    rounds = [(found, whole)] if whole else fitted([found])
+    with TaskChanges(visit.project, view.accounts, index) as changes:
+        found = changes.round(visit.query.get("round", ""))
+        paths = [path for path in (found.files if found else ()) if visit.query.get("file") in (None, key(path))]
+        if not found or not paths:
+            raise NotFoundError("that is not, or no longer, among the task's changes")
+        rounds = [(found, [alone(found, paths[0])])] if "file" in visit.query else fitted([found])
     return render("diff.html", visit, plan=view, task=view.standing.tasks[index], rounds=rounds)
 
 
@@ -109,7 +112,7 @@ def approval(visit: Visit, address: str) -> str:
     if visit.read_only:
         raise NotFoundError(visit.read_only)
     try:
-        proposal = actions.proposal_of(visit.project, view.standing)
+        proposal = decisions.proposal_of(visit.project, view.standing)
     except LedgerError:
         raise
     except InputError as error:
@@ -120,7 +123,7 @@ def approval(visit: Visit, address: str) -> str:
         plan=view,
         problem="",
         proposal=proposal,
-        seen=actions.seal_of_proposal(proposal),
+        seen=decisions.seal_of_proposal(proposal),
         source=reading.parse(proposal.file, proposal.progress, proposal.contract).text,
         lines=list(screen(proposal, sys.maxsize)),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote
 
-from onplan.board import actions, finding
+from onplan.board import decisions, finding
 from onplan.board.agents import Agent, agents_of
 from onplan.board.visit import Visit
 from onplan.core.difference import Line, difference
@@ -18,7 +18,7 @@ from onplan.core.standing import Standing
 from onplan.core.text import count, some, word
 from onplan.ops.needs import Need
 from onplan.ops.status import Status, status_of
-from onplan.project import reading, selection
+from onplan.project import reading, reuse
 from onplan.project.memos import CHOSEN
 from onplan.project.protection import protected_changes
 from onplan.report.accounts import Accounts, tally
@@ -47,14 +47,8 @@ class PlanView:
     @cached_property
     def needs(self) -> Sequence[Need]:
         """An ended plan's file may since hold another plan, which is no amendment to this one."""
-        found, project = self.status.needs, self.visit.project
-        if self.progress.state == "open" or not self.standing.amendment:
-            return found
-        try:
-            is_its_file = selection.current(project, project.plan_file(self.progress)).id == self.id
-        except InputError:
-            is_its_file = True
-        return [need for need in found if is_its_file or need.kind not in ("amendment", "plan_file")]
+        is_reused = reuse.file_was_reused(self.visit.project, self.standing)
+        return [need for need in self.status.needs if not (is_reused and need.kind in ("amendment", "plan_file"))]
 
     def difference(self) -> list[Line]:
         contract, changes = self.standing.contract, self.standing.amendment
@@ -120,12 +114,11 @@ class PlanView:
     def agents(self) -> list[Agent]:
         return agents_of(self.visit.project, self.accounts, self.needs)
 
-    def decision(self, index: int) -> actions.Decision:
-        return actions.decision(self.visit.project, self.standing, index)
+    def decision(self, index: int) -> decisions.Decision:
+        return decisions.decision(self.visit.project, self.standing, index)
 
-    @property
-    def seal(self) -> str:
-        return actions.seal_of_plan(self.standing)
+    def waiver(self) -> decisions.Waiver:
+        return decisions.waiver(self.standing)
 
 
 def every_plan(visit: Visit) -> tuple[list[PlanView], list[Unreadable]]:

@@ -14,7 +14,7 @@ from onplan.board import layout, timeline
 from onplan.board.jobs import Job
 from onplan.board.visit import Visit
 from onplan.core.hashing import digest
-from onplan.core.text import count, line, printable, word
+from onplan.core.text import count, line, printable, some, word
 from onplan.report.accounts import GRADES, most_telling
 from onplan.report.words import plain, spaced
 
@@ -114,5 +114,6 @@ _TEMPLATES.globals.update(
     key=key,
     most_telling=most_telling,
     segments=segments,
+    some=some,
     two_lines=two_lines,
 )

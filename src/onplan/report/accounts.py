@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
@@ -74,7 +74,7 @@ class Check(Record):
 
 class Failure(Record):
     run: Run
-    tasks: Sequence[int]  # that it speaks against
+    tasks: Collection[int]  # that it speaks against
     is_of_the_whole: bool  # a check of the plan or the project
 
 
@@ -248,7 +248,7 @@ class Accounts:
                 concerned.setdefault(progress.failed_check, []).append(index)
                 due.add(progress.failed_check)
         return [
-            Failure(run=run, tasks=concerned.get(run.command, []), is_of_the_whole=run.command in of_the_whole)
+            Failure(run=run, tasks={*concerned.get(run.command, ())}, is_of_the_whole=run.command in of_the_whole)
             for run in runs
             if run.command in due and not self._is_set_aside(run.command)
             if run.fails or run.command in self._failing  # with a check that never ran a test, nothing is lost

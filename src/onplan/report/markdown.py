@@ -232,7 +232,8 @@ def _needs(report: Report, width: int) -> Iterator[str]:
     for need in report.needs:
         about = f"Task {prose(need.task)}" if need.task else "The plan"
         kind = f" (the agent {PAUSES[need.kind]})" if need.question else " is blocked" if need.kind == "blocked" else ""
-        yield f"- {about}{kind}: {prose(need.text, width)}"
+        command = f" {code(need.command)}" if need.text.endswith(":") and not need.question else ""
+        yield f"- {about}{kind}: {prose(need.text, width)}{command}"
 
 
 def _outputs(report: Report, width: int) -> Iterator[str]:

@@ -5,15 +5,21 @@ import { keepPlace } from "./place.js";
 
 const PATIENCE = 4000; // a board that is suspended still takes connections, and never answers
 const LONGEST_WAIT = 60_000;
+const trouble = document.getElementById("trouble");
 let version = "";
 let title = document.title;
 let heardAt = new Date();
 let timer;
 let tracedNode;
 
+// What the person has typed outlasts a problem, which is then told above the page and not in its place.
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   if (!page.getElementById("main")) throw new Error("this is no page of a board");
+  const problem = page.getElementById("problem");
+  trouble.textContent = problem?.textContent ?? "";
+  trouble.hidden = !problem || ![...document.querySelectorAll("textarea")].some((field) => field.value);
+  if (!trouble.hidden) return;
   title = page.title;
   for (const id of ["crumbs", "main"]) morph(document.getElementById(id), page.getElementById(id));
   traceArrows();
@@ -37,8 +43,9 @@ async function refresh() {
       show(await response.text());
       version = response.headers.get("ETag") ?? "";
     }
-    if (response.status !== 403) heardAt = new Date(); // 403 comes from another board, which has taken the port
-    say(response.status !== 403);
+    const isLive = trouble.hidden && response.status !== 403; // that comes from another board, which has the port
+    if (isLive) heardAt = new Date();
+    say(isLive);
   } catch {
     say(false);
   }
