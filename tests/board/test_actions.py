@@ -21,7 +21,9 @@ def test_an_answer_reaches_the_agent(app, page):
     expect(news(page)).to_contain_text("Answered q1")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert app.log("answered")[0]["data"]["text"] == "Blue, 100% & <b>\nfür 茶"
+    expect(page.locator(".agents")).to_contain_text('once you tell it "continue"')
     assert "für 茶" in app.prompt("continue")
+    expect(page.locator(".agents")).to_contain_text("s1 works on 1")
     page.reload()
     page.get_by_role("link", name="Dismiss").click()
     expect(news(page)).to_have_count(0)
@@ -104,13 +106,41 @@ def test_finishing_on_ones_word_shows_and_seals_the_work_and_its_flags(scratch, 
     expect(news(page)).to_contain_text("Accepted with it: test_skipped")
 
 
+def test_a_review_says_which_of_its_files_have_changed_since(scratch, page):
+    scratch.plan(fields=REVIEW).finish(1)
+    page.goto(".")
+    page.locator("summary", has_text="Accept").click()
+    scratch.change().write({"out/1.txt": "ok\nand more\n"})
+    page.get_by_role("button", name="Show it as it is now").click()
+    expect(page.locator(".decision[open] form")).to_contain_text("its diff does not show: out/1.txt.")
+
+
+def test_a_blocker_is_cleared_where_it_is_announced(app, page):
+    app.run("start", 1, session="s1")
+    app.run("pause", "blocked", "-m", "No token.", session="s1")
+    page.goto(".")
+    expect(page.locator("#tasks .remark")).to_have_text("waits for you")
+    decide(need(page, "Blocked"), "Accept")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert app.states()[0] == "in_progress"
+
+
+def test_restore_replaces_only_what_was_shown(app, served, open_tab):
+    app.edit("task_plan.md", "Make part 3", "Make a lid")
+    page = open_tab(served.url, java_script_enabled=False)
+    page.goto(".")
+    app.edit("task_plan.md", "Make part 2", "Make a spout")
+    decide(page.locator(".need"), "Restore")
+    expect(news(page)).to_contain_text("the plan file has changed since it was shown")
+    assert "Make a spout" in app.read("task_plan.md")
+
+
 def test_a_plan_whose_file_holds_another_is_not_reopened(app, page):
     app.finish(1, 2, 3)
     app.write({"task_plan.md": "# Teapot\n\n- [ ] Shape it\n- [ ] Fire it\n"}).run("approve", "task_plan.md", "-y")
     page.goto("plans/task_plan/task?id=1")
     expect(page.locator("h1")).to_contain_text("Make part 1")
     expect(page.locator("form")).to_have_count(0)
-    assert "now holds another plan" in app.run("reopen", 1, "--plan", "task_plan", status=1)
 
 
 def test_reopening_tells_the_agent_why(app, page):

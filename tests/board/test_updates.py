@@ -46,13 +46,34 @@ def test_what_is_typed_outlasts_a_problem(app, page):
     page.get_by_role("textbox").fill("Blue, since")
     database = sqlite3.connect(app.root / ".onplan/ledger.db")
     database.executescript("DROP TRIGGER no_update; UPDATE events SET author = 'x' || author")
-    expect(page.locator("#trouble")).to_contain_text("does not match its hash")
-    expect(page.locator("#live")).to_contain_text("Not connected")
+    expect(page.locator("main")).to_contain_text("does not match its hash")
+    expect(page.locator("#unsent")).to_contain_text("Blue, since")
     database.executescript("UPDATE events SET author = substr(author, 2)")
     database.close()
-    expect(page.locator("#live")).to_have_text("Live")
-    expect(page.locator("#trouble")).to_be_hidden()
     expect(page.get_by_role("textbox")).to_have_value("Blue, since")
+    expect(page.locator("#unsent")).to_be_empty()
+
+
+def test_drafts_outlast_another_form_and_the_end_of_their_own(scratch, page):
+    scratch.plan(fields={1: FREE}).finish(1)
+    for session in ("s1", "s2"):
+        scratch.run("pause", "waiting_user", "-m", f"Which, for {session}?", session=session)
+    page.goto(".")
+    first, second = (need(page, "Question", f"for {each}").get_by_role("textbox") for each in ("s1", "s2"))
+    page.locator("summary", has_text="Accept").click()
+    page.get_by_role("textbox", name="Your reason").fill("Looks right")
+    second.fill("The right one")
+    first.fill("The left one")
+    page.get_by_role("button", name="Answer", exact=True).first.click()
+    expect(page.locator("#news")).to_contain_text("Answered q1")
+    expect(second).to_have_value("The right one")
+
+    scratch.run("answer", "q2", "-m", "Neither.")
+    scratch.run("reopen", 1)
+    scratch.change().finish(1)
+    expect(page.locator("#timeline .log li", has_text="sent for review")).to_have_count(2)
+    expect(page.locator("#unsent .text")).to_have_text(["The right one"])
+    expect(page.get_by_role("textbox", name="Your reason")).to_have_value("Looks right")
 
 
 def test_an_item_stays_until_it_is_settled(scratch, page):
@@ -111,10 +132,11 @@ def test_output_that_is_being_read_stays_where_it_is(scratch, page):
     runs = page.locator("#runs details").count()
     output = page.locator(f"#{page.locator('#runs details').first.get_attribute('id')} pre")
     expect(output).to_contain_text("[the start is left out]")
-    output.evaluate("view => view.scrollTop = 900")
+    assert output.evaluate("view => (view.scrollTop = 1e6, view.scrollTop)") == 0  # it opened at its end
+    output.evaluate("view => view.scrollTop = -900")
     scratch.run("done", 1, "-m", "Tried again.", status=1)
     expect(page.locator("#runs details")).to_have_count(2 * runs)
-    assert output.evaluate("view => view.scrollTop") == 900
+    assert output.evaluate("view => view.scrollTop") == -900
     page.get_by_role("link", name="The whole output").first.click()
     assert page.locator("pre").inner_text().split() == [str(n) for n in range(1, 5001)]
 

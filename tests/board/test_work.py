@@ -10,7 +10,7 @@ from onplan.core.facts import Noted
 from tests.board.serving import decide, need, serving, text
 from tests.ledgers.test_released import FORMATS
 from tests.runner.runs import Runs
-from tests.workflow.test_evidence import add_steep, shop
+from tests.workflow.test_evidence import TEST_STEEP, add_steep, shop
 from tests.workflow.test_review import SCRIPT, answer
 
 
@@ -45,12 +45,13 @@ def test_a_task_shows_its_own_diff_witness_flag_and_review(scratch, page):
     expect(page.locator("#evidence .flag")).to_contain_text("Flag that a person accepted")
 
 
-def test_the_changes_show_under_way_refused_finished_and_reopened(app, page):
+def test_the_changes_show_under_way_refused_finished_and_reopened(app, board, page):
     app.run("start", 1)
     page.goto("plans/task_plan/task?id=1")
     app.write({"out/1.txt": "nearly\n"})
     expect(page.locator(".round")).to_contain_text("So far")
     app.run("done", 1, "-m", "Hoping.", status=1)
+    assert "Make part 1 a check fails" in text(board.get("/"))
     (app.root / "out/1.txt").unlink()
     expect(page.locator(".round")).to_contain_text("Refused")
     assert changed(page) == ["+nearly"]
@@ -87,7 +88,7 @@ def test_a_task_that_amendments_reopen_keeps_its_changes(app, page):
 
 
 def test_an_accepted_task_is_not_shown_with_anothers_work(scratch, page):
-    scratch.plan(fields={2: ["**DependsOn:** none"]}).run("start", 1, session="s1")
+    scratch.plan(4, fields={2: ["**DependsOn:** none"]}).run("start", 1, session="s1")
     scratch.finish(2, session="s2")
     scratch.change().run("accept", 1, "--as", "finished")
     page.goto("plans/task_plan/task?id=1")
@@ -220,6 +221,26 @@ def test_a_project_check_that_fails_at_verify_shows_on_every_task(scratch, page)
     page.goto("plans/plan/task?id=1")
     expect(page.locator(".check")).to_contain_text("failed with exit status 1")
     assert "assert 6 == 4" not in scratch.run("report", "--json")
+
+
+def test_a_failure_that_is_owed_is_its_own_tasks_until_it_is_waived(scratch, page):
+    shop(scratch, {"plan.md": "# Tea\n\n- [ ] Test first\n- [ ] Tidy up\n"}, "--check", "no-such-linter .")
+    scratch.write({"tests/test_steep.py": TEST_STEEP}).run("done", 1, "-m", "Red.")
+    page.goto(".")
+    expect(page.locator("#plans .owed li")).to_have_text(
+        "tests/test_steep.py::test_steep fails since task 1 Test first"
+    )
+    expect(page.locator("#timeline")).not_to_contain_text("no-such-linter . exited")
+    scratch.change().run("done", 2, "-m", "Tidied.", status=1)
+    expect(need(page, "Still failing")).to_be_visible()
+    expect(page.locator("#plans .owed li")).to_contain_text("since task 1")
+    expect(page.locator("#tasks li", has_text="a check fails").locator("a")).to_have_text(["1 Test first"])
+    page.goto("plans/plan/task?id=2")
+    expect(page.locator(".check")).to_contain_text("fails since task 1")
+    scratch.run("accept")
+    expect(page.locator(".check")).to_contain_text("but for waived failures")
+    page.goto(".")
+    expect(page.locator("#plans .notice.failure, #tasks .remark")).to_have_count(0)
 
 
 def test_an_empty_run_is_no_pass(scratch, page):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from onplan.board.decisions import decision, proposal_of, seal_of_proposal, waiver
+from onplan.board.decisions import Decisions, proposal_of, seal_of_proposal
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.standing import Standing
 from onplan.core.text import line
@@ -52,23 +52,25 @@ def _answer(project: Project, standing: Standing, form: Form, show: Show) -> str
     """The command would correct an earlier answer, which whoever sends this form has not seen."""
     if (question := form.text("question")) not in [each.id for each in standing.progress.questions]:
         raise RefusedError(f"Nothing was done: '{line(question, 40)}' is no open question; it may have been answered")
+    if not form.text("text").strip():
+        raise InputError("Nothing was done: an answer cannot be empty.")
     return _said(answer(project, question, form.text("text"), plan=standing.id))
 
 
 def _accept(project: Project, standing: Standing, form: Form, show: Show) -> str:
     index, task = _task_of(standing, form)
-    _require_seen(form, decision(project, standing, index).seal_with_work, f"task {line(task)}")
+    _require_seen(form, Decisions(project, standing).of(index).seal_with_work, f"task {line(task)}")
     return _said(accept(project, task, form.text("text"), meaning=form.text("meaning"), plan=standing.id, show=show))
 
 
 def _waive(project: Project, standing: Standing, form: Form, show: Show) -> str:
-    _require_seen(form, waiver(standing).seal, "what the plan owes or is flagged for")
+    _require_seen(form, Decisions(project, standing).waiver().seal, "what the plan owes or is flagged for")
     return _said(accept(project, None, form.text("text"), plan=standing.id, show=show))
 
 
 def _reopen(project: Project, standing: Standing, form: Form, show: Show) -> str:
     index, task = _task_of(standing, form)
-    _require_seen(form, decision(project, standing, index).seal, f"task {line(task)}")
+    _require_seen(form, Decisions(project, standing).of(index).seal, f"task {line(task)}")
     return _said(reopen(project, task, form.text("text"), plan=standing.id))
 
 
@@ -80,6 +82,7 @@ def _approve(project: Project, standing: Standing, form: Form, show: Show) -> st
 
 
 def _restore(project: Project, standing: Standing, form: Form, show: Show) -> str:
+    _require_seen(form, Decisions(project, standing).seal_of_file(), "the plan file")
     return _said(restore(project, standing.id, show=show))
 
 

@@ -23,9 +23,9 @@ from onplan.project.project import Project
 from onplan.report.accounts import Accounts
 
 NOW = "now"  # in place of an event's number
-_HANDED_IN = ("submitted", "done")
-_KINDS = ("started", "refused", "attempted", *_HANDED_IN)
-_TURNS = ("started", "reopened", "skipped", *_HANDED_IN)
+HANDED_IN = ("submitted", "done")
+_KINDS = ("started", "refused", "attempted", *HANDED_IN)
+_TURNS = ("started", "reopened", "skipped", *HANDED_IN)
 _EVENTS_BEFORE = 5000  # in which to look for tasks that were already under way
 _CONTEXT = 3
 _MISFITS = 3  # files that are compared in vain, before the rest are only named
@@ -73,9 +73,9 @@ class TaskChanges(ExitStack):
     def rounds(self) -> list[Round]:
         """Latest first: all that was handed in, and since then the work tree, or else the last try."""
         ends = list(filter(_has_a_change, reversed(self._events)))
-        handed_in = [self._recorded(event) for event in ends if event.kind in _HANDED_IN]
+        handed_in = [self._recorded(event) for event in ends if event.kind in HANDED_IN]
         latest = self._so_far()
-        if not (latest and latest.files) and ends and ends[0].kind not in _HANDED_IN:
+        if not (latest and latest.files) and ends and ends[0].kind not in HANDED_IN:
             latest = self._recorded(ends[0])
         return [each for each in (latest, *handed_in) if each and each.files]
 

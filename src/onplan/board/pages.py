@@ -50,7 +50,7 @@ def task(visit: Visit, address: str) -> str:
         rounds = fitted(changes.rounds())
 
     def latest(*kinds: str) -> list[Any]:
-        return accounts.events(*kinds, key=task_key, newest=_TASK_EVENTS)[::-1]
+        return accounts.telling(accounts.events(*kinds, key=task_key, newest=_TASK_EVENTS))[::-1]
 
     account = accounts.of(index)
     own = [check.command for check in (*account.checks, *account.failing)]
@@ -110,7 +110,7 @@ def output(visit: Visit, address: str) -> str:
 def approval(visit: Visit, address: str) -> str:
     view = _plan(visit, address)
     if visit.read_only:
-        raise NotFoundError(visit.read_only)
+        return render("approval.html", visit, plan=view)
     try:
         proposal = decisions.proposal_of(visit.project, view.standing)
     except LedgerError:
@@ -152,7 +152,7 @@ def _detail(view: PlanView) -> dict[str, Any]:
     only = query.get("only", "") if query.get("only") in GRADES else ""
     places = [place for place in range(start, stop) if only in ("", view.grades[graph.order[place]])]
     place_of = {index: place for place, index in enumerate(graph.order)}
-    events = view.accounts.events(newest=_PLAN_EVENTS)
+    events = view.accounts.telling(view.accounts.events(newest=_PLAN_EVENTS))
     return {
         "plan": view,
         "start": start,

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote
 
-from onplan.board import decisions, finding
+from onplan.board import finding
 from onplan.board.agents import Agent, agents_of
+from onplan.board.decisions import Decisions
 from onplan.board.visit import Visit
 from onplan.core.difference import Line, difference
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.last_word import review_lines
 from onplan.core.progress import FINISHED
+from onplan.core.proof import Debt
 from onplan.core.standing import Standing
 from onplan.core.text import count, some, word
 from onplan.ops.needs import Need
@@ -37,6 +39,7 @@ class PlanView:
         self.url = f"{visit.root}/plans/{quote(address)}"
         self.title = standing.contract.plan.title or standing.id
         self.accounts = Accounts(visit.project, standing)
+        self.decisions = Decisions(visit.project, standing)
         self.grades = self.accounts.grades
         self.tally = tally(self.grades)
 
@@ -104,21 +107,28 @@ class PlanView:
             yield "failure", "objection"
         if task.flags:
             yield "hold", count(len(task.flags), "flag")
+        if task.id in self._asking:
+            yield "pause", "waits for you"
         if task.optional:
             yield "pending", "optional"
 
     @cached_property
     def _failing(self) -> set[int]:
-        return {index for failure in self.accounts.failures for index in failure.tasks}
+        stored, owing = self.progress.tasks, {debt.task for debt in self.progress.owed}
+        own = (at for at, key in enumerate(self.standing.keys) if key in owing or "failed_check" in stored.get(key, ()))
+        return {*own, *(index for failure in self.accounts.failures for index in failure.tasks)}
+
+    @cached_property
+    def _asking(self) -> set[str]:
+        return {need.task for need in self.needs if need.question}
+
+    def owed(self) -> list[Debt]:
+        """A check that fails as a whole has a notice of its own."""
+        failing = {failure.run.command for failure in self.accounts.failures}
+        return [debt for debt in self.progress.owed if debt.test or debt.command not in failing]
 
     def agents(self) -> list[Agent]:
         return agents_of(self.visit.project, self.accounts, self.needs)
-
-    def decision(self, index: int) -> decisions.Decision:
-        return decisions.decision(self.visit.project, self.standing, index)
-
-    def waiver(self) -> decisions.Waiver:
-        return decisions.waiver(self.standing)
 
 
 def every_plan(visit: Visit) -> tuple[list[PlanView], list[Unreadable]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 from rich.cells import cell_len, chop_cells
 
 from onplan.board import layout, timeline
@@ -81,6 +82,11 @@ def key(*parts: object) -> str:
     return digest(ascii(parts))[:12]
 
 
+def with_code(message: str) -> Markup:
+    """onplan's own messages set commands in backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(message))))
+
+
 def revealed(code: str) -> str:
     """In a diff, a character that does not show may be the very change."""
     if code.isprintable():
@@ -102,7 +108,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    {each.__name__: each for each in (ago, clock, line, moment, plain, revealed, spaced, who, word)},
+    {each.__name__: each for each in (ago, clock, line, moment, plain, revealed, spaced, who, with_code, word)},
     mark=timeline.mark_of,
     ending=timeline.ending_of,
     told=timeline.told,

@@ -25,7 +25,10 @@ _ENDINGS = {
 _MARKS = {"held": "hold", "stalled": "stall", "paused": "pause", "violated": "failure", "refused": "failure"}
 _WORDS = {
     "held": "held at a stop",
-    "noted": "thought",
+    "assessed": "checks summed up",
+    "baselined": "checked as approved",
+    "rechecked": "evidence changed",
+    "superseded": "change taken back by a later task",
     "checked": "check",
     "violated": "out of scope",
     "submitted": "sent for review",

@@ -14,7 +14,7 @@ from onplan.core.findings import ChangedTest, Finding
 from onplan.core.proof import Witness
 from onplan.core.record import Record
 from onplan.core.standing import Standing
-from onplan.core.verdict.due import checks_for_plan
+from onplan.core.verdict.due import checks_for_plan, waived_debts
 from onplan.project.project import Project
 from onplan.report.words import plain
 
@@ -49,6 +49,7 @@ class Run(Record):
     exit: int
     timed_out: bool
     has_only_old_failures: bool
+    has_only_waived_failures: bool = False
     is_empty: bool  # it ran no test, which is no pass whatever its exit status
     seconds: float
     at: int
@@ -60,7 +61,7 @@ class Run(Record):
 
     @property
     def fails(self) -> bool:
-        return not (self.passed or self.has_only_old_failures)
+        return not (self.passed or self.has_only_old_failures or self.has_only_waived_failures)
 
     @property
     def falls_short(self) -> bool:
@@ -117,7 +118,7 @@ def most_telling(counts: Mapping[str, int]) -> str:
 
 
 def run_of(event: Event) -> Run:
-    known = {**event.fact.as_dict(), "seq": event.seq, "at": event.at}
+    known = {**event.fact.as_dict(), "seq": event.seq, "at": event.at, "has_only_waived_failures": False}
     return Run.from_data({name: known[name] for name in Run.FIELDS})
 
 
@@ -144,6 +145,10 @@ class Accounts:
             return []
         ledger = self._project.ledger
         return self._intact(list(ledger.events(self.standing.id, task=key, kinds=kinds, newest=newest, after=after)))
+
+    def telling(self, events: Iterable[Event]) -> list[Event]:
+        """Without the runs of checks that are set aside, which say nothing of any work."""
+        return [each for each in events if each.kind != "checked" or not self._is_set_aside(each.data["command"])]
 
     def event(self, seq: int) -> Event | None:
         found = (
@@ -247,6 +252,10 @@ class Accounts:
             elif progress.failed_check in task.checks and standing.states[index] != "skipped":
                 concerned.setdefault(progress.failed_check, []).append(index)
                 due.add(progress.failed_check)
+        for command in of_the_whole:  # where it is known who left each failure, the others are not concerned
+            owners = {debt.task for debt in standing.progress.owed if debt.command == command}
+            if owners and owners <= set(standing.keys):
+                concerned[command] = list(map(standing.keys.index, owners))
         return [
             Failure(run=run, tasks={*concerned.get(run.command, ())}, is_of_the_whole=run.command in of_the_whole)
             for run in runs
@@ -283,4 +292,11 @@ class Accounts:
         runs = {run.command: run for run in map(run_of, events)}
         for run in runs.values():  # older events do not say that a run was empty, but only such a pass fails a task
             run.is_empty |= run.passed and run.stage in ("closing", "verify") and run.command in self._failing
+            if run.fails and run.command in self._with_waivers:
+                judged = islice(self._project.ledger.events(self.standing.id, kinds=["assessed"], after=run.seq), 1)
+                run.has_only_waived_failures = any(run.command in event.data["fresh"] for event in judged)
         return runs
+
+    @cached_property
+    def _with_waivers(self) -> set[str]:
+        return {command for command, _ in waived_debts(self.standing)}

@@ -147,6 +147,7 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
         return f"{command} has not run"
     result = "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
     result = "passed, but for old failures," if run.has_only_old_failures else result
+    result = "passed, but for waived failures," if run.has_only_waived_failures else result
     result = "**ran no test**" if run.is_empty else result
     if not run.commit:
         return f"{command} {result}, outside any commit"

@@ -1,32 +1,28 @@
 // Keeps the page current, and says when it is not. The server renders everything, and the forms need no script.
 
+import { placeDrafts } from "./drafts.js";
 import { morph } from "./morph.js";
 import { keepPlace } from "./place.js";
 
 const PATIENCE = 4000; // a board that is suspended still takes connections, and never answers
 const LONGEST_WAIT = 60_000;
-const trouble = document.getElementById("trouble");
 let version = "";
 let title = document.title;
 let heardAt = new Date();
 let timer;
 let tracedNode;
 
-// What the person has typed outlasts a problem, which is then told above the page and not in its place.
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   if (!page.getElementById("main")) throw new Error("this is no page of a board");
-  const problem = page.getElementById("problem");
-  trouble.textContent = problem?.textContent ?? "";
-  trouble.hidden = !problem || ![...document.querySelectorAll("textarea")].some((field) => field.value);
-  if (!trouble.hidden) return;
   title = page.title;
   for (const id of ["crumbs", "main"]) morph(document.getElementById(id), page.getElementById(id));
   traceArrows();
+  placeDrafts();
 }
 
 function say(isLive) {
-  const text = isLive ? "Live" : `Not connected since ${heardAt.toLocaleTimeString()}`;
+  const text = isLive ? "Live" : `Not connected since ${heardAt.toTimeString().slice(0, 8)}`;
   const live = document.getElementById("live");
   if (live.textContent !== text) live.textContent = text;
   document.body.dataset.live = isLive;
@@ -43,7 +39,7 @@ async function refresh() {
       show(await response.text());
       version = response.headers.get("ETag") ?? "";
     }
-    const isLive = trouble.hidden && response.status !== 403; // that comes from another board, which has the port
+    const isLive = response.status !== 403; // that comes from another board, which has the port
     if (isLive) heardAt = new Date();
     say(isLive);
   } catch {
@@ -90,5 +86,6 @@ document.addEventListener("focusin", pointAt);
 document.addEventListener("click", copyCommand);
 document.addEventListener("click", renewForm);
 document.addEventListener("visibilitychange", refreshNow);
+placeDrafts();
 keepPlace();
 refresh();

@@ -3,7 +3,8 @@
 
 function identity(node) {
   if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeName;
-  const name = node.id || node.dataset.key || (node.localName === "a" && node.getAttribute("href"));
+  const { key, draft } = node.dataset;
+  const name = node.id || key || draft || (node.localName === "a" && node.getAttribute("href"));
   return `${node.nodeName} ${name ? `#${name}` : (node.classList[0] ?? "")}`;
 }
 

@@ -1,6 +1,6 @@
 // Where the reader is on a page. A browser restores the window, but neither the lists in it nor what was opened.
 
-const views = () => [...document.querySelectorAll(".scroll")];
+const views = () => [...document.querySelectorAll("main .scroll")];
 const nameOf = (view) => {
   const holder = view.closest("[id]");
   return `${holder.id} ${[...holder.querySelectorAll(".scroll")].indexOf(view)}`;
