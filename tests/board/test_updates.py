@@ -30,9 +30,11 @@ def test_a_suspended_board_is_not_taken_for_a_calm_one(scratch, served, page):
 
 
 def test_another_board_on_the_port_is_not_taken_for_this_one(app, served, page, tmp_path):
+    app.run("pause", "waiting_user", "-m", "Blue or green?", session="s1")
     page.goto(".")
     served.stop()
     expect(page.locator("#live")).to_contain_text("Not connected")
+    expect(page.get_by_role("button", name="Answer", exact=True)).to_be_disabled()
     other = Scratch(tmp_path / "other", "teapot").plan()
     with serving(other.root, other.env, served.port):
         expect(page.locator("main")).to_contain_text("Open the address that `onplan board` printed")

@@ -26,6 +26,8 @@ function say(isLive) {
   const live = document.getElementById("live");
   if (live.textContent !== text) live.textContent = text;
   document.body.dataset.live = isLive;
+  // A form that nobody takes would only lead to the browser's error page.
+  for (const button of document.querySelectorAll("form button")) button.disabled = !isLive;
   document.title = isLive ? title : `Not connected · ${title}`;
 }
 

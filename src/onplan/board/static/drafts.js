@@ -27,9 +27,8 @@ document.addEventListener("input", ({ target }) => {
   if (target.dataset.draft) sessionStorage.setItem(nameOf(target), target.value);
 });
 
-document.addEventListener("submit", (event) => {
-  if (document.body.dataset.live === "false") event.preventDefault(); // it would only reach the browser's error page
-  else for (const field of event.target.querySelectorAll("[data-draft]")) sessionStorage.removeItem(nameOf(field));
+document.addEventListener("submit", ({ target }) => {
+  for (const field of target.querySelectorAll("[data-draft]")) sessionStorage.removeItem(nameOf(field));
 });
 
 document.addEventListener("click", ({ target }) => {
