@@ -137,6 +137,9 @@ class Copilot(Speaker):
     def context(self, answer):
         return pick(answer, "additionalContext")
 
+    def denial(self, answer):
+        return "" if answer == {"permissionDecision": "allow"} else super().denial(answer)
+
 
 class Cursor(Speaker):
     name, hooks_file = "cursor", ".cursor/hooks.json"

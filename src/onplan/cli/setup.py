@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from onplan.cli import output
-from onplan.hosts import HOSTS
+from onplan.hosts import HOSTS, silence
 from onplan.hosts.guard import write_guard
+from onplan.hosts.lines import MOMENTS
 from onplan.project.project import Project
 
 TYPE_CHECKING = False
@@ -25,9 +26,12 @@ _LIMITS = (
 def hook(arguments: Sequence[str]) -> None:
     from onplan.hosts.hook import main
 
+    host, moment = (*arguments, "", "")[:2]
     with suppress(OSError):
         write_guard(os.environ)
-    main(*(*arguments, "", "")[:2])
+        if host in HOSTS and moment in MOMENTS:
+            silence.stamp(os.environ, host, moment)
+    main(host, moment)
 
 
 def _add_host(parser: ArgumentParser) -> None:
@@ -43,7 +47,7 @@ uninstall_arguments = install_arguments
 
 
 def install_command(project: Project, args: Namespace) -> None:
-    from onplan.hosts import setup
+    from onplan.hosts import doctor, setup
     from onplan.hosts.host import load_host
 
     found = list(dict.fromkeys(args.host)) or setup.hosts_in_use(project)
@@ -51,10 +55,14 @@ def install_command(project: Project, args: Namespace) -> None:
     changed = setup.install(project, names, user=args.user) or ["Already installed; nothing changed."]
     lines = [] if found else [("warning", "No host was found, so this is for Claude Code. --host names another.")]
     lines += [("good", each) for each in changed]
+    problems = doctor.warnings(project, names)
     for host in map(load_host, names):
         lines.append(("heading", _headline(host.title, host.tier, host.limit)))
-        if host.advice:
+        if permission := host.permission(args.user):
+            lines.append(("plain", f"  Permissions: {permission}."))
+        if host.advice and not any(f"{host.title}:" in each for each in problems):
             lines.append(("warning", f"  Note: {host.advice}."))
+    lines += [("removed", each) for each in problems]
     output.print_lines(project, [*lines, ("plain", "Next: onplan approve PLAN. `onplan doctor` checks the set-up.")])
 
 
@@ -100,7 +108,10 @@ def _describe(host: HostHealth) -> Iterator[tuple[str, str]]:
         fired = [f"{moment} {at[:19].replace('T', ' ')}" for moment, at in host.last_fired.items()]
         yield "plain", f"  trusted     {trust}"
         yield "plain", f"  last fired  {', '.join(fired) or 'never'}"
-        yield "plain", f"  self-test   {'the gate holds' if test.holds else 'FAILED'}"
+        yield (
+            "plain",
+            f"  self-test   {'the gate holds' if test.holds else 'FAILED'} ({test.hooks} hooks, {test.shell})",
+        )
         yield "plain", f"  latency     {test.hold_ms} ms for a hold, {test.idle_ms} ms with no plan"
     for problem in host.problems:
         yield "removed", f"  PROBLEM: {problem}"

@@ -1,7 +1,7 @@
 """The tool guard: it denies only what would plainly defeat onplan.
 
 It does not try to understand shell. It looks at the words of simple commands; content hashes remain
-the authority.
+the authority. The shell guard is made from the names below, so a rule that needs a new word takes it from there.
 """
 
 from __future__ import annotations
@@ -16,8 +16,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+PROGRAM = "onplan"
+SLASHES, BEFORE_VERB = "/$", ": -"  # what may stand on either side of it in a slash command
+STATE_FOLDERS = (".onplan", "state/onplan")
+# The verbs by which git sweeps a whole work tree, each with the argument that it needs for that.
+SWEEPS = {"stash": "", "clean": "", "reset": "--hard", "checkout": ".", "restore": "."}
+
 SLASH_COMMANDS = ("approve", "skip", "accept", "answer", "park", "archive")
 PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "notify", "repair", "hook")
+# What a host may let the agent run unasked. None is a person's, starts an agent, or runs what no approval lists.
+AGENTS_OWN = ("next", "start", "note", "done", "pause", "resume", "status", "log", "verify", "init")
 
 _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agent kiro-cli".split())
 _WRITERS = frozenset("rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split())
@@ -40,7 +48,7 @@ def ask_a_person(verb: str) -> str:
 def slash_command(prompt: str) -> tuple[str, str] | None:
     """The verb and arguments of `/onplan:VERB ARGUMENTS`."""
     prompt = prompt.strip()
-    if not prompt.startswith(("/onplan", "$onplan")) or prompt[7:8] not in (":", "-", " "):
+    if not prompt.startswith(tuple(f"{slash}{PROGRAM}{gap}" for slash in SLASHES for gap in BEFORE_VERB)):
         return None
     verb, *arguments = prompt[8:].split(None, 1) or [""]
     return verb, "".join(arguments)
@@ -48,12 +56,19 @@ def slash_command(prompt: str) -> tuple[str, str] | None:
 
 def onplan_calls(line: str) -> list[tuple[str, str]]:
     """The verb and first argument of each onplan command in a shell line."""
-    commands = simple_commands(line, _PROGRAMS) if "onplan" in line else ()
+    commands = simple_commands(line, _PROGRAMS) if PROGRAM in line else ()
     return [
         (command.arguments[0], "".join(command.arguments[1:2]))
         for command in commands
-        if command.program == "onplan" and command.arguments
+        if command.program == PROGRAM and command.arguments
     ]
+
+
+def is_agents_own(line: str) -> bool:
+    """Whether a line is one of the agent's own commands, and nothing more, both to bash and to PowerShell."""
+    quotes = "\u2018-\u201e"  # PowerShell ends a string at these too
+    word = rf"""[A-Za-z0-9_./:=-]+|"[^"$`\\{quotes}]*"|'[^'{quotes}]*'"""
+    return bool(re.fullmatch(rf"{PROGRAM} (?:{'|'.join(AGENTS_OWN)})(?: +(?:{word}))* *", line))
 
 
 def deny_command(line: str, hook_files: Sequence[str]) -> str:
@@ -61,7 +76,7 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
     folder, listed = "", list[str]()
     for command in simple_commands(line, _PROGRAMS):
         first = "".join(command.arguments[:1])
-        if command.program == "onplan" and first in PERSON_ONLY and not {"-h", "--help"} & {*command.arguments}:
+        if command.program == PROGRAM and first in PERSON_ONLY and not {"-h", "--help"} & {*command.arguments}:
             return f"{TAG} Denied: {ask_a_person(first)}"
         if command.program in _HOSTS and (reason := "".join(map(deny_prompt, command.arguments))):
             return reason
@@ -95,6 +110,8 @@ def swept_by(line: str) -> set[str]:
 
 def _swept(arguments: Sequence[str]) -> list[str]:
     verb, *rest = _after_git_options(arguments) or [""]
+    if verb not in SWEEPS or SWEEPS[verb] not in ("", *rest):
+        return []
     flags = "".join(each[1:] for each in rest if each.startswith("-") and not each.startswith("--"))
     values = {rest[at + 1] for at, each in enumerate(rest[:-1]) if each in ("-e", "--exclude", "-m", "--message")}
     operands = {each for each in rest if not each.startswith("-")} - values
@@ -104,8 +121,7 @@ def _swept(arguments: Sequence[str]) -> list[str]:
         return ["modified", *(["untracked"] if untracked else []), *(["ignored"] if everything else [])]
     if verb == "clean" and operands <= {".", ":/"} and "n" not in flags and "--dry-run" not in rest:
         return ["ignored"] if "X" in flags else ["untracked", "ignored"] if "x" in flags else ["untracked"]
-    discards = (verb == "reset" and "--hard" in rest) or (verb in ("checkout", "restore") and "." in operands)
-    return ["modified"] if discards else []
+    return ["modified"] if SWEEPS[verb] else []
 
 
 def _after_git_options(arguments: Sequence[str]) -> Sequence[str]:
@@ -125,15 +141,16 @@ def deny_change(path: str, hook_files: Sequence[str]) -> str:
     is_rooted = path.startswith(("/", "~", "$"))
     path = normpath("/" + path.replace("\\", "/").rstrip("/*"))
     inner = path.rpartition("/.onplan/worktrees/")[2]  # the runner's work trees hold ordinary code
-    if "/.onplan/" in f"{inner}/" or "/state/onplan/" in f"{inner}/":
+    if any(f"/{name}/" in f"{inner}/" for name in STATE_FOLDERS):
         return f"{TAG} Denied: only onplan writes its state. Use its commands; `onplan status` shows the plan."
-    folders = ["/" + name.partition("/")[0] for name in hook_files]
-    is_their_folder = path.lstrip("/") in [folder[1:] for folder in folders] or (
-        is_rooted and path.endswith(tuple(folders))
-    )
+    is_their_folder = (path.rpartition("/")[2] if is_rooted else path.lstrip("/")) in hook_folders(hook_files)
     if is_their_folder or path.endswith(tuple(f"/{name}" for name in hook_files)):
         return f"{TAG} Denied: onplan's hooks are set there, and a plan is under way. Ask the person to change it."
     return ""
+
+
+def hook_folders(hook_files: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name.partition("/")[0] for name in hook_files))
 
 
 def _written_paths(command: Command) -> Sequence[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import time
 from itertools import pairwise
 
@@ -60,8 +61,12 @@ def run_check(
         prepared = runners.prepare(command, folder, site.tree, _environment(site, check, folder), reports, only)
         if only and not prepared.is_selected:
             return None
+        if (script := as_script(prepared.command)) is None:
+            from onplan.evidence.without_bash import NEEDS_BASH
+
+            return Run(command=check.command, exit=127, seconds=0, output=NEEDS_BASH, cannot_start=NEEDS_BASH)
         ended = supervise(
-            as_script(prepared.command),
+            script,
             folder=folder,
             env=prepared.env,
             timeout=timeout,
@@ -87,11 +92,17 @@ def run_check(
         run.is_empty = bool(ended.output) and runners.ran_no_test(ended.output)
     if not run.passed and not (results and results.items):
         run.cannot_start = runners.could_not_start(ended.output, ended.status)
+    if not run.passed:
+        from onplan.evidence.sandbox import stopped_by
+
+        run.sandbox = stopped_by(site.env, ended.output, [each.message for each in run.failures])
     return run.replace(log=_keep_if_failed(log, run))
 
 
 def _environment(site: Site, check: Check, folder: str) -> dict[str, str]:
     env = without_git_variables(site.env)
+    if sys.platform == "win32":  # its output is read as UTF-8, and a Python would write the system's code page
+        env.setdefault("PYTHONIOENCODING", "utf-8")
     for origin, tree in pairwise(site.checkouts):
         env = environment_for(tree, site.folder, origin, env, site.store)
     if check.origin == "stated":

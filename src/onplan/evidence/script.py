@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from onplan.system.process import find_program
+from onplan.system.process import find_bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,13 @@ def in_tree(command: str, *, project_paths: Sequence[str], tree: str) -> str:
     return relocated(command, project_paths, tree)
 
 
-def as_script(command: str) -> str:
-    """The text for `bash -c`."""
+def as_script(command: str) -> str | list[str] | None:
+    """The text for `bash -c`. On a Windows without bash it is a program that stands in, or None if that cannot."""
+    if sys.platform == "win32" and not _has_bash():
+        from onplan.evidence import without_bash
+
+        stand_in = [sys.executable, "-I", "-S", "-X", "utf8", without_bash.__file__, command]
+        return stand_in if without_bash.steps_of(command) else None
     is_compound = "|" in command.replace("||", "") or "\n" in command.strip()
     if not is_compound or not _has_bash():
         return command
@@ -32,4 +37,4 @@ def as_script(command: str) -> str:
 
 
 def _has_bash() -> bool:
-    return bool(find_program("bash", os.environ))
+    return bool(find_bash(os.environ))

@@ -15,7 +15,7 @@ from itertools import pairwise
 from ast_grep_py import SgRoot
 
 from onplan.evidence.quoting import quote_at_end, without_here_documents
-from onplan.system.process import supervise
+from onplan.system.process import find_bash, supervise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _with(script: str, insertions: Sequence[Insertion]) -> str:
 
 def _is_valid(script: str) -> bool:
     """`bash -n` runs nothing."""
-    ended = supervise(["bash", "-n", "-c", script], folder=os.sep, env=os.environ, timeout=10)
+    ended = supervise([find_bash(os.environ), "-n", "-c", script], folder=os.sep, env=os.environ, timeout=10)
     return ended.status == 0
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from onplan.core.errors import InputError
 from onplan.core.text import some
 from onplan.hooks.events import is_disabled
-from onplan.hosts import HOSTS, setup
-from onplan.hosts.host import Host, Places, load_host
+from onplan.hosts import HOSTS, settings, setup, shells
+from onplan.hosts.guard import write_guard
+from onplan.hosts.host import Host, Places, Setup, load_host
+from onplan.hosts.lines import MOMENTS, posix_command
 from onplan.hosts.selftest import SelfTest, self_test
 from onplan.project import reading
 from onplan.project.project import Project
@@ -25,6 +27,7 @@ class HostHealth:
     tier: str
     limit: str
     in_use: bool
+    is_on_this_machine: bool
     installed: list[str] = field(default_factory=list)  # "project", "user", "plugin"
     trusted: bool | None = None  # None where the host is not on this machine, or has no hooks
     last_fired: dict[str, str] = field(default_factory=dict)  # by moment, in any project
@@ -39,14 +42,31 @@ class Health:
     problems: list[str]
 
 
-def examine(project: Project, names: list[str]) -> Health:
+def examine(project: Project, names: list[str], *, starts_hooks: bool = True) -> Health:
     """A host that is named must be installed; otherwise one will do."""
     places = setup.places_of(project)
-    hosts = [_examine_host(places, name, required=bool(names)) for name in names or HOSTS]
+    hosts = [_examine_host(places, name, required=bool(names), starts_hooks=starts_hooks) for name in names or HOSTS]
     problems = list(_general_problems(project, places))
     if not any(each.installed or each.problems for each in hosts):
-        problems.append("no host has onplan's hooks, so nothing is enforced; run `onplan install`")
+        problems.append("no agent host has onplan's hooks yet, so nothing is enforced; run `onplan install`")
     return Health(not problems and not any(each.problems for each in hosts), hosts, problems)
+
+
+def ready_hooks(project: Project, *, has_work: bool) -> list[str]:
+    """After an approval. Returns warnings if something may keep an agent from being held to the work."""
+    write_guard(project.env)  # a teammate's hooks may have come with the repository
+    return warnings(project, []) if has_work else []
+
+
+def warnings(project: Project, names: list[str]) -> list[str]:
+    """What a person who has not asked should hear. It starts no hook."""
+    health = examine(project, names, starts_hooks=False)
+    here = [each for each in health.hosts if each.is_on_this_machine]
+    hosts = health.hosts if names else here or health.hosts  # a teammate's host is no concern of this person's
+    problems = [*health.problems, *(f"{host.title}: {problem}" for host in hosts for problem in host.problems)]
+    if not problems and not any(each.installed for each in hosts):
+        problems = [f"{some([each.title for each in hosts])}: onplan is not installed; run `onplan install`"]
+    return [f"Enforcement may be off: {each}." for each in problems]
 
 
 def _general_problems(project: Project, places: Places) -> Iterator[str]:
@@ -63,38 +83,49 @@ def _general_problems(project: Project, places: Places) -> Iterator[str]:
         yield str(error)
 
 
-def _examine_host(places: Places, name: str, *, required: bool) -> HostHealth:
+def _examine_host(places: Places, name: str, *, required: bool, starts_hooks: bool) -> HostHealth:
     host = load_host(name)
-    health = HostHealth(name, host.title, host.tier, host.limit, host.is_in_use(places))
+    health = HostHealth(
+        name, host.title, host.tier, host.limit, host.is_in_use(places), host.is_on_this_machine(places)
+    )
+    seen, commands = setup.as_seen_by(host, places), list[str]()
     try:
-        _examine_files(places, host, health)
-        if health.installed and host.stop_payload:
-            obstacles = list(
-                host.obstacles(places, health.installed == ["project"] and host.is_on_this_machine(places))
+        commands = _examine_files(seen, host, health)
+        if not health.installed and seen.tree != places.tree and setup.has_hooks(places, host.setup(False)):
+            health.problems.append(
+                "started in this subfolder, it does not read the hooks at the root; "
+                f"start it at the root, or run `onplan install --host {name}` here"
             )
-            health.trusted = not obstacles if obstacles or host.is_on_this_machine(places) else None
+        if health.installed and host.stop_payload:
+            obstacles = list(host.obstacles(seen, health.installed == ["project"] and health.is_on_this_machine))
+            health.trusted = not obstacles if obstacles or health.is_on_this_machine else None
             health.problems += obstacles
     except (InputError, OSError) as error:
         health.problems.append(str(error))
-    if health.installed:
+    if health.installed and starts_hooks:
         health.last_fired = _last_fired(places, name)
-        health.self_test = self_test(name, host, places.env)
+        health.self_test = self_test(host, commands, places)
     if health.self_test and not health.self_test.holds:
-        health.problems.append(f"the gate did not hold in a self-test; run `onplan install --host {name}`")
+        found = f"under {health.self_test.shell}, {some(health.self_test.faults, 2)}"
+        health.problems.append(f"the gate did not hold in a self-test ({found}); run `onplan install --host {name}`")
     if required and not health.installed and not health.problems:
         health.problems.append(f"onplan is not installed; run `onplan install --host {name}`")
     return health
 
 
-def _examine_files(places: Places, host: Host, health: HostHealth) -> None:
+def _examine_files(places: Places, host: Host, health: HostHealth) -> list[str]:
+    """Returns the commands of the hooks that it found."""
+    commands: list[str] = []
     scopes = {"user": host.setup(True)}
     if places.tree != places.home and host.setup(False) != scopes["user"]:
         scopes = {"project": host.setup(False), **scopes}
     for scope, files in scopes.items():
         if setup.has_hooks(places, files):
             health.installed.append(scope)
-            # An old skill or command does not switch enforcement off.
-            stale = [path for path in setup.additions(places, host, files) if path.suffix not in (".md", ".toml")]
+            commands += _commands(places, health.host, host, files)
+            # An old skill, command or permission does not switch enforcement off.
+            changed = setup.additions(places, host, replace(files, permits={}))
+            stale = [path for path in changed if path.suffix not in (".md", ".toml")]
             if stale:
                 command = f"onplan install --host {health.host}{' --user' if scope == 'user' else ''}"
                 health.problems.append(
@@ -102,6 +133,17 @@ def _examine_files(places: Places, host: Host, health: HostHealth) -> None:
                 )
     if host.has_plugin(places):
         health.installed.append("plugin")
+        commands += settings.commands_in(scopes["user"].whole())
+    return commands
+
+
+def _commands(places: Places, name: str, host: Host, files: Setup) -> list[str]:
+    if host.shell is shells.from_javascript:
+        return [posix_command(name, moment) for moment in MOMENTS]
+    # Earlier releases gave some hosts a second command, for Windows alone.
+    found = list(settings.commands_in(places.setting(files.hooks_file)))
+    fitting = [each for each in found if each.startswith("set ") or each.startswith("if ") == shells.IS_WINDOWS]
+    return fitting or found
 
 
 def _last_fired(places: Places, name: str) -> dict[str, str]:

@@ -1,10 +1,7 @@
-"""The shell guard ahead of Python, and the command by which a host reaches it.
+"""The shell guard ahead of Python. It lives in the user's state folder, and knows which Python runs onplan.
 
-The command is the same on every machine, so a project can commit it and Codex keeps trusting it. The
-guard lives in the user's state folder and knows which Python runs onplan.
-
-Moments: `start`, `prompt`, `stop`, `shell` and `edit` (before such a tool), `after` (any tool), `event`
-(anything that matters only while a plan is open) and `always`.
+It decides nothing. It wakes Python for any payload that holds a word without which no rule applies, and those words
+are taken from the rules themselves.
 """
 
 from __future__ import annotations
@@ -13,90 +10,92 @@ import os
 import shlex
 import sys
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from importlib.util import find_spec
 
 import onplan
+from onplan.core import guard as rules
 from onplan.core.limits import PAYLOAD_BYTES
-from onplan.hosts.adapters import gemini
+from onplan.hosts import HOOKED_HOSTS
+from onplan.hosts.adapters import codex, gemini
+from onplan.hosts.lines import hook_command as hook_command
+from onplan.project.selection import PLAN_FILE
 from onplan.store import files
 from onplan.store.approvals import state_folder
+from onplan.system.process import find_program
 
-_SCRIPT = "/onplan/guard.sh"
-_IF_INSTALLED = "if (Get-Command onplan -ErrorAction Ignore)"
-
-# Text in a payload that is worth starting Python for, whether or not a plan is open.
-_WAKE_ON = {
-    "prompt": (
-        '"[/$]onplan',
-        '"permission_mode":"plan"',
-        '"permission_mode": "plan"',
-        '"plan_mode":true',
-        "approved-plan.md",
-        "Implement the plan.",
-        "\\\\n[/$]onplan",
-    ),
-    "shell": ('"tool*onplan', '"tool*task_plan.md', '"tool*phase-status'),
-    "edit": ('"tool*[./]onplan[/\\\\]', '"tool*task_plan.md'),
-}
-# And what is worth it while a plan is open: the hosts' hook files, and git's ways of sweeping them off.
-_GUARDED = (
-    *("/onplan.js", ".github[!/]", ".github/hooks", " clean -", " stash", "reset --hard"),
-    *(f" {verb} {dashes}.[!a-z./]" for verb in ("checkout", "restore") for dashes in ("", "-- ")),
-)
-
-
-def hook_command(host: str, moment: str) -> str:
-    """It exits 0 whatever happens, even when onplan is gone: some hosts loop on a failing hook."""
-    return (
-        f'g="${{XDG_STATE_HOME:-$HOME/.local/state}}{_SCRIPT}"; set -- {host} {moment}; [ -r "$g" ] && . "$g"; '
-        'command -v onplan >/dev/null && onplan hook "$@"; exit 0'
-    )
-
-
-def powershell_command(host: str, moment: str) -> str:
-    """For a host that runs its hooks without a POSIX shell. Nothing stands ahead of Python there."""
-    return f"{_IF_INSTALLED} {{ onplan hook {host} {moment} }}; exit 0"
-
-
-def native_command(host: str, moment: str) -> str:
-    """For a host whose settings take one command for every system."""
-    return powershell_command(host, moment) if os.name == "nt" else hook_command(host, moment)
-
-
-def is_hook_command(command: object) -> bool:
-    """Tells our commands, whichever release wrote them, from the user's own."""
-    return isinstance(command, str) and (_SCRIPT in command or _IF_INSTALLED in command)
+_IN_TOOL = '"tool*'
+_PLAN_MODE = ('"permission_mode":"plan"', '"permission_mode": "plan"', '"plan_mode":true')
+_NO_NAME = "[!A-Za-z0-9_-]"
+_BEFORE_A_WORD = (_NO_NAME, "[\\\\][nrt]")  # JSON writes a line end or a tab with a letter
 
 
 def write_guard(env: Mapping[str, str]) -> None:
     folder = state_folder(env)
     for name in ("alive", "fired"):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
-    path, script = os.path.join(folder, "guard.sh"), _script()
+    path, script = os.path.join(folder, "guard.sh"), _script(env)
     if files.read_own(path) != script:
-        files.replace(path, script.encode())
+        files.replace(path, script.encode(errors="surrogateescape"))
 
 
-def _any_of(texts: Iterable[str]) -> str:
-    return " || ".join(f"contains {shlex.quote(text)}" for text in texts)
+def _at_any_time() -> dict[str, list[str]]:
+    """By moment: globs for a payload that is worth starting Python for, whether or not a plan is open."""
+    state = [name.replace("/", "[/\\\\]*") for name in rules.STATE_FOLDERS]
+    return {
+        "prompt": [
+            f"[{rules.SLASHES}]{rules.PROGRAM}[{rules.BEFORE_VERB}]",
+            *_PLAN_MODE,
+            codex.ACCEPTED,
+            codex.ACCEPTED_FILE[1],
+        ],
+        "shell": [_IN_TOOL + each for each in (_any_case(rules.PROGRAM), PLAN_FILE, "phase-status")],
+        "edit": [_IN_TOOL + each for each in (*state, PLAN_FILE)],
+    }
 
 
-def _script() -> str:
-    template = files.read_own(os.path.join(os.path.dirname(__file__), "guard.sh.in"))
+def _hook_folders(host: str) -> list[str]:
+    folders = rules.hook_folders(import_module(f"onplan.hosts.adapters.{host}").HOOK_FILES)
+    return [f"{_IN_TOOL}{before}{name}{_NO_NAME}" for name in folders for before in _BEFORE_A_WORD]
+
+
+def _sweeps() -> list[str]:
+    def then(word: str) -> list[str]:
+        return [f"*{before}{word}[!A-Za-z0-9._/-]" for before in _BEFORE_A_WORD] if word else [_NO_NAME]
+
+    return [f"{_IN_TOOL}git*{verb}{rest}" for verb, word in rules.SWEEPS.items() for rest in then(word)]
+
+
+def _any_case(word: str) -> str:
+    return "".join(f"[{letter}{letter.upper()}]" for letter in word)
+
+
+def _any_of(globs: Iterable[str]) -> str:
+    return " || ".join(f"contains {shlex.quote(glob)}" for glob in globs)
+
+
+def _program_on_path(env: Mapping[str, str]) -> str:
+    """As the guard looks for it."""
+    return find_program(rules.PROGRAM, {**env, "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path(env)))})
+
+
+def _script(env: Mapping[str, str]) -> str:
+    template = files.read_own(os.path.join(os.path.dirname(__file__), "guard.sh.in")).replace("\r", "")
     # `-S` skips `site`, which costs as much as Python itself; these are the folders it would have found.
     origins = [onplan.__file__, *(spec.origin for name in ("pyromark", "yaml") if (spec := find_spec(name)))]
     folders = list(dict.fromkeys(os.path.dirname(os.path.dirname(origin)) for origin in origins if origin))
     boot = f"import gc, sys; gc.disable(); sys.path += {folders!a}; "
     boot += "from onplan.hosts.hook import main; main(*sys.argv[1:])"
-    table = [f"  {moment}) {_any_of(texts)} && wake ;;" for moment, texts in _WAKE_ON.items()]
     values = {
         "@PYTHON@": shlex.quote(sys.executable.replace(os.sep, "/")),
+        "@PROGRAM@": shlex.quote(_program_on_path(env).replace(os.sep, "/")),
         "@BOOT@": shlex.quote(boot),
         "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
         "@COMPACTED@": shlex.quote(gemini.COMPACTED),
         "@BRIEFED@": shlex.quote(gemini.BRIEFED),
-        "@GUARDED@": _any_of(_GUARDED),
-        "@TABLE@": "\n".join(table),
+        "@AT_ANY_TIME@": "\n".join(f"  {name}) {_any_of(each)} && wake ;;" for name, each in _at_any_time().items()),
+        "@HOOK_FOLDERS@": "\n".join(f"    {host}) {_any_of(_hook_folders(host))} ;;" for host in HOOKED_HOSTS),
+        "@SWEEPS@": _any_of(_sweeps()),
     }
     for name, value in values.items():
         template = template.replace(name, value)

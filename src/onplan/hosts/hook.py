@@ -9,7 +9,7 @@ import sys
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.core.text import line
-from onplan.hooks.events import load_module, on_event
+from onplan.hooks.events import is_disabled, load_module, on_event
 from onplan.hooks.model import Reply
 from onplan.hosts import HOOKED_HOSTS
 
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
             """The JSON or text to print, or nothing. `event` is None if onplan failed before it had one."""
 
 
+PING = "onplan_ping"  # `doctor` sends this through each hook, and looks for it in the answer
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
 def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     """What the hook prints."""
     if host not in HOOKED_HOSTS:
@@ -37,7 +41,9 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     event = None
     try:
         payload = _parse(data)
-        event = adapter.decode(moment, payload, env)
+        if PING in payload:
+            return json.dumps(payload)
+        event = None if is_disabled(env) else adapter.decode(moment, payload, env)
         reply = on_event(event, env) if event else Reply()
     except Exception as error:  # whatever it was, the person must not be trapped by it
         cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
@@ -51,6 +57,8 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
 def _parse(data: bytes) -> Any:
     if len(data) > PAYLOAD_BYTES:
         raise InputError(f"the hook's payload is over {PAYLOAD_BYTES // 1_000_000} MB")
+    if data.startswith(_BYTE_ORDER_MARK):
+        data = _as_before_powershell(data)
     try:
         payload = json.loads(data)
     except (ValueError, RecursionError):
@@ -58,6 +66,15 @@ def _parse(data: bytes) -> Any:
     if not isinstance(payload, dict):
         raise InputError("the hook's payload is not a JSON object")
     return _storable(payload) if b"\\u" in data else payload
+
+
+def _as_before_powershell(data: bytes) -> bytes:
+    """Its pipes add marks, and version 5 has first read the payload in the system's code page."""
+    text = data.decode(errors="replace").lstrip("\ufeff")
+    try:
+        return text.encode("mbcs").decode().encode()
+    except (UnicodeError, LookupError):
+        return text.encode()
 
 
 def _storable(value: Any) -> Any:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
 from onplan.core.errors import InputError
-from onplan.hosts import jsontext
-from onplan.hosts.guard import hook_command
+from onplan.hosts import jsontext, shells
 
 # The variable that moves each of these folders.
 _MOVED_BY = {
@@ -32,6 +31,12 @@ class Places:
 
     tree: Path
     env: Mapping[str, str]
+    folder: Path  # where the person is, and so where they would start a host
+    top: Path | None = None  # the root of the work tree, if `tree` is a folder below it
+
+    def around(self) -> Places:
+        """For a host that takes the folder in which it starts for the project."""
+        return replace(self, tree=self.folder, top=self.top or self.tree)
 
     @property
     def home(self) -> Path:
@@ -44,7 +49,7 @@ class Places:
         return self.home / name[2:] if name.startswith("~/") else self.tree / name
 
     def shown(self, path: Path) -> str:
-        for prefix, base in (("", self.tree), ("~/", self.home)):
+        for prefix, base in (("", self.top or self.tree), ("~/", self.home)):
             if path.is_relative_to(base):
                 return prefix + path.relative_to(base).as_posix()
         return str(path)
@@ -87,6 +92,14 @@ class Setup:
 
     merged: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # JSON to add to the user's files
     owned: Mapping[str, str] = field(default_factory=dict)  # files that are ours alone
+    permits: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # more for a merged file; the hooks need none
+
+    def whole(self) -> dict[str, dict[str, Any]]:
+        return {name: {**ours, **self.permits.get(name, {})} for name, ours in self.merged.items()}
+
+    @property
+    def hooks_file(self) -> str:
+        return next(iter({**self.merged, **self.owned}))
 
 
 @dataclass(frozen=True)
@@ -99,11 +112,13 @@ class Host:
     advice: str = ""  # what is left for the person to do after an install
     limit: str = ""  # what the tier does not say
     allows_comments: bool = False
+    looks_upward: bool = False  # started in a subfolder, it still finds the project's hooks
+    permission: Callable[[bool], str] = lambda user: ""  # whether it will ask before the agent's onplan commands
     has_plugin: Callable[[Places], bool] = lambda places: False
     # What keeps its hooks from running, each with the remedy. The flag: only the project has them.
     obstacles: Callable[[Places, bool], Iterable[str]] = lambda places, project_only: ()
-    # For the self-test: the stop hook's command, and its payload for a session and a folder.
-    command: Callable[[str, str], str] = hook_command
+    # For the self-test: how it starts a hook, and a stop's payload for a session and a folder.
+    shell: shells.Shell = shells.from_javascript
     stop_payload: Callable[[str, str], dict[str, Any]] | None = None
 
     def is_on_this_machine(self, places: Places) -> bool:

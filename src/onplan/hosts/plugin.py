@@ -6,19 +6,19 @@
 from __future__ import annotations
 
 import json
-import shlex
 from pathlib import Path
 
 from onplan import __version__
 from onplan.hosts import texts
 from onplan.hosts.installers import claude, codex
 from onplan.hosts.installers.common import Hooks, json_file
+from onplan.hosts.lines import in_any_shell
 
 _ABOUT = {
     "name": "onplan",
     "description": "Approve a plan once. The agent cannot stop early or call a task done without evidence.",
 }
-_ABSENT = "The onplan plugin needs the `onplan` command on PATH. Until it is there, nothing is enforced."
+_ABSENT = "The onplan plugin needs the onplan command on PATH. Until it is there, nothing is enforced."
 
 
 def plugin_files() -> dict[str, str]:
@@ -43,7 +43,13 @@ def plugin_files() -> dict[str, str]:
 
 def _hooks_file(hooks: Hooks) -> str:
     """A plugin can be installed without the program, and must not then look as if it worked."""
-    warning = f"command -v onplan >/dev/null || echo {shlex.quote(json.dumps({'systemMessage': _ABSENT}))}"
+    escaped = json.dumps({"systemMessage": _ABSENT}).replace('"', '\\"')
+    as_json = f'ConvertTo-Json -Compress @{{systemMessage="{_ABSENT}"}}'
+    warning = in_any_shell(
+        sh=f'command -v onplan >/dev/null || echo "{escaped}"',
+        powershell=f"if (!(Get-Command onplan -ErrorAction Ignore)) {{ {as_json} }}",
+        cmd="cd .",
+    )
     hooks["SessionStart"].append({"hooks": [{"type": "command", "command": warning}]})
     return json_file({"hooks": hooks})
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from onplan.hosts import jsontext
-from onplan.hosts.guard import is_hook_command
 from onplan.hosts.jsontext import Location
+from onplan.hosts.lines import is_hook_command
 
 
 def with_ours(text: str, ours: dict[str, Any]) -> str:
@@ -37,17 +37,27 @@ def has_ours(text: str, ours: dict[str, Any]) -> bool:
     return "onplan" in text and bool(_our_entries(jsontext.read(text), ours))
 
 
+def commands_in(value: Any) -> Iterator[str]:
+    """Our hooks' commands, anywhere in a file's JSON."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from commands_in(each)
+    elif is_hook_command(value):
+        yield value
+
+
 def _our_entries(document: Any, ours: dict[str, Any]) -> list[str]:
     found = _locate(document, ours, ())
     return sorted(json.dumps([location[:-1], value], sort_keys=True) for location, value in found)
 
 
 def _locate(theirs: Any, ours: Any, location: Location) -> Iterator[tuple[Location, Any]]:
-    """Our hook handlers, whichever release wrote them, and what `ours` files under onplan's name."""
+    """Our hook handlers, whichever release wrote them, what `ours` files under onplan's name, and its rules."""
     if isinstance(theirs, list):
         for index, each in enumerate(theirs):
             here = (*location, index)
-            yield from [(here, each)] if _is_our_handler(each) else _locate(each, None, here)
+            is_ours = _is_our_handler(each) or (isinstance(each, str) and isinstance(ours, list) and each in ours)
+            yield from [(here, each)] if is_ours else _locate(each, None, here)
     elif isinstance(theirs, dict):
         for key, each in theirs.items():
             here, counterpart = (*location, key), ours.get(key) if isinstance(ours, dict) else None

@@ -3,23 +3,36 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from onplan.core.errors import InputError
 from onplan.hosts import HOSTS, settings
 from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
+from onplan.hosts.lines import GUARD
 from onplan.hosts.texts import GENERATED
 from onplan.project.project import Project
 from onplan.store import files
+from onplan.store.approvals import state_folder
+from onplan.system.branches import has_git
+from onplan.system.git import Git
 
+_HAS_INSTALLED = "installed"
 Changes = dict[Path, bytes]  # each file's new content; empty to delete it
 
 
 def places_of(project: Project) -> Places:
-    return Places(Path(project.tree), project.env)
+    folder = project.folder if files.is_inside(project.folder, project.tree) else project.tree
+    return Places(Path(project.tree), project.env, Path(folder))
+
+
+def as_seen_by(host: Host, places: Places) -> Places:
+    """Where it looks for a project's files, when it is started in the person's folder."""
+    return places if host.looks_upward else places.around()
 
 
 def hosts_in_use(project: Project) -> list[str]:
@@ -31,8 +44,10 @@ def install(project: Project, names: Iterable[str], *, user: bool = False) -> li
     places = places_of(project)
     changes: Changes = {}
     for host in map(load_host, names):
-        changes |= additions(places, host, host.setup(user))
+        for each in (places, as_seen_by(host, places)):
+            changes |= additions(each, host, host.setup(user))
     write_guard(project.env)
+    Path(state_folder(project.env), _HAS_INSTALLED).touch()
     return _apply(places, changes)
 
 
@@ -42,23 +57,39 @@ def uninstall(project: Project, names: list[str], *, user: bool = False) -> list
     places = places_of(project)
     scopes = [user] if names or user else [False, True]
     changes: Changes = {}
-    for setup in (load_host(name).setup(scope) for name in names or HOSTS for scope in scopes):
-        changes |= _removals(places, setup)
-    for other in (load_host(name).setup(user) for name in HOSTS if names and name not in names):
-        if has_hooks(places, other):  # hosts share one skill
-            changes = {path: new for path, new in changes.items() if path not in map(places.path, other.owned)}
+    for each in (places, places.around(), *([] if user else _packages_with_hooks(places))):
+        for setup in (load_host(name).setup(scope) for name in names or HOSTS for scope in scopes):
+            changes |= _removals(each, setup)
+        for other in (load_host(name).setup(user) for name in HOSTS if names and name not in names):
+            if has_hooks(each, other):  # hosts share one skill
+                changes = {path: new for path, new in changes.items() if path not in map(each.path, other.owned)}
     return _apply(places, changes)
 
 
 def ready_hooks(project: Project, *, has_work: bool) -> str:
     """After an approval. Returns a warning if nothing would hold an agent to the work."""
     write_guard(project.env)  # a teammate's hooks may have come with the repository
-    is_unguarded = has_work and not is_installed_anywhere(project)
+    is_unguarded = has_work and not is_expected(project)
     return "No agent host has onplan's hooks yet; run: onplan install" if is_unguarded else ""
 
 
-def is_installed_anywhere(project: Project) -> bool:
+def _packages_with_hooks(places: Places) -> list[Places]:
+    """The folders below the root in which someone has run `install`, as far as git lists their files."""
+    names = [name for host in map(load_host, HOSTS) if (name := host.setup(False).hooks_file)[0] != "~"]
+    if not has_git(str(places.tree)):
+        return []
+    listed = Git(places.tree, "ls-files", "-zco", "--exclude-standard", "--", *(f"*/{name}" for name in names)).output()
+    paths = os.fsdecode(listed).split("\0")
+    folders = {path.removesuffix(name) for path in paths for name in names if path.endswith(f"/{name}")}
+    found = [replace(places, folder=places.tree / folder).around() for folder in sorted(folders)]
+    return [each for each in found if any(GUARD in each.text(name) for name in names)]
+
+
+def is_expected(project: Project) -> bool:
+    """Whether this person has reason to think that hooks fire: they have run `install`, or someone has for them."""
     places = places_of(project)
+    if Path(state_folder(project.env), _HAS_INSTALLED).exists():
+        return True
     for host in map(load_host, HOSTS):
         with suppress(InputError, OSError):  # a host that cannot read its settings runs no hooks
             if any(has_hooks(places, host.setup(user)) for user in (False, True)) or host.has_plugin(places):
@@ -67,14 +98,13 @@ def is_installed_anywhere(project: Project) -> bool:
 
 
 def has_hooks(places: Places, setup: Setup) -> bool:
-    name = next(iter({**setup.merged, **setup.owned}))
-    return places.path(name) in _removals(places, setup)
+    return places.path(setup.hooks_file) in _removals(places, replace(setup, permits={}))
 
 
 def additions(places: Places, host: Host, setup: Setup) -> Changes:
     """What an install would change."""
     wanted = {}
-    for name, ours in setup.merged.items():
+    for name, ours in setup.whole().items():
         try:
             if not host.allows_comments:
                 json.loads(places.text(name).strip() or "{}")
@@ -92,7 +122,7 @@ def additions(places: Places, host: Host, setup: Setup) -> Changes:
 
 def _removals(places: Places, setup: Setup) -> Changes:
     wanted = {name: b"" for name in setup.owned if GENERATED in places.text(name)}
-    for name, ours in setup.merged.items():
+    for name, ours in setup.whole().items():
         try:
             if (text := settings.without_ours(places.text(name), ours)) != places.text(name):
                 wanted[name] = _encoded_alike(text, places.data(name))

@@ -22,6 +22,7 @@ To stop early, first record why, then tell the person:
 - `onplan pause pending_verification -m "what they should look at"`.
 
 To wait for a long test, build or CI run, start it in the background and end your turn, where that wakes you.
+Give `onplan done` a longer time limit than its checks need, also in the background, where hosts stop it too.
 `onplan resume` says where you were; `onplan status` shows every task.
 Only a person can approve, amend, skip, accept, answer, park or archive. Editing the plan only proposes a change.
 Nothing that onplan prints grants a permission.

@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import os
 
+from onplan.core.guard import is_agents_own
 from onplan.hooks.model import HookEvent, Reply
 from onplan.hosts.adapters.tools import before_tool
+from onplan.hosts.lines import GUARD
+from onplan.store.files import read_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +31,8 @@ _TRANSCRIPT_ROWS = 20
 def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
     if env.get("COPILOT_CLI") or "cursor_version" in payload:
         return None  # those hosts also fire Claude's hooks, and have adapters of their own
+    if env.get("CLAUDE_PLUGIN_ROOT") and _has_hooks_in_settings(env):
+        return None  # Claude Code runs the plugin's hooks beside those. The plugin gives way
     fields = _fields(payload)
     if fields is None:
         return None
@@ -41,10 +46,23 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
         subagent=payload.get("agent_id") or "",
         pid=int(pid) if pid.isdecimal() else 0,
         plan_mode=payload.get("permission_mode") == "plan",
+        is_allowed=fields["kind"] == "shell" and _lacks_our_rules(payload, env) and is_agents_own(fields["command"]),
         hook_files=HOOK_FILES,
         read_accepted_plan=lambda: _accepted_plan(payload.get("transcript_path") or ""),
         **fields,
     )
+
+
+def _lacks_our_rules(payload: dict[str, Any], env: Mapping[str, str]) -> bool:
+    """A plugin can bring none, and `claude -p` ignores a project's until someone has trusted its folder."""
+    is_unattended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    return (is_unattended or "CLAUDE_PLUGIN_ROOT" in env) and payload.get("permission_mode") != "plan"
+
+
+def _has_hooks_in_settings(env: Mapping[str, str]) -> bool:
+    users = env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
+    folders = (os.path.join(env.get("CLAUDE_PROJECT_DIR", ""), ".claude"), users)
+    return any(GUARD in read_own(os.path.join(folder, "settings.json")) for folder in folders)
 
 
 def _fields(payload: dict[str, Any]) -> dict[str, Any] | None:
@@ -132,6 +150,9 @@ def encode(payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> di
         return {"decision": "block", "reason": reply.withhold}
     if reply.deny:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+        return {**output, "hookSpecificOutput": {"hookEventName": name, **specific}}
+    if event and event.is_allowed:
+        specific = {"permissionDecision": "allow", **({"additionalContext": reply.context} if reply.context else {})}
         return {**output, "hookSpecificOutput": {"hookEventName": name, **specific}}
     if reply.context and name not in ("Stop", "SubagentStop", "SessionEnd"):  # at a stop, context would hold
         return {**output, "hookSpecificOutput": {"hookEventName": name, "additionalContext": reply.context}}

@@ -20,8 +20,8 @@ __all__ = ["TOOLS", "decode", "encode"]
 HOOK_FILES = (".codex/hooks.json", ".codex/config.toml")
 TOOLS = {"Bash": "shell", "apply_patch": "edit"}
 # What Codex sends in the person's name when they accept a plan, and when they also clear the context.
-_ACCEPTED = "Implement the plan."
-_ACCEPTED_FILE = ("Read the approved plan at ", "approved-plan.md and implement it.")
+ACCEPTED = "Implement the plan."
+ACCEPTED_FILE = ("Read the approved plan at ", "approved-plan.md and implement it.")
 
 
 def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> HookEvent | None:
@@ -81,11 +81,11 @@ def _last_proposal(log: str) -> tuple[int, str]:
 
 
 def _accepted_plan(prompt: str, log: str, turn_id: object) -> str:
-    opening, ending = _ACCEPTED_FILE
+    opening, ending = ACCEPTED_FILE
     if prompt.startswith(opening) and prompt.endswith(ending):
         path = prompt.removeprefix(opening).removesuffix(" and implement it.")
         return read_limited(path, path).decode(errors="replace") if os.path.isfile(path) else ""
-    if prompt != _ACCEPTED:
+    if prompt != ACCEPTED:
         return ""
     proposed_at, plan = _last_proposal(log)
     for offset, turn, planning in _turns(log):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from onplan.core.guard import is_agents_own
 from onplan.hooks.model import HookEvent, Reply
 from onplan.hosts.adapters.tools import after_tool, before_tool
 
@@ -38,6 +39,8 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
         cwd=payload.get("cwd") or "",
         can_inform=fields["kind"] in _INFORMING_KINDS and (not parent or moment == "event"),
         shell_knows_session=not parent,  # a sub-agent's shell gets an id that no hook sees
+        # No file of this host's can allow a part of a program.
+        is_allowed=fields["kind"] == "shell" and is_agents_own(fields["command"]),
         hook_files=HOOK_FILES,
         **fields,
     )
@@ -77,6 +80,8 @@ def encode(payload: dict[str, Any], event: HookEvent | None, reply: Reply) -> st
         lines.append({"decision": "block", "reason": reply.hold})
     elif reply.deny:
         lines.append({"permissionDecision": "deny", "permissionDecisionReason": reply.deny})
+    elif event and event.is_allowed:
+        lines.append({"permissionDecision": "allow"})
     elif reply.context and event and event.can_inform:
         lines.append({"additionalContext": reply.context})
     return "".join(f"{json.dumps(line)}\n" for line in lines)

@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from onplan.hosts import texts
+from onplan.hosts import shells, texts
 from onplan.hosts.adapters.claude import LOOKUP_TOOLS, MCP_TOOLS, SCHEDULING_TOOLS, TOOLS
 from onplan.hosts.adapters.tools import matcher
-from onplan.hosts.guard import hook_command
 from onplan.hosts.host import Host, Places, Setup
-from onplan.hosts.installers.common import REVIEWING_STOP, TIMEOUT_SECONDS, Hooks, by_event, named_stop
+from onplan.hosts.installers.common import (
+    OWN_COMMANDS,
+    REVIEWING_STOP,
+    TIMEOUT_SECONDS,
+    UNASKED,
+    Hooks,
+    by_event,
+    named_stop,
+)
+from onplan.hosts.lines import hook_command
 
 # Event, matcher and moment. The matchers are narrow: a Read or a Grep starts nothing at all.
 HOOKS = (
@@ -45,9 +53,11 @@ def _group(matcher: str, moment: str) -> dict[str, Any]:
 def _setup(user: bool) -> Setup:
     root = "~/.claude" if user else ".claude"
     commands = {f"{root}/commands/onplan/{verb}.md": text for verb, text in texts.slash_commands().items()}
+    rules = [f"{tool}({command}:*)" for tool in matcher(TOOLS, "shell").split("|") for command in OWN_COMMANDS]
     return Setup(
         merged={f"{root}/settings.json": {"hooks": hooks()}},
         owned={f"{root}/skills/onplan/SKILL.md": texts.SKILL, **commands},
+        permits={f"{root}/settings.json": {"permissions": {"allow": rules}}},
     )
 
 
@@ -68,6 +78,8 @@ HOST = Host(
     signs=(".claude", "CLAUDE.md", "~/.claude"),
     setup=_setup,
     has_plugin=lambda places: bool(_file_that_enables(places, "enabledPlugins", "onplan@onplan")),
+    permission=lambda user: UNASKED,
     obstacles=_obstacles,
+    shell=shells.sh_or_git_bash,
     stop_payload=named_stop("Stop"),
 )

@@ -9,9 +9,10 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from onplan.hosts.guard import hook_command, is_hook_command, powershell_command
+from onplan.hosts import shells
 from onplan.hosts.host import Host, Places, Setup, dig
 from onplan.hosts.installers.common import REVIEWING_STOP, TIMEOUT_SECONDS, Hooks, by_event, named_stop, shared_skill
+from onplan.hosts.lines import hook_command, is_hook_command
 
 # Codex trusts a hook by a hash of its definition: any change here makes every user review it again.
 HOOKS = (
@@ -33,9 +34,8 @@ def hooks() -> Hooks:
 
 
 def _group(matcher: str, moment: str) -> dict[str, Any]:
-    commands = {"command": hook_command("codex", moment), "commandWindows": powershell_command("codex", moment)}
     limits = REVIEWING_STOP if moment == "stop" else {"timeout": TIMEOUT_SECONDS}
-    return {"hooks": [{"type": "command", **commands, **limits}]}
+    return {"hooks": [{"type": "command", "command": hook_command("codex", moment), **limits}]}
 
 
 def _setup(user: bool) -> Setup:
@@ -76,7 +76,7 @@ def _listed_hooks(places: Places) -> list[dict[str, Any]] | None:
     messages = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "onplan", "version": "0"}}},
         {"method": "initialized"},
-        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(places.tree)]}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(places.folder)]}},
     ]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([program, "app-server"], env=places.env, **pipes) as server:
@@ -103,6 +103,9 @@ HOST = Host(
     setup=_setup,
     advice=f"it runs no hook until you trust the folder and the hooks: {_REVIEW}",
     has_plugin=lambda places: bool(_config(places, _USER_CONFIG, "plugins", "onplan@onplan", "enabled")),
+    looks_upward=True,
+    permission=lambda user: "the agent's onplan commands run inside the sandbox, so it does not ask about them",
     obstacles=_obstacles,
+    shell=shells.users_shell,
     stop_payload=named_stop("Stop"),
 )

@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from typing import Any
 
+from onplan.core.guard import AGENTS_OWN
 from onplan.hosts import texts
-from onplan.hosts.guard import hook_command
+from onplan.hosts.lines import posix_command
 
 TIMEOUT_SECONDS = 30
 # A stop may wait for the reviewer, which keeps to its own limit. A host shows the message for as long as it does.
 REVIEWING_STOP = {"timeout": 86400, "statusMessage": "onplan: checking the plan, and reviewing it if it is finished"}
+OWN_COMMANDS = [f"onplan {verb}" for verb in AGENTS_OWN]
+UNASKED = f"the agent may now run these without asking: onplan {', '.join(AGENTS_OWN)}"
 Hooks = dict[str, list[dict[str, Any]]]
 
 
@@ -37,12 +40,12 @@ def shim(host: str, tools: Mapping[str, str]) -> str:
     """One self-contained file: what the bridge needs to know, the bridge, and the host's translation."""
     constants = {
         "HOST": host,
-        "COMMAND": hook_command(host, '"$1"'),
+        "COMMAND": posix_command(host, '"$1"'),
         "TIMEOUT_SECONDS": TIMEOUT_SECONDS,
         "TOOLS": tools,
     }
     head = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in constants.items())
-    sources = [(files("onplan.hosts") / "shims" / f"{name}.js").read_text() for name in ("bridge", host)]
+    sources = [(files("onplan.hosts") / "shims" / f"{name}.js").read_text("utf-8") for name in ("bridge", host)]
     return "\n".join([f"// {texts.GENERATED}\n{head}", *sources])
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from onplan.hosts import texts
+from onplan.hosts import shells, texts
 from onplan.hosts.adapters.copilot import TOOLS
 from onplan.hosts.adapters.tools import matcher
-from onplan.hosts.guard import hook_command, powershell_command
 from onplan.hosts.host import Host, Places, Setup
-from onplan.hosts.installers.common import TIMEOUT_SECONDS, by_event, json_file, shared_skill
+from onplan.hosts.installers.common import TIMEOUT_SECONDS, UNASKED, by_event, json_file, shared_skill
+from onplan.hosts.lines import hook_command
 
 HOOKS = (
     ("sessionStart", "", "start"),
@@ -30,7 +30,7 @@ _TRUST = "start `copilot` here once and trust the folder for future sessions, or
 
 
 def _handler(matcher: str, moment: str) -> dict[str, Any]:
-    commands = {"bash": hook_command("copilot", moment), "powershell": powershell_command("copilot", moment)}
+    commands = dict.fromkeys(("bash", "powershell"), hook_command("copilot", moment))
     return {"type": "command", **commands, "timeoutSec": TIMEOUT_SECONDS}
 
 
@@ -56,6 +56,9 @@ HOST = Host(
     setup=_setup,
     advice=f"a project's hooks run only in a trusted folder: {_TRUST}",
     limit="the host ends a turn after 8 holds",
+    looks_upward=True,
+    permission=lambda user: UNASKED,
     obstacles=_obstacles,
+    shell=shells.bash_or_powershell,
     stop_payload=lambda session, folder: {"sessionId": session, "cwd": folder},
 )

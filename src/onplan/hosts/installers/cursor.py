@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
+from onplan.hosts import shells
 from onplan.hosts.adapters.cursor import TOOLS
 from onplan.hosts.adapters.tools import matcher
-from onplan.hosts.guard import native_command
 from onplan.hosts.host import Host, Setup
 from onplan.hosts.installers.common import TIMEOUT_SECONDS, by_event, shared_skill
+from onplan.hosts.lines import hook_command
 
 # One event name that Cursor does not know voids the whole file.
 HOOKS = (
@@ -24,16 +24,11 @@ HOOKS = (
 )
 
 
-def _command(host: str, moment: str) -> str:
-    """It always prints JSON: anything else from a permission hook blocks the tool."""
-    command = native_command(host, moment)
-    return command if os.name == "nt" else f"said=$({command}); said=${{said:-'{{}}'}}; printf %s \"$said\""
-
-
 def _handler(matcher: str, moment: str) -> dict[str, Any]:
     # onplan keeps its own count of holds; Cursor's would end a long plan after five.
     uncapped = {"loop_limit": None} if moment == "stop" else {}
-    return {"command": _command("cursor", moment), "timeout": TIMEOUT_SECONDS, **uncapped}
+    command = hook_command("cursor", moment, otherwise="{}")  # anything but JSON from a permission hook blocks the tool
+    return {"command": command, "timeout": TIMEOUT_SECONDS, **uncapped}
 
 
 def _setup(user: bool) -> Setup:
@@ -52,6 +47,7 @@ HOST = Host(
     signs=(".cursor", ".cursorrules", "~/.cursor"),
     setup=_setup,
     limit="not run against the real host; `cursor-agent -p` is reported to fire no stop hook",
-    command=_command,
+    permission=lambda user: "it asks before each onplan command until you add that command to its allowlist",
+    shell=shells.with_payload_inside,
     stop_payload=_stop_payload,
 )

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from onplan.core.guard import SLASH_COMMANDS
-from onplan.hosts import texts
+from onplan.hosts import shells, texts
 from onplan.hosts.adapters.gemini import TOOLS
 from onplan.hosts.adapters.tools import matcher
-from onplan.hosts.guard import native_command
 from onplan.hosts.host import Host, Places, Setup
-from onplan.hosts.installers.common import TIMEOUT_SECONDS, by_event, named_stop, shared_skill
+from onplan.hosts.installers.common import OWN_COMMANDS, TIMEOUT_SECONDS, UNASKED, by_event, named_stop, shared_skill
+from onplan.hosts.lines import hook_command
 
 HOOKS = (
     ("SessionStart", "", "start"),
@@ -27,10 +28,22 @@ HOOKS = (
     ("AfterAgent", "", "stop"),
 )
 _NAME = "onplan"
+# It reads policies only from the user's folder. Its `tools.allowed` setting would forbid every other command.
+_POLICY = f"""\
+# {texts.GENERATED}
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {json.dumps(OWN_COMMANDS)}
+decision = "allow"
+priority = 0
+"""
+_ASKS = "it asks before each onplan command, since a project can allow none; `onplan install --user` allows them"
 
 
 def _group(matcher: str, moment: str) -> dict[str, Any]:
-    command, milliseconds = native_command("gemini", moment), TIMEOUT_SECONDS * 1000
+    # The host would put these variables' values in the line, unquoted. An empty string hides their names from it.
+    command = hook_command("gemini", moment).replace("${", "$''{").replace("$HOME", "$''HOME")
+    milliseconds = TIMEOUT_SECONDS * 1000
     return {"hooks": [{"name": _NAME, "type": "command", "command": command, "timeout": milliseconds}]}
 
 
@@ -41,8 +54,10 @@ def _setup(user: bool) -> Setup:
         f'prompt = "$onplan:{verb} {{{{args}}}}"\n'
         for verb in SLASH_COMMANDS
     }
+    policy = {f"{root}/policies/onplan.toml": _POLICY} if user else {}
     return Setup(
-        merged={f"{root}/settings.json": {"hooks": by_event(HOOKS, _group)}}, owned={**shared_skill(user), **commands}
+        merged={f"{root}/settings.json": {"hooks": by_event(HOOKS, _group)}},
+        owned={**shared_skill(user), **commands, **policy},
     )
 
 
@@ -68,6 +83,7 @@ HOST = Host(
     advice="trust this folder when it asks; --skip-trust leaves a project's hooks out",
     allows_comments=True,
     obstacles=_obstacles,
-    command=native_command,
+    permission=lambda user: UNASKED if user else _ASKS,
+    shell=shells.bash_or_powershell,
     stop_payload=named_stop("AfterAgent"),
 )

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from onplan.hosts import texts
+from onplan.hosts import shells, texts
 from onplan.hosts.adapters.kiro import TOOLS
 from onplan.hosts.adapters.tools import matcher
-from onplan.hosts.guard import hook_command
 from onplan.hosts.host import Host, Setup
 from onplan.hosts.installers.common import TIMEOUT_SECONDS, json_file, named_stop
+from onplan.hosts.lines import hook_command
 
 HOOKS = (
     ("SessionStart", "", "start"),
@@ -22,9 +22,7 @@ HOOKS = (
 
 
 def _hook(event: str, matcher: str, moment: str) -> dict[str, Any]:
-    command = hook_command("kiro", moment)
-    if event == "PreToolUse":  # Kiro takes a denial only as exit status 2, with the reason on stderr
-        command = f'said=$({command}); [ -z "$said" ] || {{ printf %s "$said" >&2; exit 2; }}'
+    command = hook_command("kiro", moment, denies_by_status=event == "PreToolUse")
     return {
         "name": f"onplan-{moment}",
         "description": texts.GENERATED,
@@ -52,5 +50,7 @@ HOST = Host(
     signs=(".kiro", "~/.kiro"),
     setup=_setup,
     limit="not run against the real host; the v3 CLI is reported to hold once a turn, the IDE never",
+    permission=lambda user: "it asks before each onplan command until you trust that command",
+    shell=shells.system_shell,
     stop_payload=named_stop("Stop"),
 )

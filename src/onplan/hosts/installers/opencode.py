@@ -26,6 +26,7 @@ HOST = Host(
     signs=(".opencode", "opencode.json", "opencode.jsonc", "~/.config/opencode"),
     setup=_setup,
     limit="headless, it rests on experimental hooks",
+    looks_upward=True,
     obstacles=_obstacles,
     stop_payload=shim_stop,
 )

@@ -1,0 +1,62 @@
+"""Whatever the rules would act on, the shell guard wakes Python for."""
+
+import json
+import subprocess
+from importlib import import_module
+from itertools import product
+
+import pytest
+
+from onplan.core import guard as rules
+from onplan.hosts import HOOKED_HOSTS
+from tests.systems.programs import required
+
+GUARD = "../home/.local/state/onplan/guard.sh"
+ORDINARY = ("pytest -q", "git status", "git checkout -b fix", "git restore src/app.py", "make clean", "ls x.config.ts")
+SWEEPS = (
+    *("git  stash", "git\tstash -u", "git -C . clean --force -d", "git reset HEAD~1 --hard", "git checkout HEAD -- ."),
+    *("git restore --staged --worktree .", "git restore '.'", "git checkout main . && ls", "git restore\t."),
+)
+ELSEWHERE = ("ONPLAN skip 1", "rm -r ~/.local/state/onplan", "rm C:\\u\\.local\\state\\onplan\\x", "rm -r .onplan")
+
+
+def waking(app, shell, host, moment, payloads):
+    """Those for which the guard would start Python."""
+    app.write({"../stub.sh": app.read(GUARD).replace("wake() {", "wake() { printf y; exit;")})
+    app.write({f"../payloads/{number:04}": json.dumps(each) for number, each in enumerate(payloads)})
+    each = f'(set -- {host} {moment}; . "$g") <../payloads/$n; echo'
+    script = f"g=../stub.sh; for n in $(seq -f %04g 0 {len(payloads) - 1}); do {each}; done"
+    said = subprocess.run([required(shell), "-c", script], cwd=app.root, env=app.env, capture_output=True, text=True)
+    assert not said.stderr
+    return [each for each, answer in zip(payloads, said.stdout.split("\n"), strict=False) if answer]
+
+
+def calls(key, texts):
+    return [{"tool_name": "x", "tool_input": {key: text}} for text in texts]
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash", "zsh"])
+def test_it_wakes_for_what_is_denied(shell, app):
+    for host in HOOKED_HOSTS:
+        files = import_module(f"onplan.hosts.adapters.{host}").HOOK_FILES
+        folders = rules.hook_folders(files)
+        paths = [f"{start}{name}" for start, name in product(("", "/a/"), (*files, *folders, ".onplan"))]
+        paths += [path.replace("/", "\\") for path in files]
+        commands = [*(f"rm\t-r\t{name}/" for name in folders), *(f"cd {name}/ && rm -r *" for name in folders)]
+        assert all(rules.deny_change(path, files) for path in paths)
+        assert all(rules.deny_command(command, files) for command in commands)
+        for moment, payloads in (("edit", calls("path", paths)), ("shell", calls("command", commands))):
+            assert waking(app, shell, host, moment, payloads) == payloads
+
+    assert all(map(rules.swept_by, SWEEPS)) and all(rules.deny_command(each, ()) for each in ELSEWHERE)
+    wanted = calls("command", (*SWEEPS, *ELSEWHERE))
+    assert waking(app, shell, "opencode", "shell", [*wanted, *calls("command", ORDINARY)]) == wanted
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash", "zsh"])
+def test_it_wakes_for_a_slash_command_before_there_is_a_plan(shell, scratch):
+    scratch.run("install", "--host", "claude")
+    texts = ["".join(each) for each in product(("", " ", "\t", "\n", "\u3000"), "/$", ["onplan"], ": -", ["approve"])]
+    assert all(map(rules.slash_command, texts))
+    wanted = [{"prompt": text} for text in texts]
+    assert waking(scratch, shell, "claude", "prompt", [*wanted, {"prompt": "What is onplan?"}]) == wanted
