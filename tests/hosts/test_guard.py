@@ -1,6 +1,7 @@
 """Whatever the rules would act on, the shell guard wakes Python for."""
 
 import json
+import re
 import subprocess
 from importlib import import_module
 from itertools import product
@@ -51,6 +52,11 @@ def test_it_wakes_for_what_is_denied(shell, app):
     assert all(map(rules.swept_by, SWEEPS)) and all(rules.deny_command(each, ()) for each in ELSEWHERE)
     wanted = calls("command", (*SWEEPS, *ELSEWHERE))
     assert waking(app, shell, "opencode", "shell", [*wanted, *calls("command", ORDINARY)]) == wanted
+
+
+def test_no_glob_can_make_a_shell_backtrack(app):
+    globs = re.findall(r"contains '(?:\"tool\*)?([^']*)'", app.read(GUARD))
+    assert globs and not any("*" in each for each in globs)
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash", "zsh"])

@@ -1,7 +1,7 @@
 """The shell guard ahead of Python. It lives in the user's state folder, and knows which Python runs onplan.
 
 It decides nothing. It wakes Python for any payload that holds a word without which no rule applies, and those words
-are taken from the rules themselves.
+are taken from the rules themselves. No glob may hold a `*`: on a large payload, a shell would take minutes over it.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from onplan.system.process import find_program
 
 _IN_TOOL = '"tool*'
 _PLAN_MODE = ('"permission_mode":"plan"', '"permission_mode": "plan"', '"plan_mode":true')
+_SLASHES = ("/", "[\\\\][/\\\\]")  # JSON may escape one, and must escape a backslash
 _NO_NAME = "[!A-Za-z0-9_-]"
 _BEFORE_A_WORD = (_NO_NAME, "[\\\\][nrt]")  # JSON writes a line end or a tab with a letter
 
@@ -41,7 +42,7 @@ def write_guard(env: Mapping[str, str]) -> None:
 
 def _at_any_time() -> dict[str, list[str]]:
     """By moment: globs for a payload that is worth starting Python for, whether or not a plan is open."""
-    state = [name.replace("/", "[/\\\\]*") for name in rules.STATE_FOLDERS]
+    state = dict.fromkeys(name.replace("/", slash) for name in rules.STATE_FOLDERS for slash in _SLASHES)
     return {
         "prompt": [
             f"[{rules.SLASHES}]{rules.PROGRAM}[{rules.BEFORE_VERB}]",
@@ -59,11 +60,15 @@ def _hook_folders(host: str) -> list[str]:
     return [f"{_IN_TOOL}{before}{name}{_NO_NAME}" for name in folders for before in _BEFORE_A_WORD]
 
 
-def _sweeps() -> list[str]:
-    def then(word: str) -> list[str]:
-        return [f"*{before}{word}[!A-Za-z0-9._/-]" for before in _BEFORE_A_WORD] if word else [_NO_NAME]
+def _sweeps() -> str:
+    """A condition for the shell."""
 
-    return [f"{_IN_TOOL}git*{verb}{rest}" for verb, word in rules.SWEEPS.items() for rest in then(word)]
+    def needs(word: str) -> str:
+        globs = (f"{_IN_TOOL}{before}{word}[!A-Za-z0-9._/-]" for before in _BEFORE_A_WORD)
+        return f" && {{ {_any_of(globs)}; }}" if word else ""
+
+    verbs = (f"{{ {_any_of([_IN_TOOL + verb + _NO_NAME])}{needs(word)}; }}" for verb, word in rules.SWEEPS.items())
+    return f"{{ {_any_of([f'{_IN_TOOL}git'])} && {{ {' || '.join(verbs)}; }}; }}"
 
 
 def _any_case(word: str) -> str:
@@ -95,7 +100,7 @@ def _script(env: Mapping[str, str]) -> str:
         "@BRIEFED@": shlex.quote(gemini.BRIEFED),
         "@AT_ANY_TIME@": "\n".join(f"  {name}) {_any_of(each)} && wake ;;" for name, each in _at_any_time().items()),
         "@HOOK_FOLDERS@": "\n".join(f"    {host}) {_any_of(_hook_folders(host))} ;;" for host in HOOKED_HOSTS),
-        "@SWEEPS@": _any_of(_sweeps()),
+        "@SWEEPS@": _sweeps(),
     }
     for name, value in values.items():
         template = template.replace(name, value)
