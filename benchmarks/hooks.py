@@ -4,7 +4,8 @@ import json
 
 import onplan
 from onplan.hosts import HOOKED_HOSTS
-from onplan.hosts.guard import hook_command, write_guard
+from onplan.hosts.guard import write_guard
+from onplan.hosts.lines import hook_command
 
 SESSION = "11111111-2222-4333-8444-555555555555"
 # What is timed, its moment, and the tool's input. An `onplan` command is the one tool call that needs Python.

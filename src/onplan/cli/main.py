@@ -148,12 +148,21 @@ def _dispatch(arguments: Sequence[str]) -> int:
     with WiredProject.around(getattr(args, "plan", None)) as project:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
+        if name in ("start", "resume", "done", "status") and not {"--line", "--json"} & {*arguments}:
+            _tell_of_silent_hooks(project)
         try:
             status: int | None = args.handler(project, args)
         finally:
             if project.has_upgraded_ledger:
                 _repoint_hooks(project)
     return status or 0
+
+
+def _tell_of_silent_hooks(project: Project) -> None:
+    from onplan.hosts import silence
+
+    if text := silence.for_the_agent(project) if project.actor.is_agent else silence.for_the_person(project):
+        print("onplan:", text, file=sys.stderr)
 
 
 def _repoint_hooks(project: Project) -> None:
@@ -175,7 +184,8 @@ def _fail(message: str, status: int) -> int:
 
 def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # On Windows a pipe would get the system's code page, and hosts read UTF-8.
+        stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")  # type: ignore[union-attr]
     is_brief = "".join(sys.argv[1:2]) not in _LONG_LIVED
     if is_brief:
         gc.disable()

@@ -9,7 +9,7 @@ from onplan.cli import output
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.planning import MODES
 from onplan.core.text import word
-from onplan.hosts.setup import ready_hooks
+from onplan.hosts.doctor import ready_hooks
 from onplan.ops.approval_options import add_modes, add_options, proposal_for
 from onplan.ops.approval_screen import screen
 from onplan.ops.approve import approve
@@ -55,10 +55,10 @@ def approve_command(project: Project, args: Namespace) -> None:
     if not args.yes:
         proposal = _confirm(project, proposal)
     result = approve(project, proposal, show=output.live_output(project))
-    warning = ready_hooks(project, has_work=bool(result.next))
+    warnings = ready_hooks(project, has_work=bool(result.next))
     output.print_outcome(project, result)
-    if warning:
-        output.print_lines(project, [("warning", warning)])
+    if warnings:
+        output.print_lines(project, [("warning", each) for each in warnings])
     elif result.next and output.for_a_person(project):
         output.print_lines(project, [("quiet", 'Now tell your agent: "Carry out the plan with onplan."')])
 
