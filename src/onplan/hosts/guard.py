@@ -18,7 +18,6 @@ from onplan.core import guard as rules
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.hosts import HOOKED_HOSTS
 from onplan.hosts.adapters import codex, gemini
-from onplan.hosts.lines import hook_command as hook_command
 from onplan.project.selection import PLAN_FILE
 from onplan.store import files
 from onplan.store.approvals import state_folder

@@ -66,13 +66,6 @@ def uninstall(project: Project, names: list[str], *, user: bool = False) -> list
     return _apply(places, changes)
 
 
-def ready_hooks(project: Project, *, has_work: bool) -> str:
-    """After an approval. Returns a warning if nothing would hold an agent to the work."""
-    write_guard(project.env)  # a teammate's hooks may have come with the repository
-    is_unguarded = has_work and not is_expected(project)
-    return "No agent host has onplan's hooks yet; run: onplan install" if is_unguarded else ""
-
-
 def _packages_with_hooks(places: Places) -> list[Places]:
     """The folders below the root in which someone has run `install`, as far as git lists their files."""
     names = [name for host in map(load_host, HOSTS) if (name := host.setup(False).hooks_file)[0] != "~"]
