@@ -151,3 +151,9 @@ def _delete(path: Path, places: Places) -> None:
         if folder in (places.tree, places.home) or folder.is_symlink() or any(folder.iterdir()):
             return
         folder.rmdir()
+
+
+def ready_hooks(project: Project, *, has_work: bool) -> str:
+    from onplan.hosts import doctor
+
+    return "\n".join(doctor.ready_hooks(project, has_work=has_work))
