@@ -23,7 +23,7 @@ def test_it_reports_every_host_and_changes_nothing(app):
 
 
 def test_nothing_installed_is_a_problem(scratch):
-    assert "run `onplan install`" in scratch.run("doctor", status=1)
+    assert "run: onplan install" in scratch.run("doctor", status=1)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_install_in_a_package_serves_a_host_that_is_started_there(scratch):
 
 def test_approval_says_what_keeps_the_hooks_off(scratch):
     scratch.write(PACKAGE).plan(approve=False)
-    assert "run `onplan install`" in scratch.run("approve", "task_plan.md", "--yes")
+    assert "run: onplan install" in scratch.run("approve", "task_plan.md", "--yes")
     scratch.run("install", "--host", "claude")
     assert "may be off" not in scratch.run("approve", "task_plan.md", "--yes")
     assert "subfolder" in scratch.run("approve", "../../task_plan.md", "--yes", cwd="packages/api")

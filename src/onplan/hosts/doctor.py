@@ -48,7 +48,7 @@ def examine(project: Project, names: list[str], *, starts_hooks: bool = True) ->
     hosts = [_examine_host(places, name, required=bool(names), starts_hooks=starts_hooks) for name in names or HOSTS]
     problems = list(_general_problems(project, places))
     if not any(each.installed or each.problems for each in hosts):
-        problems.append("no agent host has onplan's hooks yet, so nothing is enforced; run `onplan install`")
+        problems.append("no agent host has onplan's hooks yet, so nothing is enforced; run: onplan install")
     return Health(not problems and not any(each.problems for each in hosts), hosts, problems)
 
 
