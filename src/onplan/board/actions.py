@@ -9,7 +9,7 @@ from onplan.board.decisions import Decisions, proposal_of, seal_of_proposal
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.standing import Standing
 from onplan.core.text import line
-from onplan.hosts.setup import ready_hooks
+from onplan.hosts.doctor import ready_hooks
 from onplan.ops.accept import accept
 from onplan.ops.answer import answer
 from onplan.ops.approve import approve
@@ -78,7 +78,7 @@ def _approve(project: Project, standing: Standing, form: Form, show: Show) -> st
     proposal = proposal_of(project, standing)
     _require_seen(form, seal_of_proposal(proposal), "the plan")
     result = approve(project, proposal.dropping(["none", *form.fields.get("drop", ())]), show=show)
-    return f"{_said(result)}\n{ready_hooks(project, has_work=bool(result.next))}".strip()
+    return "\n".join([_said(result), *ready_hooks(project, has_work=bool(result.next))])
 
 
 def _restore(project: Project, standing: Standing, form: Form, show: Show) -> str:
