@@ -31,6 +31,18 @@ def test_nor_does_it_stay_when_nothing_lands_or_the_run_is_killed(runs, backgrou
     assert runs.files_landed() == ["out/1.txt"]
 
 
+@pytest.mark.parametrize(
+    "last", ["sed -i 's/^/  /' src/app.py", "chmod +x src/app.py", "sort -o src/app.py src/app.py"]
+)
+def test_a_change_of_form_alone_is_missed_like_any_other(runs, last):
+    runs.write({"src/app.py": "b = 1\n", "task_plan.md": "- [ ] Add\n- [ ] Tidy\n"}).commit().run("approve", "-y")
+    work = f"if [ $ONPLAN_TASK = 1 ]; then echo a = 2 >> src/app.py; else {last}; fi; echo Done."
+    runs.go(work)
+    runs.sh(f"git branch -D {BRANCH}")
+    runs.go(work)
+    assert runs.landed() == ["1", "2"] and "A person says" not in runs.brief(1, 2)
+
+
 def test_a_persons_commit_between_runs_stays(runs):
     runs.plan(2).go(WORK, "--until", 1)
     runs.sh(f"{JUNK}; git switch -q main")

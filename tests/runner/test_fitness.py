@@ -20,7 +20,7 @@ def with_check(runs, command):
 def proposal(runs, *arguments):
     printed = runs.go(WORK, *arguments, status=1)
     assert not runs.launches() and "No agent was started" in printed
-    return shlex.split(re.findall(r"--setup .*", printed)[-1])
+    return shlex.split(re.findall(r"--setup .*", printed)[0])
 
 
 def environment(runs):
@@ -52,6 +52,12 @@ def test_a_check_that_fails_for_want_of_the_work_is_no_obstacle(runs):
     environment(runs)
     runs.write({"uv.lock": 'name = "other"\n', "pyproject.toml": ""})
     with_check(runs, "python3 -c 'import heron'").go(f"touch heron.py; {WORK}")
+
+
+def test_a_setup_that_hides_the_persons_test_runner(runs):
+    runs.write({".gitignore": ".venv\n", "pytest.ini": "", "test_a.py": "def test_a(): pass\n"}).plan(1)
+    printed = runs.go(WORK, "--setup", "python3 -m venv --without-pip .venv", status=1)
+    assert "lacks pytest" in printed and not runs.launches()
 
 
 def test_a_setup_that_fails_or_would_take_over_the_persons_install(runs):
@@ -103,6 +109,7 @@ def test_an_agent_may_check_its_work_and_do_no_more(runs):
     scripts = '{"scripts": {"test:unit": "vitest", "deploy": "./ship"}, "devDependencies": {"prettier": "3"}}'
     runs.write({"package.json": scripts, "Makefile": "lint:\nrelease:\n", "uv.lock": "", ".venv/bin/python": ""})
     checks = ["PYTHONPATH=src python3 -m pytest -q tests/a.py | tail -1", "sh checks/1.sh && ls *.txt"]
+    checks += ["rm -rf build && make test", "make"]
     allowed = allowed_commands(runs.stand_in("npm", "").root, "", checks, runs.env)
 
     def allows(command):
@@ -110,5 +117,6 @@ def test_an_agent_may_check_its_work_and_do_no_more(runs):
 
     fine = "npm test, npm run test:unit -- a, npx vitest run a, npx prettier --check ., make lint, uv run pytest -k a, "
     fine += ".venv/bin/python -m pytest a, PYTHONPATH=src python3 -m pytest b, sh checks/1.sh, git diff, onplan next"
-    wrong = "npm run deploy, npm publish, make release, git push, python3 x.py, sh x.sh, uv run x, onplan accept 1"
+    wrong = "npm run deploy, npm publish, make release, git push, python3 x.py, sh x.sh, uv run x, onplan accept 1, "
+    wrong += "rm -rf build .., make deploy, git apply x"
     assert all(map(allows, fine.split(", "))) and not list(filter(allows, wrong.split(", ")))

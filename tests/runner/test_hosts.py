@@ -92,6 +92,18 @@ def test_twelve_tasks_meet_a_usage_limit_halfway_and_need_no_person(host, tmp_pa
         )
 
 
+@pytest.mark.slow
+def test_the_reset_that_codex_states_is_waited_for(tmp_path):
+    """It states whole minutes."""
+    with Rig("codex", tmp_path) as rig:
+        prepare(rig, 1)
+        reset = (int(time.time()) + 30) // 60 * 60 + 60
+        limit = api_error(429, type="usage_limit_reached", code=None, resets_at=reset)
+        rig.script(limit, lambda request: make_part(rig, 1)(request) if time.time() >= reset else limit)
+        rig.run("onplan", "run", "--agent", "codex")
+        assert [each["data"]["outcome"] for each in events(rig, "attempted")] == ["host_limit", "landed"]
+
+
 @pytest.mark.parametrize("host", ["claude", "codex", *OTHERS])
 def test_an_agent_can_check_its_work_and_ask(host, tmp_path):
     with Rig(host, tmp_path) as rig:

@@ -24,6 +24,10 @@ def library(runs):
 def test_work_in_a_submodule_waits_for_a_person_who_can_land_it(library, more):
     printed = library.go(f"echo new > lib/core.txt{more}; {WORK}", *SUBMODULES, status=1)
     assert library.states() == ["blocked"] and library.launches() == ["1-1"]
+    if more:
+        library.run("accept", 1)
+        printed = library.go(status=1)
+        assert "not pushed yet" in printed and not library.landed()
     library.sh(re.findall(r"To land it: (.*)", printed)[-1])
     library.go(WORK, *SUBMODULES)
     library.sh(f"git merge {BRANCH} && git submodule -q update && grep -q new lib/core.txt")
@@ -62,7 +66,7 @@ def test_a_task_whose_whole_output_is_ignored_waits_for_a_person(runs, folder):
     runs.run("approve", "-y")
     assert "onplan accept 1" in runs.go(f"mkdir {folder}; echo 1 > {folder}/rows.csv; echo Done.", status=1)
     runs.run("accept", 1)
-    runs.go()
+    assert "is flagged" not in runs.go()
     assert runs.launches() == ["1-1"] and runs.kept() == {f"{folder}/rows.csv": "1\n"}
 
 
@@ -77,14 +81,53 @@ def test_only_the_plans_own_files_stay_out_of_the_commit(runs):
 
 @pytest.mark.parametrize(
     "work",
-    ["true", "echo MORE=1 >> .env", "cp .env saved.txt", f"git switch -qc mine; git add -A; {GIT} commit -qm all"],
+    [
+        "true",
+        "echo MORE=1 >> .env",
+        "cp .env .env.test; echo A=1 >> .env.test",
+        f"git switch -qc mine; git add -A; {GIT} commit -qm all",
+    ],
 )
 def test_what_setup_made_is_in_no_commit(runs, work):
     runs.plan(1).write({".env.local": "KEY=heron-1234\n"})
     runs.sh("echo .env.local >> .git/info/exclude")
-    runs.go(f"{WORK}; {work}", "--setup", f"cp {runs.root}/.env.local .env; mkdir -p gen; touch gen/a")
+    printed = runs.go(f"{WORK}; {work}", "--setup", f"cp {runs.root}/.env.local .env; mkdir -p gen; touch gen/a")
+    assert "1 file changed" in printed
     assert runs.files_landed() == ["out/1.txt"] and "heron" not in all_objects(runs)
     assert bool(runs.kept()) == (".env" in work)
+
+
+def test_a_secret_that_the_agent_writes_into_its_work_is_a_strike(runs):
+    leak = """[ $ONPLAN_ATTEMPT = 1 ] && echo "token = '$(cut -d= -f2 .env)'" > src/app.py"""
+    runs.plan(1).go(f"{leak}; {WORK}", "--setup", "echo API_TOKEN=heron-$((6*7))-x9Yz > .env")
+    assert runs.outcomes(1) == ["failed", "landed"] and "src/app.py would commit a secret" in runs.brief(1, 2)
+    assert "heron-42" not in all_objects(runs)
+
+
+def test_what_git_already_has_is_no_secret_and_a_fixture_is_no_environment(runs):
+    runs.write({".env.example": "API_TOKEN=change-me-1234\n"}).plan(1)
+    work = f"mkdir env; cp .env.example env/example; touch env/pyvenv.cfg; {WORK}"
+    runs.go(work, "--setup", "cp .env.example .env")
+    assert runs.on_branch("env/example") and "env/pyvenv.cfg" in runs.files_landed()
+
+
+def test_what_setup_installed_stays_out_when_the_agent_rewrites_gitignore(runs):
+    runs.write({".gitignore": "node_modules/\ntarget/\n"}).plan(1)
+    setup = "mkdir node_modules target; touch node_modules/a target/b target/CACHEDIR.TAG"
+    runs.go(f"echo dist > .gitignore; {WORK}", "--setup", setup)
+    assert runs.files_landed() == [".gitignore", "out/1.txt"]
+
+
+def test_a_change_that_cannot_be_told_from_the_setups_waits_for_a_person(runs):
+    runs.write({"lock": "a\nb\n"}).plan(1)
+    assert "the same lines of lock" in runs.go(f"sed -i s/b/c/ lock; {WORK}", "--setup", "sed -i s/a/x/ lock", status=1)
+    assert not runs.landed() and runs.kept() == {"lock": "x\nc\n"}
+
+
+def test_an_agent_can_only_add_to_the_persons_notes_and_that_is_not_the_work(runs):
+    runs.write({"task_plan.md": "- [ ] Add f to `src/app.py`\n"}).commit().run("approve", "-y")
+    runs.write({"findings.md": "mine\n"}).go("echo theirs > findings.md; echo Gave up.", "--attempts", 1, status=1)
+    assert runs.read("findings.md") == "mine\ntheirs\n" and runs.outcomes(1) == ["unchanged"]
 
 
 def test_the_agents_part_of_a_file_that_setup_changed_lands_alone(runs):

@@ -128,6 +128,28 @@ def test_accept_lands_the_refused_attempt_and_never_finishes_without_it(runs):
     assert runs.launches() == ["1-1", "2-1"] and runs.evidence() == ["unverified", "verified"]
 
 
+def test_accept_means_the_refused_attempt_and_not_a_later_scrap(runs):
+    signed_out = "echo 'Not logged in · Please run /login'; exit 1"
+    runs.plan(1).go(f"echo $ONPLAN_ATTEMPT > draft.txt; {FIRST} || {{ {signed_out}; }}; echo Tried.", status=1)
+    runs.run("accept", 1)
+    runs.go()
+    assert runs.on_branch("draft.txt") == "1\n"
+
+
+def test_an_accepted_commit_that_is_gone_blocks_its_task(runs):
+    runs.plan(1).go("touch draft.txt; echo Tried.", "--attempts", 1, status=1)
+    runs.run("accept", 1)
+    runs.sh("git for-each-ref --format='delete %(refname)' refs/onplan | git update-ref --stdin; git gc -q --prune=now")
+    assert "no longer in this repository" in runs.go(status=1) and runs.launches() == ["1-1"]
+
+
+def test_lifting_a_scope_block_lands_nothing_by_itself(runs):
+    runs.plan(1, fields={1: ["**Forbid:** `src/**`"]}).go(f"touch src/stray; {WORK}", status=1)
+    runs.run("accept", 1, "--as", "unblock")
+    runs.go()
+    assert runs.files_landed() == ["out/1.txt"]
+
+
 def test_accept_during_a_later_attempt_lands_the_one_that_the_person_saw(runs, background):
     script = f"echo $ONPLAN_ATTEMPT > draft.txt; {FIRST} || {awaiting('go')}; echo Tried."
     run = background(runs.plan(1).spawn("run", *runs.agent(script)))

@@ -102,6 +102,8 @@ def test_a_run_goes_as_far_as_it_is_asked_and_leaves_optional_tasks(runs):
     assert "has no task '9'" in runs.go(WORK, "--until", 9, status=2)
     assert "as far as you asked" in runs.go(WORK, "--until", 1) and runs.launches() == ["1-1"]
     assert "The plan is complete" in runs.go() and runs.launches() == ["1-1", "2-1"]
+    runs.go(WORK, "--until", 3)
+    assert runs.landed() == ["1", "2", "3"] and runs.status()["state"] == "complete"
 
 
 def test_a_review_lands_and_waits(runs):

@@ -1,13 +1,16 @@
 """A host's limit, outage or lost sign-in is no agent's failure."""
 
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
+from onplan.runner.blame import Exit, blame, in_hindsight
 from onplan.runner.holds import Holds
 from onplan.runner.job import Report
 from onplan.runner.trouble import complaint_in, reset_in, trouble_in
-from onplan.system.headless import read_claude, read_codex
+from onplan.system.headless import Answer, read_claude, read_codex
+from onplan.system.process import Ended
 from tests.runner.runs import WORK, claude_says, until
 
 NOW = datetime(2027, 1, 4, 17, 13, 20, tzinfo=UTC)
@@ -58,12 +61,22 @@ def test_a_failing_test_is_no_complaint_of_the_hosts():
         ("try again in 2 days 3 hours", "2027-01-06 20:13:20Z"),
         ("resets at 2027-01-04T19:00:00+01:00", "2027-01-04 18:00Z"),
         ("Claude AI usage limit reached|1799089200", "2027-01-04 19:00Z"),
+        ("Retry-After: 40", "2027-01-04 17:14Z"),
+        ("try again in 1 month", ""),
         ("try again at 99:99", ""),
         ("try again later", ""),
     ],
 )
 def test_when_a_limit_ends(words, moment):
     assert reset_in(words, NOW) == (datetime.fromisoformat(moment).timestamp() if moment else 0)
+
+
+@pytest.mark.parametrize("words", ["resets at 2027-01-04 19:00:00 UTC", "try again at 19:00 UTC", "resets 7pm UTC"])
+def test_a_named_zone_goes_before_the_machines(words):
+    assert (
+        reset_in(words, NOW.astimezone(timezone(timedelta(hours=-8))))
+        == NOW.replace(hour=19, minute=0, second=0).timestamp()
+    )
 
 
 def test_a_host_that_was_still_retrying_when_time_ran_out():
@@ -135,5 +148,41 @@ def test_a_setup_that_fails_for_a_while_costs_no_strike_and_no_second_agent(runs
 
 @pytest.mark.slow
 def test_output_that_only_looks_like_trouble_is_not_waited_for_without_end(runs):
-    runs.plan(1).go("touch limiter.py; echo 'HTTP 429 is not handled'; exit 1", "--attempts", 1, status=1)
-    assert runs.outcomes(1) == ["host_limit", "host_limit", "failed"]
+    runs.plan(1).go("echo 'Error: connect ECONNREFUSED 127.0.0.1:5432'; exit 1", "--attempts", 1, status=1)
+    assert runs.outcomes(1) == ["host_outage", "host_outage", "failed"]
+
+
+@pytest.mark.slow
+def test_a_limit_after_some_work_is_no_strike_however_often_it_comes(runs):
+    limit = "touch half; echo 'Error: 429 Too Many Requests'; exit 1"
+    runs.plan(1).go(f"[ $ONPLAN_ATTEMPT = 4 ] || {{ {limit}; }}; {WORK}", "--attempts", 1)
+    assert runs.outcomes(1) == [*["host_limit"] * 3, "landed"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "status", "output", "outcome"),
+    [
+        (False, 0, "I could not do it: the dev server answers with status 500.", "finished"),
+        (False, 0, "Nothing to do: visitors who are not logged in are redirected.", "finished"),
+        (False, 0, "API Error: Repeated 529 Overloaded errors.", "host_outage"),
+        (False, 1, "FAILED tests/test_auth.py::test_login - HTTPError: 401 Unauthorized", "failed"),
+        (False, 1, "curl: the server says HTTP 401", "a guess"),
+        (False, 1, "Error: 503 Service Unavailable", "host_outage"),
+        (False, 75, "Error: connect ECONNREFUSED", "host_limit"),
+        (False, 127, "agent: command not found", "not_started"),
+        (True, 1, "An unexpected critical error occurred: No. (Status: 401)", "host_signed_out"),
+        (True, 1, "You exceeded your current quota, please check your plan and billing details.", "host_limit"),
+        (True, 1, "stream disconnected before completion: Your input exceeds the context window.", "failed"),
+    ],
+)
+def test_whose_fault_it_is_when_nothing_was_changed(preset, status, output, outcome):
+    ended = Ended(how="exited", status=status, seconds=1, output=output)
+    report = blame(Exit(ended, Answer(output), output, "it exited", preset, has_events=False), NOW)
+    report = in_hindsight(replace(report, message=output), NOW)
+    assert ("a guess" if report.is_guess else report.outcome) == outcome
+
+
+def test_a_far_reset_is_doubted_each_hour():
+    holds = Holds()
+    holds.place("q", Report("host_limit", resets_at=90_000), 0, 1, is_ours=True)
+    assert holds.is_held("q", 3000) and not holds.is_held("q", 4000)

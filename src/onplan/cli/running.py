@@ -62,13 +62,15 @@ def run_arguments(parser: ArgumentParser) -> None:
     add("--until", metavar="TASK", help="stop once this task and those before it are done")
 
 
-def _again(arguments: list[str]) -> str:
+def _again(project: Project, arguments: list[str]) -> str:
     """The command that was given, without a database's password."""
-    import re
     import shlex
 
+    from onplan.project.privacy import scrubber
+
+    hide = scrubber(project, keeps_paths=True)
     words = ["onplan", "run", *(arguments[1:] if arguments[:1] == ["run"] else ())]
-    return shlex.join(re.sub(r"(postgres[\w+]*://[^:/@]*):.*@", r"\1:PASSWORD@", each) for each in words)
+    return shlex.join(hide(each) if "://" in each else each for each in words)
 
 
 def run_command(project: Project, args: Namespace) -> int:
@@ -87,7 +89,7 @@ def run_command(project: Project, args: Namespace) -> int:
         database_url=_database(project, args),
         remote=args.remote,
         until=args.until,
-        again=_again(sys.argv[1:]),
+        again=_again(project, sys.argv[1:]),
     )
     with display_for(live=output.for_a_person(project)) as display, telling_of_failure(project, args.plan):
         ending = run(project, args.plan, options, display)

@@ -50,9 +50,9 @@ def unlanded(project: Project, plan: str, key: str) -> Unlanded | None:
                 found = None
             case facts.Finished():
                 found = None
-            case facts.Accepted() if found and (fact.attempt or "scope" in {*found.waives} & {*fact.waives}):
+            case facts.Accepted() if found and fact.attempt == found.attempt.child:
                 found.accepted = fact
-            case facts.Reopened() if found and event.author == "person":
+            case facts.Reopened() if found and (event.author == "person" or fact.waived is not None):
                 found.accepted = None
     return found
 
@@ -72,4 +72,6 @@ def _after(earlier: Unlanded | None, attempt: facts.Attempted) -> Unlanded | Non
         return None
     if earlier and earlier.accepted and (not same or attempt.outcome == "interrupted"):
         return earlier  # it is still to be tried
+    if earlier and earlier.was_refused and not same and attempt.outcome not in (*_REFUSED, "conflict"):
+        return earlier  # whole work means more than what was cut short after it
     return Unlanded(attempt=attempt, waives=sorted({*(same.waives if same else ()), *_WAIVES.get(attempt.outcome, ())}))

@@ -11,7 +11,7 @@ from onplan.ops.attempts import is_landing_tree
 from onplan.project import marking
 from onplan.project.code import Code
 from onplan.project.project import Project
-from onplan.system.git import Git, GitError
+from onplan.system.git import Git
 
 Landing = tuple[str, Finished]  # with the key of its task
 _FILES_READ = 8
@@ -91,24 +91,28 @@ class _Search:
 
     def _has_changes(self, fact: Finished, paths: list[str]) -> bool:
         """A file that is missing may never have been here, so removals count only where there is nothing else."""
-        versions = [[self._lines(each, path) for each in (f"{fact.commit}^", fact.commit, self._tip)] for path in paths]
-        telling = [each for each in versions if each[1] is not None] or versions
-        return sum(_has_change(*each) for each in telling) * 2 >= len(telling)
+        entries = [self._entries(commit, paths) for commit in (f"{fact.commit}^", fact.commit, self._tip)]
+        telling = [path for path in paths if path in entries[1]] or paths
+        return sum(self._has_change(*(each.get(path, "") for each in entries)) for path in telling) * 2 >= len(telling)
 
-    def _lines(self, commit: str, path: str) -> set[bytes] | None:
-        try:
-            content = Git(self._tree, "cat-file", "blob", f"{commit}:{path}").output()
-        except GitError:
-            return None
-        return set(map(bytes.strip, content.split(b"\n"))) - {b""}
+    def _entries(self, commit: str, paths: list[str]) -> dict[str, str]:
+        """By path, its mode, type and id."""
+        listed = self._git("--literal-pathspecs", "ls-tree", "-z", commit, "--", *paths, feed="").split("\0")[:-1]
+        return {path: entry for entry, _, path in (each.partition("\t") for each in listed)}
+
+    def _has_change(self, before: str, after: str, now: str) -> bool:
+        """Most of the lines that it added are there, or else most of those that it removed are not."""
+        if now in (before, after) or not (now and after):
+            return now == after
+        if before.split()[2:] == after.split()[2:]:
+            return now.split()[0] == after.split()[0]  # it changed only the mode
+        old, new, present = map(self._lines, (before, after, now))
+        added, removed = new - old, old - new
+        return len(added & present) * 2 > len(added) if added else len(removed & present) * 2 < len(removed)
+
+    def _lines(self, entry: str) -> set[str]:
+        text = self._git("cat-file", *entry.split()[1:], feed="") if " blob " in entry else ""
+        return set(filter(str.strip, text.splitlines()))
 
     def _git(self, *arguments: str, feed: str) -> str:
         return os.fsdecode(Git(self._tree, *arguments).output(feed.encode()))
-
-
-def _has_change(before: set[bytes] | None, after: set[bytes] | None, now: set[bytes] | None) -> bool:
-    """Most of the lines that it added are there, or else most of those that it removed are not."""
-    if now in (before, after) or now is None or after is None:
-        return now == after
-    added, removed = after - (before or set()), (before or set()) - after
-    return len(added & now) * 2 > len(added) if added else len(removed & now) * 2 <= len(removed)

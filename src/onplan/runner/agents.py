@@ -19,7 +19,7 @@ from onplan.core.text import line, word
 from onplan.evidence.reviewer import Host, Purse
 from onplan.runner import mailbox
 from onplan.runner.job import Agent, Job
-from onplan.runner.permissions import FILTERS, allowed_commands
+from onplan.runner.permissions import FILTERS, allowed_commands, parts_of
 from onplan.system.headless import Answer, read_claude, read_codex, read_plain
 
 
@@ -41,6 +41,8 @@ class Launch:
 
 def _claude(launch: Launch) -> list[str]:
     rules = [f"Bash({command}{rest})" for command in launch.allowed() for rest in ("", " *")]
+    exact = (each for check in launch.job.checks for each in (check, *parts_of(check)))
+    rules += [f"Bash({command})" for command in exact if "*" not in command]
     budget = ["--max-budget-usd", f"{launch.job.budget:.4f}"] if launch.job.budget else []
     return ["--settings", launch.file("settings.json", json.dumps({"permissions": {"allow": rules}})), *budget]
 
@@ -82,11 +84,6 @@ class Preset:
     @property
     def program(self) -> str:
         return self.command.split()[0]
-
-    @property
-    def is_mute(self) -> bool:
-        """It prints no events that would show what its model does."""
-        return self.read is read_plain
 
 
 PRESETS = {

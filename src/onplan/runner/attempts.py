@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from onplan.core.facts import Attempted, Dispatched, Fact, Noted, Paused
-from onplan.core.text import line
+from onplan.core.text import beginning, line
 from onplan.ops.dispatch import dispatch
 from onplan.project.memos import Memo
 from onplan.project.project import Project
@@ -103,7 +103,7 @@ class Attempts:
                 attempt=attempt.number,
                 outcome=report.outcome,
                 summary=first_line(report.evidence) or line(report.message, 400),
-                evidence="\n".join(filter(None, [report.evidence[:_EVIDENCE_CHARACTERS], kept_text(report)])),
+                evidence="\n".join(filter(None, [beginning(report.evidence, _EVIDENCE_CHARACTERS), kept_text(report)])),
                 commit=report.commit,
                 seconds=report.seconds,
                 cost=report.cost,

@@ -33,7 +33,13 @@ class Branch:
         self.move(self.start() or self._repository.git("commit-tree", self._repository.git("mktree"), "-m", "Start"))
 
     def _is_the_persons(self, commit: str) -> bool:
-        return commit in self._repository.ask("rev-list", "--walk-reflogs", "-1000", "HEAD")
+        """The agents' worktrees have been cleared away by now."""
+        trees = (each.path for each in self._repository.worktrees())
+        logs = (
+            self._repository.ask("-C", str(tree), "rev-list", "-g", "-1000", "HEAD")
+            for tree in (self._repository.tree, *trees)
+        )
+        return any(commit in log for log in logs)
 
     def close(self) -> None:
         """Call it once no agent is left. From then on the branch is the person's."""

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from onplan.core.actor import Actor
-from onplan.core.facts import Blocked
+from onplan.core.facts import Blocked, Reopened
 from onplan.core.standing import Standing
 from onplan.core.text import line
 from onplan.project import reading
@@ -50,6 +50,7 @@ class Run:
     spending: Spending
     holds: Holds = field(default_factory=Holds)
     troubles: Counter[str] = field(default_factory=Counter)  # by task
+    paid_troubles: Counter[str] = field(default_factory=Counter)
     kept: list[str] = field(default_factory=list)  # where the work is that did not land
     waits: dict[str, Wait] = field(default_factory=dict)
 
@@ -80,8 +81,13 @@ class Run:
         seconds = min(earlier.seconds * 2, _LONGEST_WAIT) if earlier else _FIRST_WAIT
         self.waits[key] = Wait(seconds, time.monotonic() + seconds, reason)
 
-    def block(self, key: str, reason: str) -> None:
-        self.project.record(self.standing.id, Blocked(blocked_by="runner", reason=reason), key)
+    def block(self, key: str, reason: str, *, takes_back: bool = False) -> None:
+        """`takes_back` an acceptance: what it waived was for that work alone."""
+        with self.project.ledger:
+            if takes_back:
+                waived = [each for each in self.standing.progress.task(key).waived if each == "merge"]
+                self.project.record(self.standing.id, Reopened(waived=waived), key)
+            self.project.record(self.standing.id, Blocked(blocked_by="runner", reason=reason), key)
 
     def say(self, style: str, task: str, text: str) -> None:
         self.display.say(style, f"Task {line(task)}: {line(text, 400)}")

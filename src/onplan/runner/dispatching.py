@@ -61,7 +61,10 @@ class Dispatcher:
             if not (work and work.accepted and self._is_due(key)):
                 continue
             commit = work.attempt.commit
-            if (base := repository.resolve(f"{commit}^")) and self._claim(index):
+            if not (base := repository.resolve(f"{commit}^")):
+                run.block(key, f"the accepted commit {commit[:12]} is no longer in this repository", takes_back=True)
+                run.reload()
+            elif self._claim(index):
                 attempt = self._attempt(index, work.attempt.child, work.attempt.attempt, "", base)
                 message = f"A person accepted its changes. {work.accepted.reason}".strip()
                 changed, outcome = repository.changed(base, commit), work.attempt.outcome

@@ -64,7 +64,7 @@ def _in_full(project: Project, standing: Standing, need: Need) -> Iterator[Line]
             details = printable(event.data["evidence"]).strip().split("\n")[1:]
             yield from (("quiet", f"  {text}") for text in details if not text.startswith(_FOR_THE_AGENT))
             yield "quiet", f"  log: {event.data['log']}"
-        if (work := unlanded(project, standing.id, key)) and "onplan accept" not in need.text:
+        if (work := unlanded(project, standing.id, key)) and work.was_refused and "onplan accept" not in need.text:
             accept = f"onplan accept {word(need.task)} --plan {standing.id}"
             yield "command", f"  To see its work: git show {work.attempt.commit[:12]}. To land that: {accept}"
     yield "command", f"  {need.command}"

@@ -54,8 +54,7 @@ def require_private_install(setup: str, env: Mapping[str, str]) -> None:
     if repoints and not re.search(_OWN_ENVIRONMENT, setup):
         raise RefusedError(
             "--setup would point your own editable install at a worktree that is then deleted. Leave it out, since "
-            "checks import the worktree's code anyway, or give each worktree an environment: "
-            "--setup 'python3 -m venv .venv && .venv/bin/pip install -e .'"
+            "checks import the worktree's code anyway, or have it first make a .venv with all that the checks need"
         )
 
 

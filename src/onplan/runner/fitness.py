@@ -25,6 +25,7 @@ from onplan.runner import escapes, lockfiles, uncommitted
 from onplan.runner.repository import Worktree
 from onplan.runner.trees import submodules_in
 from onplan.store.places import STATE
+from onplan.system.process import ask, find_program
 
 _MOST_TRIED = 6
 _SECONDS = 15  # a check that lacks something says so at once
@@ -34,6 +35,7 @@ _PACKAGE = (
     r"No module named '?(\w+)(?![\w.])|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"
     r"|^([\w./-]+) (?:is not installed|was not found|is missing)"
 )
+_HAS_MODULE = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
 _INSTALLED = (
     "{}",
     ".bin/{}",
@@ -52,6 +54,7 @@ class Fitness:
         self._checkout, self._folder = worktree.repository.tree, checker.standing.contract.folder
         checked_out = (path for path in submodules_in(worktree.path) if (self._checkout / path / ".git").exists())
         self._submodules = [path for path in checked_out if not (worktree.path / path / ".git").exists()]
+        self._set_aside: list[str] = []
         self._absent = self._only_in_checkout()
 
     def require(self) -> list[str]:
@@ -64,7 +67,7 @@ class Fitness:
                 raise self._refusal(f"git ignores {word(path)}, so a fresh worktree cannot run it", path)
         if commands and (link := escapes.packages_out(self._worktree, self._folder)):
             raise self._refusal(f"{link}, as with an editable install, so a check would not judge the work")
-        if self._absent or lockfiles.implied_setup(self._worktree.path, self._folder):
+        if self._setup or self._absent or lockfiles.implied_setup(self._worktree.path, self._folder):
             for check in self._worth_trying(checks):
                 self._try(check)
         return self._remarks()
@@ -91,14 +94,17 @@ class Fitness:
         hurried = check.replace(timeout=min(timeout_of(self._checker.project, check), _SECONDS))
         run = self._checker.run_in(self._checker.project.tree, hurried)
         if run and not run.passed and not run.timed_out:
-            for lack in self._lacks(run):
+            for lack in self._lacks(check, run):
                 raise self._refusal(f"`{line(check.command)}` cannot run in a fresh worktree, which lacks {lack}", lack)
+            if run.cannot_start and check.origin != "stated":
+                self._set_aside.append(f"`{line(check.command)}` will be set aside: {line(run.cannot_start)}.")
 
-    def _lacks(self, run: Run) -> Iterator[str]:
+    def _lacks(self, check: Check, run: Run) -> Iterator[str]:
         said = "\n".join([run.cannot_start, run.output, *(each.message for each in run.failures)])
         for name in (name for groups in re.findall(_PACKAGE, said, re.MULTILINE) for name in groups if name):
-            is_declared = not self._setup and lockfiles.declares(self._worktree.path, self._folder, name)
-            if is_declared or self._is_installed_in_checkout(name):
+            is_needed = check.origin == "stated" or check.purpose == "test"  # a linter that nobody has is set aside
+            is_declared = is_needed and not self._setup and lockfiles.declares(self._worktree.path, self._folder, name)
+            if is_declared or self._is_installed_in_checkout(name) or self._is_on_the_persons_path(name):
                 yield name
         yield from (path for path in self._absent if is_secret(path) and self._is_missed(path, said))
         lines = [each.replace(f"{self._worktree.path}/", "") for each in re.findall(_LACKS, said)]
@@ -139,6 +145,15 @@ class Fitness:
         patterns = [each.format(posixpath.basename(name)) for each in _INSTALLED]
         return name in self._absent or any(any(place.glob(each)) for place in places for each in patterns)
 
+    def _is_on_the_persons_path(self, name: str) -> bool:
+        """An environment that `--setup` makes takes the place of the one that is active."""
+        env = self._checker.project.env
+        python = find_program("python", env) or find_program("python3", env)
+        if not (self._setup and python and name.isidentifier()):
+            return False
+        answer = ask([python, "-I", "-c", _HAS_MODULE, name], env=env, timeout=10)
+        return bool(find_program(name, env) or (answer and not answer.status))
+
     def _refusal(self, cause: str, lack: str = "") -> RefusedError:
         environments = [each for each in self._absent if (self._checkout / each / "pyvenv.cfg").exists()]
         name = posixpath.basename(environments[0]) if environments else ".venv"
@@ -151,11 +166,20 @@ class Fitness:
         steps = [*filter(None, [self._setup]), *(each for each in steps if each not in self._setup)]
         if steps in ([], [self._setup]):
             return RefusedError(f"{cause}. No agent was started. Give the command that makes it with --setup CMD")
-        return RefusedError(f"{cause}. No agent was started. Run again with: --setup {shlex.quote(' && '.join(steps))}")
+        links = [f"ln -s {_quoted(self._checkout / each)} {_quoted(each)}" for each in environments[:1]]
+        other = "".join(
+            f"\nOr, to lend it your own environment: --setup {shlex.quote(each)}" for each in links if each not in steps
+        )
+        return RefusedError(
+            f"{cause}. No agent was started. Run again with: --setup {shlex.quote(' && '.join(steps))}{other}"
+        )
 
     def _remarks(self) -> list[str]:
         unseen = [*self._submodules, *(path for path in self._absent if is_secret(path))]
-        return [f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"] if unseen else []
+        return [
+            *self._set_aside,
+            *[f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"] * bool(unseen),
+        ]
 
 
 def _quoted(path: str | Path) -> str:

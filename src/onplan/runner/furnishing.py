@@ -18,6 +18,8 @@ class Furnishing:
     stamps: dict[str, str] = field(default_factory=dict)  # by path; of a submodule, its commit
     contents: Files = field(default_factory=dict)  # of the tracked files among them, and of secrets
     unignored: list[str] = field(default_factory=list)  # what `git add -A` would take
+    installed: list[str] = field(default_factory=list)  # folders of packages and caches, whose files have no stamp
+    is_known: bool = True  # not for a worktree that an earlier release left
 
     def is_untouched(self, root: Path, path: str) -> bool:
         return self.stamps.get(path) == _stamp(root / path)
@@ -35,7 +37,7 @@ def _add(tree: Tree, found: Furnishing, but: Collection[str]) -> None:
         if entry in but:
             continue
         found.unignored += [entry] * (code == UNTRACKED)
-        for path in {entry, *files_under(tree.root, entry)}:
+        for path in {entry, *files_under(tree.root, entry, found.installed)}:
             found.stamps[path] = _stamp(tree.root / path)
             if code not in (UNTRACKED, IGNORED) or is_secret(path):
                 found.contents[path] = uncommitted.read(tree.root, path)

@@ -10,6 +10,7 @@ from base64 import b64decode
 from collections.abc import Collection
 from pathlib import Path
 
+from onplan.core.secret_values import secrets_among
 from onplan.evidence.snapshots.names import CACHES, is_by_product, is_secret
 from onplan.runner import uncommitted
 from onplan.runner.furnishing import Furnishing
@@ -17,8 +18,11 @@ from onplan.runner.job import Job
 from onplan.runner.repository import Worktree
 from onplan.runner.trees import IGNORED, UNTRACKED, Tree, files_under
 from onplan.store.places import STATE
+from onplan.system.git import GitError
 
 _SHORTEST_SECRET = 8
+_LARGEST_SEARCHED = 20_000_000
+_SETTING = r"""(?m)^\s*(?:export )?([\w.]+) ?= ?["']?([^\n"']*)"""
 _PACKAGES = r"(?:^|/)(?:node_modules|\.?venv|\.onplan)(?:/|$)"
 
 
@@ -31,15 +35,18 @@ class Harvest:
         self._left_out, self._own = left_out, job.planning_files
         named = (posixpath.normpath(posixpath.join(base, name)) for name in job.named for base in (job.folder, ""))
         self._named = sorted({path for path in named if not re.search(_PACKAGES, path)})
-        secrets = (b64decode(file["base64"]) for path, file in before.contents.items() if file and is_secret(path))
-        self._secrets = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
-        self._installed = set(map(_installed_in, before.unignored)) - {""}
+        self._secrets: set[bytes] = set()
+        self._secret_files: list[bytes] = []
+        self._installed = {*before.installed, *map(_installed_in, before.unignored)} - {""}
+        self.leaks: list[str] = []  # files that hold one of those secrets
+        self.entangled: list[str] = []  # tracked files in which the set-up's change cannot be told from the agent's
         self.kept: list[str] = []
         self.submodules: list[str] = []  # those with work that only the store has
 
     def commit(self, parent: str, message: str) -> str:
         """One commit of all that differs from `parent`, whatever the agent committed or checked out."""
         self._worktree.point_at(parent)
+        self._learn_secrets()
         self._stage(tree := Tree(self._worktree), message)
         return tree.git("commit-tree", tree.git("write-tree"), "-p", parent, feed=message)
 
@@ -80,24 +87,51 @@ class Harvest:
         is_new, was_there = code == UNTRACKED or code[0] == "A", path in self._before.stamps
         if path in self._left_out or self._before.is_untouched(self._root, path) or (is_new and self._is_litter(path)):
             return False
-        if path in self._own or self._is_copy_of_secret(path) or (was_there and is_new):
-            may_land = False
-        else:
-            may_land = not was_there or self._take_out_setup(tree, path)
-        if not may_land and self._move(path):
+        is_withheld = path in self._own or (is_new and (was_there or (is_secret(path) and not self._before.is_known)))
+        if not is_withheld and was_there and not self._take_out_setup(tree, path):
+            is_withheld = True
+            self.entangled.append(path)
+        if not is_withheld and self._holds_a_secret(path):
+            is_withheld = True
+            self.leaks += [path] * (not is_new or not is_secret(path))  # another `.env` is no part of the work
+        if is_withheld and self._move(path):
             self.kept.append(path)
-        return may_land
+        return not is_withheld
 
     def _is_litter(self, path: str) -> bool:
-        parts = path.split("/")
-        if parts[0] == STATE or not CACHES.isdisjoint(parts) or _installed_in(path) in self._installed:
+        parts, folders = path.split("/"), [each.as_posix() for each in Path(path).parents[:-1]]
+        if parts[0] == STATE or not CACHES.isdisjoint(parts) or not self._installed.isdisjoint([path, *folders]):
             return True
-        return any(os.path.exists(self._root / each / "pyvenv.cfg") for each in Path(path).parents[:-1])
+        return any(_is_an_environment(self._root / each) for each in folders)
 
-    def _is_copy_of_secret(self, path: str) -> bool:
+    def _learn_secrets(self) -> None:
+        """The values in the set-up's secret files, and those files whole. What git already has is no secret."""
+        for path, file in self._before.contents.items():
+            if file and is_secret(path):
+                text = (content := b64decode(file["base64"])).decode(errors="replace")
+                values = secrets_among(re.findall(_SETTING, text))
+                self._secrets |= {value.encode() for value in values if self._is_unknown(value)}
+                if self._is_unknown(max(text.splitlines(), key=len, default="")):
+                    self._secret_files.append(content)
+
+    def _is_unknown(self, text: str) -> bool:
+        """It goes by standard input, since anyone can read a process's arguments."""
+        if len(text) < _SHORTEST_SECRET:
+            return False
+        try:
+            self._worktree.start("grep", "--quiet", "--fixed-strings", "-f", "-", "HEAD").output(f"{text}\n".encode())
+        except GitError:
+            return True
+        return False
+
+    def _holds_a_secret(self, path: str) -> bool:
         file = self._root / path
-        has_its_size = file.is_file() and file.stat().st_size in map(len, self._secrets)
-        return has_its_size and file.read_bytes() in self._secrets
+        if not (self._secrets or self._secret_files):
+            return False
+        if file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_SEARCHED:
+            return False
+        content = file.read_bytes()
+        return content.startswith(tuple(self._secret_files)) or any(secret in content for secret in self._secrets)
 
     def _take_out_setup(self, tree: Tree, path: str) -> bool:
         """`--setup` and the agent both changed a tracked file. False if their changes cannot be told apart."""
@@ -110,7 +144,7 @@ class Harvest:
         if (merged := uncommitted.merge(self._worktree.repository, versions)) is None:
             return False
         file.write_bytes(merged)
-        tree.stage([path])
+        tree.stage([path] * (not self._holds_a_secret(path)))
         return True
 
     def _has_moved(self, tree: Tree, path: str, message: str) -> bool:
@@ -156,6 +190,10 @@ class Harvest:
         (self._store / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(self._root / path, self._store / path)
         return True
+
+
+def _is_an_environment(folder: Path) -> bool:
+    return os.path.exists(folder / "pyvenv.cfg") and any(folder.glob("[bS]*/python*"))
 
 
 def _installed_in(path: str) -> str:

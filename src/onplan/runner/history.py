@@ -8,7 +8,7 @@ from onplan.core import facts
 from onplan.core.brief import constraints
 from onplan.core.standing import Standing
 from onplan.project.project import Project
-from onplan.runner.job import BLOCKS, STRIKES, TROUBLES
+from onplan.runner.job import BLOCKS, STRIKES
 
 _KINDS = ("dispatched", "attempted", "blocked", "reopened", "accepted", "answered")
 
@@ -22,7 +22,6 @@ class History:
     saved: str = ""  # the latest commit that did not land
     constraint: str = ""
     is_disputed: bool = False
-    cut_short: int = 0  # attempts that did some work, and then met trouble
     answers: list[str] = field(default_factory=list)
 
 
@@ -37,6 +36,8 @@ def history_of(project: Project, standing: Standing, index: int) -> History:
             case facts.Answered():
                 history.answers += filter(None, [fact.text])
             case facts.Blocked():
+                history.strikes = 0
+            case facts.Reopened() if fact.is_work_gone:
                 history.strikes = 0
             case facts.Reopened() if fact.is_objection:
                 history.evidence = f"it landed, but {fact.reason}"
@@ -58,7 +59,6 @@ def _add_attempt(history: History, fact: facts.Attempted) -> None:
     outcome = fact.outcome
     history.strikes += outcome in STRIKES
     history.saved = "" if outcome == "landed" else fact.commit or history.saved
-    history.cut_short += outcome in TROUBLES and bool(fact.commit)
     if outcome in (*STRIKES, *BLOCKS, "scope", "landed"):
         history.last = fact
     if outcome == "paused":

@@ -9,6 +9,7 @@ from onplan.runner.job import Report, first_line
 
 LANDING = "landing"  # it can be held like a queue
 _FIRST_WAIT, _GROWTH, _LONGEST_WAIT = 2, 3, 600
+_RECHECK = 3600  # a reset may be misread, and a limit lifted early
 # How often in a row a cause that we cannot name is tried. Where nothing has worked yet, it is likely a mistake.
 _TRIES_AT_FIRST, _TRIES_LATER = 2, 8
 _CAUSES = {
@@ -40,7 +41,7 @@ class Holds:
         self.hopeless = ""  # why the run should stop
 
     def active(self, now: float) -> dict[str, Hold]:
-        return {queue: hold for queue, hold in self._holds.items() if hold.until > now}
+        return {queue: hold for queue, hold in self._holds.items() if min(hold.until, hold.since + _RECHECK) > now}
 
     def is_held(self, queue: str, now: float) -> bool:
         return queue in self._given_up or queue in self.active(now)
@@ -58,15 +59,15 @@ class Holds:
         tries = (earlier.tries if earlier else 0) + (not is_same_blow)
         patience = _TRIES_LATER if queue in self._proven else _TRIES_AT_FIRST
         if is_ours and report.outcome == "host_signed_out":
-            self._give_up(queue, f"the host needs you to sign in, or to add credit ({first_line(report.evidence)})")
+            self.give_up(queue, f"the host needs you to sign in, or to add credit ({first_line(report.evidence)})")
         elif is_ours and report.outcome == "not_started" and tries >= patience:
-            self._give_up(queue, f"the same step failed {tries} times in a row ({first_line(report.evidence)})")
+            self.give_up(queue, f"the same step failed {tries} times in a row ({first_line(report.evidence)})")
         if queue in self._given_up or (earlier and is_same_blow and report.resets_at <= earlier.until + _FIRST_WAIT):
             return None
         until = max(report.resets_at, now + min(_FIRST_WAIT * _GROWTH ** (tries - 1), _LONGEST_WAIT))
         self._holds[queue] = Hold(_CAUSES[report.outcome], now, until, tries)
         return self._holds[queue]
 
-    def _give_up(self, queue: str, why: str) -> None:
+    def give_up(self, queue: str, why: str) -> None:
         self._given_up.add(queue)
         self.hopeless = self.hopeless or why

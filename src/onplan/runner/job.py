@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from onplan.core.text import line, some
+from onplan.core.text import line, some, word
+from onplan.store.places import STATE
 
 AttemptResult = Literal[
     "finished",  # the agent ended well, and its work waits to land
@@ -14,7 +15,7 @@ AttemptResult = Literal[
     # Only a person can help.
     "paused",
     "old_failures",
-    "stranded",  # part of its work is in a submodule
+    "stranded",  # part of its work is in a submodule, or mixed with the set-up's
     "ignored",  # git ignores all that it made
     # The strikes.
     "check_failed",
@@ -114,7 +115,7 @@ class Report:
     cost: float = 0
     tokens: int = 0  # where the host counts no money
     resets_at: float = 0  # when the host's limit ends, if it said
-    is_guess: bool = False  # the trouble was read from output that may be the agent's own
+    is_guess: bool = False  # the trouble may as well be the project's own
     accepted_as: str = ""  # the outcome that a person has accepted
     log: str = ""  # the end of it, from a worker
 
@@ -141,6 +142,15 @@ def attempt_ref(plan: str, token: str) -> str:
 def base_ref(plan: str) -> str:
     """Where workers find the run's tip, if the remote will not take its branch."""
     return attempt_ref(plan, "base")
+
+
+def kept_folder(plan: str, token: str) -> str:
+    return f"{STATE}/kept/{plan}/{token}"
+
+
+def push_command(copy: str, token: str) -> str:
+    """Publishes a kept submodule."""
+    return f"git --git-dir={word(copy)} push origin HEAD:refs/heads/onplan/{token}"
 
 
 def kept_text(report: Report) -> str:

@@ -18,7 +18,7 @@ from onplan.core.errors import (
 from onplan.core.facts import Accepted, Refused, Reopened
 from onplan.core.last_word import debts_text, flag_text
 from onplan.core.standing import Standing
-from onplan.core.text import printable, some
+from onplan.core.text import beginning, printable, some
 from onplan.core.verdict.due import checks_for_tasks
 from onplan.core.verdict.failures import Known
 from onplan.evidence.reviewer import Purse
@@ -70,7 +70,9 @@ def _explanation(project: Project, standing: Standing, attempt: Attempt, report:
     """What the agent gave with `--explain`; or its last message, if its brief told of flags or an objection."""
     last = history_of(project, standing, standing.keys.index(attempt.key)).last
     was_told = (last and last.outcome == "flagged") or standing.progress.task(attempt.key).objection
-    return report.explanation or (report.message if was_told or report.accepted_as else "")
+    if report.accepted_as:
+        return "(nothing; a person accepted the attempt)"
+    return report.explanation or (report.message if was_told else "")
 
 
 class Landing:
@@ -131,7 +133,7 @@ class Landing:
                     self._branch.move(candidate, dropping=attempt_ref(standing.id, attempt.token))
                     LANDED.set(project, candidate, standing.id)
                     done.commit(checker, proved)
-                    if report.accepted_as == "flagged":
+                    if report.accepted_as in ("flagged", "ignored"):
                         self._accept_flags(standing.id, attempt.key)
             except RefusedError as refusal:
                 if isinstance(refusal, SetupError):
@@ -173,6 +175,9 @@ class Landing:
 
     def _close(self, checker: Checker) -> None:
         checker.follow(write_marks(self._project, checker.standing.progress, {}))
+        if self._options.setup and not checker.standing.remaining:  # what it made is no part of the plan's change
+            code = checker.code
+            code.note_written(code.of_commit(self._branch.tip), code.take(), only_by_products=True)
         try:
             closing.close_if_finished(checker, explanation=_UNEXPLAINED, host=self._reviewer)
         except CheckFailedError:
@@ -247,7 +252,7 @@ class Landing:
         except GitError:
             if not (paths := worktree.git("diff", "-z", "--name-only", "--diff-filter=U").split("\0")[:-1]):
                 raise
-            clash = worktree.git("diff", "--no-color", "--no-ext-diff", "--diff-filter=U")[:1500]
+            clash = beginning(worktree.git("diff", "--no-color", "--no-ext-diff", "--diff-filter=U"), 1500)
             raise ConflictError(
                 f"its changes conflict with work that landed meanwhile, in {some(paths, 10)}\n{printable(clash)}"
             ) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -74,4 +75,9 @@ def _with_pip(place: Path, environment: str) -> str:
     if project or (place / "setup.py").exists():
         extras = ",".join(name for name in _FOR_TESTS if name in table(project, "optional-dependencies"))
         wanted.append(f'-e ".[{extras}]"' if extras else "-e .")
-    return f"python3 -m venv {environment} && {environment}/bin/pip install -q {' '.join(wanted)}" if wanted else ""
+    python, programs = ("python", "Scripts") if os.name == "nt" else ("python3", "bin")
+    return (
+        f"{python} -m venv {environment} && {environment}/{programs}/pip install -q {' '.join(wanted)}"
+        if wanted
+        else ""
+    )

@@ -11,6 +11,7 @@ import time
 from base64 import b64encode
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
 from onplan.core.errors import InputError, OnplanError
@@ -20,11 +21,12 @@ from onplan.ops.attempts import LANDING_TREE
 from onplan.project.privacy import Scrub, scrubbed, scrubber, scrubber_of_tree
 from onplan.project.project import NOTES_FILES, Project
 from onplan.runner import furnishing, uncommitted
+from onplan.runner.blame import in_hindsight
 from onplan.runner.furnishing import Furnishing
 from onplan.runner.harvest import Harvest
-from onplan.runner.job import Agent, Job, Report, attempt_ref
+from onplan.runner.job import Agent, AttemptResult, Job, Report, attempt_ref, kept_folder, push_command
 from onplan.runner.repository import Repository, Worktree
-from onplan.runner.shift import Shift, in_hindsight
+from onplan.runner.shift import Shift
 from onplan.store import files
 from onplan.store.places import STATE
 from onplan.system.git import GitError
@@ -62,7 +64,7 @@ class Performer:
             with suppress(GitError, OSError):  # work that git cannot take stays where it is
                 if self._note(token).exists() and worktree.path.exists() and not self.report_of(token):
                     data = json.loads(self._note(token).read_bytes())
-                    before, report = Furnishing(**data.pop("before", {})), data.pop("report", None)
+                    before, report = Furnishing(**data.pop("before", {"is_known": False})), data.pop("report", None)
                     lost = Report("lost", "the process that was running it died")
                     self._save(job := Job.from_data(data), worktree, before, Report(**report) if report else lost)
                     self.salvaged.append(job)
@@ -105,7 +107,7 @@ class Performer:
             report = shift.work(before, self._private(job.token))
             report.seconds = round(time.monotonic() - began, 3)
             self._write_note(job, before, report)
-            self._save(job, worktree, before, report)
+            report = self._save(job, worktree, before, report)
             self._clear(worktree)
         except (OnplanError, OSError) as error:
             if not report:
@@ -114,24 +116,25 @@ class Performer:
             return Report("failed", f"{left}: {error}", cost=report.cost, tokens=report.tokens)
         return report
 
-    def _save(self, job: Job, worktree: Worktree, before: Furnishing, report: Report) -> None:
+    def _save(self, job: Job, worktree: Worktree, before: Furnishing, report: Report) -> Report:
         hide = scrubber_of_tree(str(worktree.path))  # nobody can know these secrets once the worktree is gone
         report.message, report.evidence, report.notes = scrubbed((report.message, report.evidence, report.notes), hide)
         beside = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
         notes = [path for path in beside if path != job.planning_files[0]]
         report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
-        report.kept_in = f"{STATE}/kept/{job.plan}/{job.token}"
+        report.kept_in = kept_folder(job.plan, job.token)
         left_out = {*notes, *uncommitted.untouched(worktree.path, job.laid)}
         harvest = Harvest(worktree, before, self.root / report.kept_in, job, left_out)
         commit = harvest.commit(job.base, _commit_message(job, report, self._scrub))
         report.changed, report.kept = self.repository.changed(job.base, commit), harvest.kept
-        in_hindsight(report)
+        report = in_hindsight(report, datetime.now())
         if report.changed or report.outcome == "finished":
             self.repository.git("update-ref", attempt_ref(job.plan, job.token), commit)
             report.commit = commit
-        if harvest.submodules and report.outcome == "finished":
-            report.outcome, report.evidence = "stranded", _stranded(job, harvest, report.kept_in)
+        if report.outcome == "finished" and (shortfall := _shortfall(job, harvest, report.kept_in)):
+            report.outcome, report.evidence = shortfall
         private.write(str(self.folder / f"{job.token}.report"), json.dumps(asdict(report)).encode())
+        return report
 
     def _added_to(self, job: Job, worktree: Worktree, path: str) -> list[str]:
         """A file of the plan's notes before and after, if the agent changed it."""
@@ -164,12 +167,26 @@ class Performer:
         return self.repository.add_worktree(self.folder / name, commit)
 
 
+def _shortfall(job: Job, harvest: Harvest, store: str) -> tuple[AttemptResult, str] | None:
+    """Part of a change must not land as if it were the whole."""
+    if harvest.leaks:
+        return "failed", f"{some(harvest.leaks)} would commit a secret that --setup brought; read it from its own file"
+    if harvest.submodules:
+        return "stranded", _stranded(job, harvest, store)
+    if harvest.entangled:
+        return "stranded", (
+            f"the agent and --setup changed the same lines of {some(harvest.entangled)}, which is kept in {store}. "
+            f"Give a --setup that leaves it alone and reopen the task, or land the rest: onplan accept {word(job.task)}"
+        )
+    return None
+
+
 def _stranded(job: Job, harvest: Harvest, store: str) -> str:
     opening = f"it changed the submodule {some(harvest.submodules)}, which the run cannot publish."
     copies = [f"{store}/{path}.git" for path in harvest.submodules if f"{path}.git" in harvest.kept]
     if not copies:
         return f"{opening} That was not checked out: --setup 'git submodule update --init --recursive' does it."
-    pushes = (f"git --git-dir={word(copy)} push origin HEAD:refs/heads/onplan/{job.token}" for copy in copies)
+    pushes = (push_command(copy, job.token) for copy in copies)
     return f"{opening} To land it: {' && '.join(pushes)} && onplan accept {word(job.task)}"
 
 

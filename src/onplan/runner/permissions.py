@@ -15,8 +15,8 @@ from onplan.evidence.runners.packages import scripts_of, workspaces_of
 from onplan.system.process import find_program
 
 _ONPLAN = "next start resume status note done pause audit --help --version".split()
-_GIT = "status diff log show blame grep ls-files ls-tree cat-file rev-parse merge-base describe apply".split()
-FILTERS = "cd pwd ls cat head tail grep wc echo".split()  # for a host that does not know them to be harmless
+_GIT = "status diff log show blame grep ls-files ls-tree cat-file rev-parse merge-base describe".split()
+FILTERS = "cd pwd ls cat head tail grep wc echo test".split()  # for a host that does not know them to be harmless
 # With only its plain words, such an entry would run any script.
 _INTERPRETERS = ("node", "tsx", "php", "bash", "sh")
 # A first task may bring these in, so no file names them yet.
@@ -46,29 +46,35 @@ def allowed_commands(tree: Path, folder: str, checks: Sequence[str], env: Mappin
     found = [
         *(f"onplan {verb}" for verb in _ONPLAN),
         *(f"git {verb}" for verb in _GIT),
-        *(opening for check in checks for opening in _openings(check)),
+        *(opening for check in checks for opening in map(_opening, parts_of(check)) if opening),
         *(entry for entry in _entries() if find_program(entry.split()[0], env)),
         *(each for place in places for each in (*_python(place, env), *_node(place, env), *_targets(place))),
     ]
     return [command for command in dict.fromkeys(found) if "*" not in command]  # a star would allow more
 
 
-def _openings(check: str) -> Iterator[str]:
-    """Hosts judge each part of a line. A known tool may take other arguments, so that it can run one test."""
-    yield from [check] * ("\n" not in check)
-    for part in re.findall(r"""(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+""", check.replace("\\\n", " ")):
-        words = part.split()
-        starts = (" ".join(words[:length]) for length in range(1, len(words) + 1))
-        opening = next((start for start in starts if purpose_of(start)), part.strip())
-        if opening and program_of(opening) not in (*_INTERPRETERS, "python"):
-            yield opening
+def parts_of(check: str) -> list[str]:
+    """Hosts judge each part of a line."""
+    parts = re.findall(r"""(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+""", check.replace("\\\n", " "))
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _opening(part: str) -> str:
+    """A known tool or a script may take other arguments, so that it can run one test. `rm -rf build` may not."""
+    words = part.split()
+    for length, last in enumerate(words, 1):
+        is_bare = last in known.TARGET_RUNNERS.split(", ") or last == "cmake"  # it would take any target
+        if not is_bare and purpose_of(start := " ".join(words[:length])):
+            return start
+    is_script = words[0].startswith("./") or (program_of(words[0]) in (*_INTERPRETERS, "python") and words[1:])
+    return part if is_script else ""
 
 
 def _entries(programs: Sequence[str] | None = None) -> list[str]:
     """The known tools, or those of them that `programs` names."""
     entries = (entry.split() for table in known.TOOLS.values() for entry in table.split(","))
     return [
-        " ".join(word for word in words if words[0] in _INTERPRETERS or not word.startswith("-"))
+        " ".join(word for word in words if words[0] in (*_INTERPRETERS, "cmake") or not word.startswith("-"))
         for words in entries
         if programs is None or words[0] in programs
     ]

@@ -77,12 +77,15 @@ class Repository:
     def common_folder(self) -> Path:
         return (self.tree / self.git("rev-parse", "--git-common-dir")).resolve()
 
-    def worktrees_in(self, folder: Path) -> list[Worktree]:
-        found = (
+    def worktrees(self) -> list[Worktree]:
+        """The linked ones."""
+        return [
             Worktree(self, (record / read_own(f"{record}/gitdir").strip()).resolve().parent, record)
             for record in self.common_folder.glob("worktrees/*/")
-        )
-        return [worktree for worktree in found if worktree.path.parent == folder]
+        ]
+
+    def worktrees_in(self, folder: Path) -> list[Worktree]:
+        return [worktree for worktree in self.worktrees() if worktree.path.parent == folder]
 
     def checkouts_of(self, ref: str) -> list[str]:
         """The work trees in which a branch is checked out."""

@@ -45,7 +45,7 @@ def run(project: Project, plan: str | None, options: Options, display: Display) 
         raise RefusedError(f"another `onplan run` is at work on plan {standing.id}; see `onplan status`")
     branch = Branch(repository, standing.id)
     standing = _without_what_is_gone(project, standing, branch, display)
-    if standing.state == "complete" and not Attempts(project, standing.id):
+    if standing.state == "complete" and not standing.required(options.until) and not Attempts(project, standing.id):
         branch.close()
         return ending(project, marking.write_marks(project, standing.progress, {}), branch, options, Account())
     options = _with_agent(options)
@@ -70,8 +70,8 @@ def _without_what_is_gone(project: Project, standing: Standing, branch: Branch, 
         last = list(gone.values())[-1][:12]
         display.say(
             "warning",
-            f"The work of task {some(list(gone))} is neither on {branch.name} nor merged here, so it is done again. "
-            f"It was in the commit {last}.",
+            f"The work of {count(len(gone), 'task')} ({some(list(gone))}) is neither on {branch.name} nor merged "
+            f"here, so it is done again. It was in the commit {last}.",
         )
     return reading.load(project, standing.progress)
 
@@ -136,9 +136,10 @@ def _assemble(
     with interrupts.immediate():
         remarks += landing.try_out(standing, required) if required else []
     host = options.agent["host"] if options.agent else ""
+    free = [index for index in required if standing.states[index] not in ("blocked", "pending_verification")]
     how = f"{options.jobs} at a time{f' with {host}' if host else ''}" if options.jobs else "waiting for workers"
-    display.say("heading", f"Running {count(len(required), 'task')} on {branch.name}, {how}.")
-    for remark in filter(None, [*remarks, agents.shortfall_of(options.agent)]):
+    display.say("heading", f"Running {count(len(free), 'task')} on {branch.name}, {how}.")
+    for remark in filter(None, [*branch.remarks, *remarks, agents.shortfall_of(options.agent)]):
         display.say("warning", remark)
     return Run(
         project=project,

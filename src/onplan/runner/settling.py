@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from onplan.core.facts import Reopened
 from onplan.core.mentions import named_files
 from onplan.core.text import some, word
 from onplan.ops.attempts import unlanded
@@ -16,14 +15,24 @@ from onplan.project.project import NOTES_FILES
 from onplan.runner import uncommitted
 from onplan.runner.attempts import Attempt
 from onplan.runner.context import Run
-from onplan.runner.history import history_of
 from onplan.runner.holds import LANDING
-from onplan.runner.job import BLOCKS, STRIKES, TROUBLES, Report, attempt_ref, first_line, kept_text
+from onplan.runner.job import (
+    BLOCKS,
+    STRIKES,
+    TROUBLES,
+    Report,
+    attempt_ref,
+    first_line,
+    kept_folder,
+    kept_text,
+    push_command,
+)
 from onplan.runner.landing import StalledError
 from onplan.system.git import GitError
 
 _SILENT = "WritebackRequiredError: the agent ended with no message, and a task needs one as its thought record"
-_GUESSES_BELIEVED = 2  # of one task, after work was done: its own output may only look like a host's trouble
+_GUESSES_BELIEVED = 2  # of one task
+_MOST_PAID_TROUBLES = 12  # of one task, each after work was done. With the waits, that is about an hour
 _ENDINGS = {
     "old_failures": "fails only on old failures",
     "stranded": "cannot land",
@@ -90,7 +99,8 @@ def _receive(run: Run, attempt: Attempt, report: Report) -> None:
             file = Path(run.project.plan_file(run.standing.progress)).with_name(name)
             uncommitted.merge_notes(repository, file, *versions)
     run.spending.add_attempt(report)
-    has_findings = bool(report.findings)
+    wording = run.standing.tasks[index].text if (index := index_of(run, attempt)) is not None else ""
+    has_findings = bool(report.findings or (report.progress and NOTES_FILES[1] in wording))
     run.attempts.receive(attempt, replace(report, log="", findings=[], progress=[], has_findings=has_findings))
     run.performer.forget(attempt.token)
     run.clerk.forget(attempt.token)
@@ -104,9 +114,13 @@ def _hear_of_host(run: Run, attempt: Attempt) -> None:
     """At once, so that no other task is sent into the same trouble."""
     report, index = attempt.report, index_of(run, attempt)
     assert report
-    is_doubted = report.is_guess and bool(report.commit) and index is not None
-    if index is not None and is_doubted and history_of(run.project, run.standing, index).cut_short >= _GUESSES_BELIEVED:
+    if report.is_guess and run.troubles[attempt.key] >= _GUESSES_BELIEVED:
         report.outcome = "failed"
+    elif report.outcome in TROUBLES and report.changed and not report.resets_at:
+        run.paid_troubles[attempt.key] += 1
+        if run.paid_troubles[attempt.key] >= _MOST_PAID_TROUBLES:
+            why = f"task {word(attempt.task)} was cut short {_MOST_PAID_TROUBLES} times ({first_line(report.evidence)})"
+            run.holds.give_up(attempt.queue, why)
     if report.outcome in TROUBLES:
         run.troubles[attempt.key] += 1
         _end(run, attempt, report, index)
@@ -158,11 +172,8 @@ def _end(run: Run, attempt: Attempt, report: Report, index: int | None) -> None:
         run.attempts.end(attempt, report)
         if report.outcome == "paused" and all(each.task != attempt.key for each in run.reload().progress.questions):
             is_blocked = False  # it has been answered already
-        if is_blocked and is_refused_again:  # what was waived was for that work alone
-            waived = [each for each in run.standing.progress.task(attempt.key).waived if each == "merge"]
-            run.project.record(run.standing.id, Reopened(waived=waived), attempt.key)
         if is_blocked:
-            run.block(attempt.key, _blocker(attempt, report))
+            run.block(attempt.key, _blocker(attempt, report), takes_back=is_refused_again)
     if is_blocked or report.outcome == "scope":
         run.standing = marking.write_marks(run.project, run.standing.progress, {attempt.key: "pending"})
     run.waits.pop(attempt.key, None)
@@ -177,9 +188,8 @@ def _blocker(attempt: Attempt, report: Report) -> str:
             f"{first_line(report.evidence)}, and only tests that already failed at approval fail it. "
             f"To waive that and land the work: onplan accept {word(attempt.task)}"
         )
-    return (
-        f"the accepted attempt does not land: {first_line(report.evidence)}" if report.accepted_as else report.evidence
-    )
+    verdict = report.evidence.partition("\n")[0]
+    return f"the accepted attempt does not land: {verdict}" if report.accepted_as else report.evidence
 
 
 def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Report:
@@ -189,6 +199,9 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
         return replace(report, outcome="interrupted", evidence="its task was changed, skipped or taken over")
     if not report.accepted_as and (work := unlanded(run.project, run.standing.id, attempt.key)) and work.accepted:
         return replace(report, outcome="interrupted", evidence="a person has accepted an earlier attempt")
+    if report.accepted_as == "stranded" and (pushes := _unpublished(run, attempt)):
+        why = f"its work in a submodule is not pushed yet. To land it: {' && '.join(pushes)}"
+        return replace(report, outcome="stranded", evidence=f"{why} && onplan accept {word(attempt.task)}")
     if not report.message and all(note["verb"] == "pause" or not note["text"] for note in report.notes):
         return replace(report, outcome="failed", evidence=_SILENT)
     denials, attempt.task = report.evidence, run.standing.tasks[index].id
@@ -204,18 +217,34 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
     return result
 
 
+def _unpublished(run: Run, attempt: Attempt) -> list[str]:
+    """The commands that push the kept submodules whose remotes still lack their work."""
+    repository, store = run.performer.repository, kept_folder(run.standing.id, attempt.token)
+    pushes = []
+    for copy in sorted(Path(run.project.root, store).rglob("?*.git")):
+        place = f"--git-dir={copy}"
+        with suppress(GitError), run.interrupts.immediate():
+            repository.git(place, "fetch", "--quiet", "origin", "+refs/heads/*:refs/remotes/origin/*", timeout=120)
+        if repository.ask(place, "rev-list", "-1", "HEAD", "--not", "--remotes"):
+            pushes.append(push_command(copy.relative_to(run.project.root).as_posix(), attempt.token))
+    return pushes
+
+
 def _without_change(run: Run, report: Report, index: int) -> Report | None:
     """An agent that changed nothing has not finished, whatever its last message says. It must give its reason."""
     is_reply = bool(run.standing.task_progress(index).objection)
-    if report.changed or report.has_findings or report.explanation or report.accepted_as or is_reply:
+    if report.changed or report.explanation or report.accepted_as or is_reply:
         return None
     task = run.standing.tasks[index]
     names = [f"/{name.removeprefix('./').rstrip('/')}/" for name in named_files(task.text)]
+    if report.has_findings and (not names or any(name in task.text for name in NOTES_FILES)):
+        return None  # notes may be all that the task asks for
     places = {path: f"/{path.rstrip('/')}/" for path in report.kept}
     if asked := [path for path, place in places.items() if any(name in place or place in name for name in names)]:
         what = f"all that it made is {some(asked)}, which git ignores or no commit may hold. It is in {report.kept_in}."
         return replace(report, outcome="ignored", evidence=f"{what} If that will do: onplan accept {word(task.id)}")
-    return replace(report, outcome="unchanged", evidence="it changed nothing, so the task is not done")
+    what = "nothing that a commit may hold" if report.kept else "only the notes" if report.has_findings else "nothing"
+    return replace(report, outcome="unchanged", evidence=f"it changed {what}, so the task is not done")
 
 
 def _announce(run: Run, attempt: Attempt, report: Report) -> None:
@@ -226,6 +255,8 @@ def _announce(run: Run, attempt: Attempt, report: Report) -> None:
     else:
         what = _ENDINGS.get(report.outcome) or report.outcome.replace("_", " ")
         run.say("warning", attempt.task, f"attempt {attempt.number} {what}: {first_line(report.evidence)}")
+        for question in (each for each in run.standing.progress.questions if each.session == attempt.token):
+            run.display.say("plain", f'  to answer: onplan answer {question.id} -m "your answer"')
         if report.outcome in (*STRIKES, "not_started"):
             run.display.say("quiet", f"  log: {attempt.log}")
         if report.commit:

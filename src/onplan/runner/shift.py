@@ -12,23 +12,21 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from onplan.core.text import line, printable, some
+from onplan.core.text import ending, line, printable
 from onplan.evidence.environment import environment_for
 from onplan.evidence.runners.files import text_of
 from onplan.evidence.runners.output import plain
 from onplan.ops.note import checked_text
-from onplan.runner import agents, mailbox, trouble
+from onplan.runner import agents, mailbox
+from onplan.runner.blame import Exit, blame
 from onplan.runner.furnishing import Furnishing
-from onplan.runner.job import Agent, AttemptResult, Job, Report
+from onplan.runner.job import Agent, Job, Report
 from onplan.runner.repository import Worktree
 from onplan.store.places import STATE
-from onplan.system.headless import Answer, clean_environment, launch
+from onplan.system.headless import clean_environment, launch, read_plain
 from onplan.system.process import Ended, end_of, supervise
 
 _MESSAGE_CHARACTERS = 20_000
-_CURT = 400  # characters
-_TRY_LATER, _CANNOT_RUN = 75, (126, 127)  # exit statuses, as sysexits.h and the shell have them
-_AT_ONCE = 30  # seconds, within which a host that shows us no events is taken not to have reached its model
 
 
 class Shift:
@@ -89,7 +87,11 @@ class Shift:
             timeout=self._left,
             stop=self._stop,
         )
-        report = self._ending(ended, answer, plain(end_of(self._log, min(8000, self._log.stat().st_size - logged))))
+        output = plain(end_of(self._log, min(8000, self._log.stat().st_size - logged)))
+        text = exit_text("the agent", ended, self._log, self._job.timeout)
+        report = blame(
+            Exit(ended, answer, output, text, bool(self._agent["host"]), read is not read_plain), datetime.now()
+        )
         report.message = checked_text(answer.message[-_MESSAGE_CHARACTERS:])
         report.cost, report.tokens = answer.cost, answer.tokens
         return _with_letters(report, self._box)
@@ -115,62 +117,13 @@ class Shift:
         setting = "'core.excludesFile={}'".format(file.as_posix().replace("'", "'\\''"))
         return {"GIT_CONFIG_PARAMETERS": f"{self._env.get('GIT_CONFIG_PARAMETERS', '')} {setting}".strip()}
 
-    def _ending(self, ended: Ended, answer: Answer, output: str) -> Report:
-        if ended.how == "interrupted":
-            return Report("interrupted", "it was stopped before it had finished")
-        if ended.how == "exited" and not ended.status and not answer.error:
-            return Report("finished", f"the host's permissions refused {some(answer.denied)}" if answer.denied else "")
-        if "max_budget" in answer.cause:
-            return Report("interrupted", "it spent its share of --max-cost")
-        if words := answer.error or answer.retrying:
-            if kind := trouble.trouble_in(f"{answer.cause}\n{words}"):
-                return _trouble(kind, words, answer.resets_at)
-        elif not answer.is_heard and (complaint := trouble.complaint_in(output)):
-            report = _trouble(trouble.trouble_in(complaint) or "host_outage", complaint, context=output[-1000:])
-            report.is_guess = True
-            return report
-        return self._failure(ended, answer, output)
-
-    def _failure(self, ended: Ended, answer: Answer, output: str) -> Report:
-        """Of no known kind. A host that fails before its model has spoken is badly started or broken."""
-        text = exit_text("the agent", ended, self._log, self._job.timeout)
-        text = f"the host failed: {line(answer.error, 1000)}" if answer.error else text
-        if ended.how == "timed_out":
-            return Report("timed_out", text)
-        if self._agent["host"]:
-            has_run_a_while = agents.preset_of(self._agent).is_mute and ended.seconds > _AT_ONCE
-            has_started = answer.is_heard or has_run_a_while or trouble.is_of_the_task(f"{answer.cause} {text}")
-            return Report("failed" if has_started else "not_started", text)
-        if ended.status == _TRY_LATER:
-            return _trouble("host_limit", output.strip().rpartition("\n")[2] or text)
-        return Report("not_started" if ended.status in _CANNOT_RUN else "failed", text)
-
-
-def in_hindsight(report: Report) -> None:
-    """Once it is known what the agent changed."""
-    has_worked = report.changed or report.kept or report.findings or report.notes
-    is_curt = report.seconds < _AT_ONCE and len(report.message) < _CURT
-    if report.outcome == "not_started" and has_worked:
-        report.outcome = "failed"
-    # A wrapper or a pipe may have hidden the host's exit status.
-    is_idle = report.outcome == "finished" and is_curt and not (has_worked or report.cost or report.tokens)
-    if is_idle and (kind := trouble.trouble_in(complaint := trouble.complaint_in(report.message))):
-        found = _trouble(kind, complaint)
-        report.outcome, report.evidence, report.resets_at = kind, found.evidence, found.resets_at
-
 
 def exit_text(who: str, ended: Ended, log: Path, timeout: float) -> str:
     if ended.how == "timed_out":
         return f"{who} was ended after {timeout:g} s, the limit of an attempt"
-    output = printable(plain(end_of(log, 1500))).strip()
+    output = ending(printable(plain(end_of(log, 8000))).strip(), 1500)
     last = line(output.rpartition("\n")[2])
     return f"{who} exited {ended.status}{f': {last}' if last else ''}\n{output}".strip()
-
-
-def _trouble(kind: AttemptResult, words: str, resets_at: float = 0, context: str = "") -> Report:
-    if kind == "host_limit" and not resets_at:
-        resets_at = trouble.reset_in(f"{words}\n{context}", datetime.now())
-    return Report(kind, line(words, 600), resets_at=resets_at)
 
 
 def _with_letters(report: Report, box: mailbox.Mailbox) -> Report:

@@ -73,13 +73,16 @@ def submodules_in(folder: Path) -> list[str]:
     return [value.strip().strip('"') for name, _, value in settings if name.strip() == "path"]
 
 
-def files_under(root: Path, path: str) -> Iterator[str]:
+def files_under(root: Path, path: str, passed_over: list[str] | None = None) -> Iterator[str]:
     """Without installed packages and caches, which any set-up makes again."""
     full, path = root / path, path.rstrip("/")
-    if is_by_product(path) or path.partition("/")[0] == STATE:
-        return
-    if full.is_symlink() or not full.is_dir():
-        yield path
-    elif not any(os.path.exists(full / mark) for mark in _MARKS_OF_TOOLS):
+    is_folder = full.is_dir() and not full.is_symlink()
+    is_a_tools = is_folder and any(os.path.exists(full / mark) for mark in _MARKS_OF_TOOLS)
+    if is_a_tools or is_by_product(path) or path.partition("/")[0] == STATE:
+        if passed_over is not None:
+            passed_over.append(path)
+    elif is_folder:
         for name in sorted(os.listdir(full)):
-            yield from files_under(root, f"{path}/{name}")
+            yield from files_under(root, f"{path}/{name}", passed_over)
+    else:
+        yield path

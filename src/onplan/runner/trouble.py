@@ -13,7 +13,7 @@ from onplan.runner.job import AttemptResult
 _STATUS = r"""(?:^|\b(?:status|code|http|error|rejected|message)[\s"':=(]{1,4})"""
 # The first that fits wins: an empty account answers 429 too, and no wait fills it.
 _SIGNS: tuple[tuple[AttemptResult, str], ...] = (
-    ("host_signed_out", r"credit balance|billing_error|insufficient_quota|check your plan and billing|out of credits"),
+    ("host_signed_out", r"credit balance|billing_error|insufficient_quota|exceeded\. check your plan|out of credits"),
     (
         "host_limit",
         rf"{_STATUS}429\b|rate_limit|rate.limit(?:ed|.(?:reached|exceeded))|too many requests|resource.exhausted"
@@ -37,14 +37,20 @@ _SIGNS: tuple[tuple[AttemptResult, str], ...] = (
 )
 _OF_THE_TASK = r"(?i)prompt is too long|context.(?:window|length)|max.turns|usage policy|content.(?:filter|policy)"
 _LAST_LINES = 8
-_OF_A_TEST = r"(?i)\bassert|\bexpected\b|^\W*(?:FAIL|not ok)\b|\d+ (?:failed|failing|passed)"
+_OF_A_MODEL = (
+    r"(?i)api error|overloaded|high demand|api[ _-]?key|credit|billing|/login|^\W*not (?:logged|signed) in|\b529\b"
+    r"|authentication_|failed to authenticate|unexpected status|stream disconnected|service unavailable|bad gateway"
+)
+_AN_ERROR = r"(?i)\W*(?:(?:api )?error\b|you.ve hit|not logged in|invalid api key|credit balance|claude.*limit)"
+_OF_A_TEST = r"(?i)\bassert|\bexpected\b|^\W*(?:(?-i:FAIL(?:ED)?)|not ok)\b|::test_|\d+ (?:failed|failing|passed)"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
-_SPAN = r"(\d{1,6}(?:\.\d+)?) ?(d|h|m(?!s|illi)|s)[a-z]*"
+_SPAN = r"(\d{1,6}(?:\.\d+)?) ?(d|h|m(?!s|illi|onth)|s)[a-z]*"
 _AGAIN = r"(?i)\b(?:resets?|again|retry|until)\b[ -]?(?:at|on|in|after)?:? ?"
 _CLOCK = (
     rf"(?:(?P<month>{'|'.join(_MONTHS)})[a-z]* (?P<day>\d\d?)[a-z]{{0,2}},? (?:(?P<year>\d{{4}}),? )?(?:at )?)?"
-    r"(?P<hour>\d\d?)(?=:\d\d|\s?[ap]m)(?::(?P<minute>\d\d))?\s?(?P<half>[ap]m)?(?: \((?P<zone>[\w/+-]+)\))?"
+    r"(?P<hour>\d\d?)(?=:\d\d|\s?[ap]m)(?::(?P<minute>\d\d))?(?:\s?(?P<half>[ap]m))?"
+    r"(?: \(?(?P<zone>(?<=\()[\w/+-]+|UTC|GMT))?"
 )
 # A clock time is rounded, and takes a while to reach us. One that has only just passed does not mean tomorrow.
 _JUST_PASSED = timedelta(hours=1)
@@ -61,6 +67,16 @@ def is_of_the_task(error: str) -> bool:
     return bool(re.search(_OF_THE_TASK, error))
 
 
+def is_of_a_model(error: str) -> bool:
+    """A model's service says so, and few other programs would."""
+    return trouble_in(error) == "host_limit" or bool(re.search(_OF_A_MODEL, error))
+
+
+def opens_as_error(text: str) -> bool:
+    """Unlike an agent's sentence that only mentions one."""
+    return bool(re.match(_AN_ERROR, text))
+
+
 def complaint_in(output: str) -> str:
     """The line near the end of any program's output that reads as a host's trouble, or nothing."""
     lines = [text.strip() for text in output.split("\n") if text.strip() and not re.match(r"\s+at ", text)]
@@ -75,13 +91,15 @@ def reset_in(error: str, now: datetime) -> float:
         with suppress(ValueError, OverflowError):
             if (moment := _moment(error[match.end() :], now)) and moment - now.timestamp() < _LONGEST.total_seconds():
                 return moment
+    if seconds := re.search(r"(?i)\bretry-after:? (\d{1,6})\b", error):
+        return now.timestamp() + int(seconds[1])
     stamp = re.search(r"(?i)(?:limit reached\||resets_?at\W{1,3})(\d{10})\b", error)
     return float(stamp[1]) if stamp else 0
 
 
 def _moment(text: str, now: datetime) -> float:
-    if iso := re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", text):
-        moment = datetime.fromisoformat(iso[0])
+    if iso := re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d| UTC| GMT)?", text):
+        moment = datetime.fromisoformat(re.sub(" UTC| GMT", "Z", iso[0]))
         return moment.replace(tzinfo=moment.tzinfo or now.tzinfo).timestamp()
     if clock := re.match(_CLOCK, text, re.IGNORECASE):
         return _on_the_clock(clock, now.astimezone(zone) if (zone := _zone(clock["zone"])) else now).timestamp()

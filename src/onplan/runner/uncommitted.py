@@ -8,6 +8,7 @@ import re
 import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from onplan.core.errors import InputError
@@ -71,11 +72,23 @@ def merge_notes(repository: Repository, file: Path, before: str, after: str) -> 
     """Adds an attempt's notes to the person's copy, which others may have added to meanwhile."""
     if file.is_symlink():
         return
-    ours, base, theirs = versions = (file.read_bytes() if file.exists() else b"", b64decode(before), b64decode(after))
+    ours, base = file.read_bytes() if file.exists() else b"", b64decode(before)
+    versions = (ours, base, theirs := _with_additions(base, b64decode(after)))
     merged = merge(repository, versions, "--union")
     if merged is None:  # git does not merge UTF-16
         merged = theirs if ours == base else ours
     files.replace(str(file), merged)
+
+
+def _with_additions(base: bytes, after: bytes) -> bytes:
+    """An agent may have written over notes that exist nowhere else, so no line of `base` goes."""
+    old, new = base.splitlines(keepends=True), after.splitlines(keepends=True)
+    if after.startswith(base):
+        return after
+    lines: list[bytes] = []
+    for step, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        lines += [*old[old_from:old_to], *(new[new_from:new_to] if step != "equal" else ())]
+    return b"".join(each if each.endswith(b"\n") else each + b"\n" for each in lines)
 
 
 def merge(repository: Repository, versions: tuple[bytes, bytes, bytes], *options: str) -> bytes | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import socket
 import threading
 import time
@@ -120,6 +121,8 @@ class _Worker:
             return Report("host_outage", f"the worker could not use the git remote: {error}")
         report = self.performer.perform(job)
         self.performer.forget(job.token)
+        if report.outcome == "stranded":
+            report.evidence = f"in {socket.gethostname()}:{self.performer.root}, {report.evidence}"
         report.kept_in = f"{socket.gethostname()}:{self.performer.root / report.kept_in}"
         if (log := self.performer.root / job.log).exists():
             report.log = end_of(log, _LOG_BYTES_SENT)
@@ -133,6 +136,8 @@ class _Worker:
                 repository.push(self._remote, report.commit, ref)
             except GitError as error:
                 failure, retry_at = error, time.monotonic() + seconds
+                if is_refused := bool(re.search(r"rejected|declined|exceeds", str(error))):
+                    break
                 while time.monotonic() < retry_at and not self.interrupts.seen:
                     time.sleep(0.05)
             else:
@@ -142,5 +147,8 @@ class _Worker:
                 break
         where = f"{socket.gethostname()}:{repository.tree} keeps it as {ref}"
         return replace(
-            report, outcome="host_outage", evidence=f"its work could not be pushed, so {where}: {failure}", commit=""
+            report,
+            outcome="failed" if is_refused else "host_outage",
+            evidence=f"its work could not be pushed, so {where}: {failure}",
+            commit="",
         )
