@@ -26,8 +26,6 @@ from onplan.system.process import find_program
 _IN_TOOL = '"tool*'
 _PLAN_MODE = ('"permission_mode":"plan"', '"permission_mode": "plan"', '"plan_mode":true')
 _SLASHES = ("/", "[\\\\][/\\\\]")  # JSON may escape one, and must escape a backslash
-_NO_NAME = "[!A-Za-z0-9_-]"
-_BEFORE_A_WORD = (_NO_NAME, "[\\\\][nrt]")  # JSON writes a line end or a tab with a letter
 
 
 def write_guard(env: Mapping[str, str]) -> None:
@@ -54,20 +52,13 @@ def _at_any_time() -> dict[str, list[str]]:
     }
 
 
-def _hook_folders(host: str) -> list[str]:
-    folders = rules.hook_folders(import_module(f"onplan.hosts.adapters.{host}").HOOK_FILES)
-    return [f"{_IN_TOOL}{before}{name}{_NO_NAME}" for name in folders for before in _BEFORE_A_WORD]
+def _hook_folders(host: str) -> str:
+    return " ".join(rules.hook_folders(import_module(f"onplan.hosts.adapters.{host}").HOOK_FILES))
 
 
 def _sweeps() -> str:
-    """A condition for the shell."""
-
-    def needs(word: str) -> str:
-        globs = (f"{_IN_TOOL}{before}{word}[!A-Za-z0-9._/-]" for before in _BEFORE_A_WORD)
-        return f" && {{ {_any_of(globs)}; }}" if word else ""
-
-    verbs = (f"{{ {_any_of([_IN_TOOL + verb + _NO_NAME])}{needs(word)}; }}" for verb, word in rules.SWEEPS.items())
-    return f"{{ {_any_of([f'{_IN_TOOL}git'])} && {{ {' || '.join(verbs)}; }}; }}"
+    pairs = ((verb, f" && has_word {word} ./" if word else "") for verb, word in rules.SWEEPS.items())
+    return " || ".join(f"{{ has_word {verb}{rest}; }}" for verb, rest in pairs)
 
 
 def _any_case(word: str) -> str:
@@ -97,10 +88,13 @@ def _script(env: Mapping[str, str]) -> str:
         "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
         "@COMPACTED@": shlex.quote(gemini.COMPACTED),
         "@BRIEFED@": shlex.quote(gemini.BRIEFED),
-        "@AT_ANY_TIME@": "\n".join(f"  {name}) {_any_of(each)} && wake ;;" for name, each in _at_any_time().items()),
-        "@HOOK_FOLDERS@": "\n".join(f"    {host}) {_any_of(_hook_folders(host))} ;;" for host in HOOKED_HOSTS),
+        "@AT_ANY_TIME@": "\n".join(f"{name}) {_any_of(each)} && wake ;;" for name, each in _at_any_time().items()),
+        "@HOOK_FOLDERS@": "\n".join(f"{host}) set -- {_hook_folders(host)} ;;" for host in HOOKED_HOSTS),
         "@SWEEPS@": _sweeps(),
     }
+    # A shell reads the whole file at every tool call, so all that is only for people is left out.
+    head, *rest = template.split("\n")
+    template = "\n".join([head, *(each.strip() for each in rest if not each.lstrip().startswith("#"))])
     for name, value in values.items():
         template = template.replace(name, value)
     return template
