@@ -111,6 +111,7 @@ def test_headless_claude_code_needs_no_trust_and_still_obeys_the_person(tmp_path
         assert len(logged(rig, "held")) == 1 and "Hello" not in rig.run("onplan", "log").stdout
 
 
+@pytest.mark.slow
 def test_codexs_sandbox_costs_no_strike(tmp_path):
     with planned("codex", tmp_path, approve=False) as rig:
         rig.write("checks/1.sh", "python -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'\n")

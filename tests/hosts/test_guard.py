@@ -54,6 +54,14 @@ def test_it_wakes_for_what_is_denied(shell, app):
     assert waking(app, shell, "opencode", "shell", [*wanted, *calls("command", ORDINARY)]) == wanted
 
 
+@pytest.mark.parametrize(
+    "before", ["env -i", "/usr/bin/env -u CLAUDECODE", "CLAUDECODE=", "unset AI_AGENT;", "sudo", "$env:AI_AGENT='';"]
+)
+def test_an_agent_gets_no_board_by_hiding_what_it_is(before):
+    assert "only a person" in rules.deny_command(f"{before} onplan board", ())
+    assert not rules.deny_command("cd a && .venv/bin/onplan board --port=8000 &", ())
+
+
 def test_no_glob_can_make_a_shell_backtrack(app):
     globs = re.findall(r"contains '(?:\"tool\*)?([^']*)'", app.read(GUARD))
     assert globs and not any("*" in each for each in globs)

@@ -1,6 +1,7 @@
 """What differs between systems, on this one and under Wine."""
 
 import json
+import sys
 
 import pytest
 
@@ -82,6 +83,8 @@ def test_the_hook_line_works_in_cmd_or_does_nothing(system):
 
 
 def test_doctor_starts_the_hooks_in_this_systems_shells(system):
+    if sys.platform == "linux" and not system.is_windows:
+        pytest.skip("the tests of doctor do that here")
     # Wine has neither PowerShell nor Git Bash, so it is left with the hosts that use cmd or no shell.
     hosts = ["kiro", "opencode"] if system.python[0] == "wine" else [name for name in HOSTS if name != "continue"]
     system.run("install", *(f"--host={name}" for name in hosts))

@@ -31,6 +31,8 @@ _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agen
 _WRITERS = frozenset("rm rmdir mv unlink truncate shred tee chmod chown ln dd sqlite3 del rd remove-item trash".split())
 _PROGRAMS = _HOSTS | _WRITERS | {"onplan", "git", "sed", "perl", "find", "cp", "node"}
 _READERS = frozenset("cat head tail grep rg wc ls less bat nl cd echo sed awk jq diff git onplan".split())
+# The variables tell an agent's board, which has no actions, from a person's.
+_CHANGES_VARIABLES = r"(?i)(?<![\w.-])(?:(?:env|unset|export|declare|typeset|sudo|exec)[\s:]|[a-z_]\w*=)"
 _SCRIPTED_WRITE = (
     r"""\b(?:rmtree|unlink|remove|rename|rmSync|unlinkSync|writeFileSync|open(?=\([^,)]*,\s*\\?["'][wa])"""
     r"""|Path(?=\([^)]*\)\.(?:unlink|write|rename)))\(\s*\\?["']([^"'\\]+)"""
@@ -78,6 +80,8 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
         first = "".join(command.arguments[:1])
         if command.program == PROGRAM and first in PERSON_ONLY and not {"-h", "--help"} & {*command.arguments}:
             return f"{TAG} Denied: {ask_a_person(first)}"
+        if command.program == PROGRAM and first == "board" and re.search(_CHANGES_VARIABLES, line):
+            return f"{TAG} Denied: only a person may open a board that can decide. Run a plain `onplan board`."
         if command.program in _HOSTS and (reason := "".join(map(deny_prompt, command.arguments))):
             return reason
         if command.program == "cd":

@@ -148,12 +148,6 @@ def _apply(places: Places, changes: Changes) -> list[str]:
 def _delete(path: Path, places: Places) -> None:
     path.unlink(missing_ok=True)
     for folder in path.parents:
-        if folder in (places.tree, places.home) or folder.is_symlink() or any(folder.iterdir()):
+        if folder in (places.tree, places.folder, places.home) or folder.is_symlink() or any(folder.iterdir()):
             return
         folder.rmdir()
-
-
-def ready_hooks(project: Project, *, has_work: bool) -> str:
-    from onplan.hosts import doctor
-
-    return "\n".join(doctor.ready_hooks(project, has_work=has_work))
