@@ -32,11 +32,8 @@ def on_prompt(project: Project, event: HookEvent) -> Reply:
     if event.subagent or not event.from_person or is_hold(event.prompt) or is_scheduled:
         return Reply()
     is_command = event.prompt.lstrip().startswith(("/onplan", "$onplan"))
-    reply = (
-        _hear_person(project, event, None if is_command or event.plan else read_wish(event.prompt))
-        if session
-        else Reply()
-    )
+    wish = None if is_command or event.plan or not session else read_wish(event.prompt)
+    reply = _hear_person(project, event, wish) if session else Reply()
     if is_command:
         from onplan.hooks.slash import run_slash_command
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from onplan.core.plan import Mark
     from onplan.core.progress import Progress
     from onplan.core.standing import Standing
+    from onplan.project.comparing import Reading
     from onplan.project.project import Project
-    from onplan.project.reading import Reading
 
 _TASKS_PREPARED = 100
 _SPLICES: Memo[dict[str, Any]] = Memo("splices:", dict)  # by plan

@@ -6,26 +6,23 @@ import os
 from functools import lru_cache
 
 from onplan import __version__
-from onplan.core import amendment
 from onplan.core.amendment import Change
 from onplan.core.contract import Contract
 from onplan.core.errors import InputError, LedgerError
 from onplan.core.hashing import digest
 from onplan.core.plan import Plan
 from onplan.core.progress import FINISHED
-from onplan.core.record import Record
 from onplan.core.standing import Standing
 from onplan.core.text import line, word
 from onplan.project import leases, work
+from onplan.project.comparing import Reading, compared
 from onplan.project.memos import record_memo
 from onplan.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
+    from collections.abc import Mapping
 
-    from onplan.core.plan import Mark
     from onplan.core.progress import Progress
     from onplan.core.proof import Work
     from onplan.formats import Document
@@ -33,24 +30,6 @@ if TYPE_CHECKING:
 
 MOVED = "it was approved for another folder or user; a person runs `onplan approve`, which keeps its progress"
 LOST = "it was approved, but its ledger is gone; a person runs `onplan approve` to start a new one"
-
-
-class Reading(Record):
-    """What the plan file says, in the contract's order."""
-
-    marks: Sequence[Mark]
-    positions: Sequence[int | None] | None = None  # of each task in the file, if it is amended
-    amendment: Sequence[Change] = ()
-    added_to: Sequence[int] = ()  # the tasks that have gained remarks or steps, which are no amendment
-    has_open_steps: Sequence[int] = ()  # those of them with an added step that is not ticked
-    unmarkable: Sequence[int] = ()  # and of those, the ones whose mark would tick that step
-    ids: Sequence[str] | None = None  # if the file numbers the same tasks otherwise
-    warnings: Sequence[str] = ()
-    plan: dict[str, Any] | None = None  # of a draft
-    written: Sequence[tuple[int, Mark]] | None = None  # the marks that onplan has written since it parsed the file
-    of: str = ""  # the content and contract that this is true of
-
-    NESTED = {"amendment": Change}
 
 
 _READINGS = record_memo("reading:", Reading)  # by plan
@@ -208,9 +187,9 @@ def reading_of(project: Project, progress: Progress, data: bytes, choice: str = 
     contract = contract_of(project, progress)
     document = parse(data, progress, pinned(project, progress, contract) if contract else choice)
     if contract:
-        known = _compared(document, contract.plan)
+        known = compared(document, contract.plan)
         if known.amendment and (approved := approved_document(project, progress, contract)):
-            known = _compared(document, approved.plan, approved)
+            known = compared(document, approved.plan, approved)
     else:
         known = Reading(marks=document.marks, warnings=document.warnings, plan=document.plan.to_data())
     if is_cached:
@@ -252,47 +231,3 @@ def approved_document(project: Project, progress: Progress, contract: Contract) 
     except InputError:
         return None
     return document if len(document.plan.tasks) == len(contract.keys) else None
-
-
-def _compared(document: Document, plan: Plan, approved: Document | None = None) -> Reading:
-    """With the `approved` document, what was only added to `plan` is told from an amendment."""
-    pairs, proposed, added_to = amendment.pair(plan.tasks, document.plan.tasks), document.plan, list[int]()
-    if approved:
-        proposed, added_to = amendment.without_additions(
-            plan, proposed, pairs, lambda index, at: (approved.wording(index), document.wording(at))
-        )
-    changes = amendment.difference(plan, proposed, pairs)
-    marks: list[Mark] = ["pending" if at is None else document.marks[at] for at in pairs]
-    ids = _ids_in_file(plan, proposed, pairs)
-    if ids is None and not changes:
-        changes = [Change(kind="changed", fields=["ids"])]  # words are not approved unseen
-    for change in changes:
-        if ids and change.before is not None:
-            change.task = ids[change.before]
-    grown = {index: at for index in added_to if (at := pairs[index]) is not None} if approved else {}
-    has_open_steps = [
-        index
-        for index, at in grown.items()
-        if approved and set(document.open_steps(at)) - {text for text, _ in approved.wording(index)}
-    ]
-    return Reading(
-        marks=marks,
-        positions=pairs if changes else None,
-        amendment=changes,
-        added_to=added_to,
-        has_open_steps=has_open_steps,
-        unmarkable=[index for index in has_open_steps if document.goes_by_steps(grown[index])],
-        ids=ids or None,
-    )
-
-
-def _ids_in_file(plan: Plan, proposed: Plan, pairs: Sequence[int | None]) -> list[str] | None:
-    """What each approved task is called now: nothing if that is unchanged, and None if a name is no plain id."""
-    taken = {task.id for task in proposed.tasks}
-    ids = [
-        proposed.tasks[at].id if at is not None else f"{task.id}.old" if task.id in taken else task.id
-        for task, at in zip(plan.tasks, pairs, strict=True)
-    ]
-    new = [name for name, task in zip(ids, plan.tasks, strict=True) if name != task.id]
-    is_plain = all(len(name) < 16 and name.replace(".", "").replace("-", "").isalnum() for name in new)
-    return (ids if new else []) if is_plain and len(set(ids)) == len(ids) else None
