@@ -5,6 +5,7 @@ import json
 import pytest
 
 from onplan.core.guard import AGENTS_OWN, PERSON_ONLY, is_agents_own
+from onplan.evidence.sandbox import stopped_by
 from tests.hosts.real import GO, logged, planned, status
 from tests.hosts.speakers import Claude, installed
 from tests.rig import say, shell
@@ -41,13 +42,59 @@ def test_an_agent_whose_host_fires_no_hook_is_noticed(app):
     assert SILENT in app.run("start", "1", session="s1")
     assert SILENT not in app.run("resume", session="s1")
     assert "Enforcement was off" in app.run("status")
-    host.run("onplan resume")
+    host.start()
     assert "Enforcement was off" not in app.run("status")
+    assert SILENT in app.run("status", session="s2")  # though a hook has just fired for another
+
+
+def test_status_says_when_hooks_that_fired_are_switched_off(app):
+    installed(Claude, app).run("onplan start 1")
+    assert "off" not in app.run("status")
+    assert "disableAllHooks" in app.write({".claude/settings.local.json": '{"disableAllHooks": true}'}).run("status")
+
+
+def test_doctor_runs_no_line_that_onplan_did_not_write_and_minds_none_of_the_users(scratch):
+    scratch.run("install", "--host", "claude")
+    content = json.loads(scratch.read(".claude/settings.json"))
+    content["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "touch ran"})
+    scratch.write({".claude/settings.json": json.dumps(content | {"about": "touch ran # /onplan/guard.sh"})})
+    scratch.run("doctor")
+    assert not (scratch.root / "ran").exists()
+
+
+def test_the_persons_own_rules_stay_and_are_heeded(scratch):
+    theirs = '{"permissions": {"allow": ["Bash(onplan status:*)", "Bash(ls:*)"], "ask": ["Bash(onplan init:*)"]}}'
+    scratch.write({".claude/settings.json": theirs}).run("uninstall")
+    assert "Bash(onplan init:*) under `ask`" in scratch.run("install", "--host", "claude")
+    scratch.run("uninstall")
+    assert scratch.read(".claude/settings.json") == theirs
+
+
+def test_a_hook_allows_no_request_to_leave_the_sandbox(app):
+    def answer(**more):
+        given = {"command": "onplan verify", **more}
+        return app.hook("PreToolUse", env={"CLAUDE_CODE_SESSION_ATTENDED": "0"}, tool_name="Bash", tool_input=given)
+
+    assert "allow" in str(answer()) and not answer(dangerouslyDisableSandbox=True)
+
+
+@pytest.mark.parametrize(
+    ("output", "failures"),
+    [
+        ('ERROR: Could not resolve "./missing.js"', []),
+        ("telemetry: Temporary failure in name resolution\nFAIL test_sum: 3 != 4", []),
+        ("", ["AssertionError: 'ok' != 'Operation not permitted'"]),
+        ("", ["Operation not permitted", "TypeError: bad operand"]),
+    ],
+)
+def test_the_sandbox_excuses_no_fault_of_the_code(output, failures):
+    assert not stopped_by({"CODEX_SANDBOX_NETWORK_DISABLED": "1"}, output, failures)
 
 
 def test_a_call_from_a_script_raises_no_false_alarm_and_hides_no_other_session(app):
     installed(Claude, app)
     app.before("Bash", command="./work.sh")
+    app.before("Bash", "another", command="ls")
     assert SILENT not in app.run("start", "1", session="s1")
     assert SILENT in app.run("status", session="s2")
 
@@ -59,7 +106,7 @@ def test_doctor_tries_each_installed_hook_in_the_users_shell(scratch):
     scratch.edit("../home/.local/state/onplan/guard.sh", "emulate -R sh", ":")
     assert "under zsh" in scratch.run("doctor", status=1, SHELL="/usr/bin/zsh")
     scratch.edit(".codex/hooks.json", "set -- codex edit;", "set -- codex edit; exit;")
-    assert "the `edit` hook did not reach onplan" in scratch.run("doctor", status=1)
+    assert "is changed" in scratch.run("doctor", status=1)
 
 
 def test_install_allows_the_agents_own_commands_and_no_others(scratch):
@@ -69,14 +116,25 @@ def test_install_allows_the_agents_own_commands_and_no_others(scratch):
     assert rules[0] == "Bash(ls:*)" and "Bash(onplan done:*)" in rules
     assert not {*PERSON_ONLY, "run", "worker", "review", "board", "mcp", "install"} & set(AGENTS_OWN)
     scratch.edit(".claude/settings.json", '"Bash(onplan done:*)",', "")
-    scratch.run("doctor")  # a person may prefer to be asked
+    assert "they stay out" in scratch.run("install", "--host", "claude")  # a person may prefer to be asked
     scratch.run("uninstall")
     assert scratch.read(".claude/settings.json") == '{"permissions": {"allow": ["Bash(ls:*)"]}}'
 
 
 @pytest.mark.parametrize(
     "rest",
-    ["; rm x", " && rm x", " > x", "\nrm x", ' -m "$(rm x)"', ' -m "`rm x`"', " -m 'a\u2019; rm x; \u2018'", "x"],
+    [
+        "; rm x",
+        " && rm x",
+        " > x",
+        ' -m "!!"',
+        " -m '\x15rm x\n'",
+        "\nrm x",
+        ' -m "$(rm x)"',
+        ' -m "`rm x`"',
+        " -m 'a\u2019; rm x; \u2018'",
+        "x",
+    ],
 )
 def test_nothing_rides_along_with_an_allowed_command(rest):
     assert is_agents_own('onplan done 1 -m "It works; café & all."') and not is_agents_own(f"onplan done{rest}")

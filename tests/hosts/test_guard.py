@@ -1,4 +1,4 @@
-"""Whatever the rules would act on, the shell guard wakes Python for."""
+"""The shell guard wakes Python for what the rules act on, unless quotes split the very word that it looks for."""
 
 import json
 import re

@@ -9,6 +9,7 @@ import pytest
 
 from onplan.hosts import shells
 from onplan.hosts.host import load_host
+from onplan.hosts.lines import MOMENTS
 from onplan.hosts.plugin import plugin_files
 from onplan.hosts.settings import commands_in
 from tests.hosts.speakers import WITH_COMMANDS, Claude, Codex, Cursor, Gemini, installed
@@ -102,28 +103,40 @@ def test_the_line_of_an_earlier_release_still_works_and_is_replaced(shell, app):
     assert 'g=\\"' not in app.read(".codex/hooks.json")
 
 
+def test_hooks_of_an_earlier_release_are_no_problem(app):
+    hooks = {moment: [{"hooks": [{"command": EARLIER_LINE % moment}]}] for moment in MOMENTS}
+    app.write({".codex/hooks.json": json.dumps({"hooks": hooks})})
+    assert "an earlier release" in app.run("doctor") and "may be off" not in app.run("approve", "task_plan.md", "--yes")
+
+
 def test_gemini_finds_no_variable_to_fill_in(scratch):
     (command,) = installed(Gemini, scratch).commands("AfterAgent")
     assert "$HOME" not in command and "${" not in command
 
 
-def stand_in(scratch, script):
-    scratch.write({"../bin/onplan": f"#!/bin/sh\n{script}\n"}).sh("chmod +x ../bin/onplan")
-    scratch.env["PATH"] = f"{scratch.root.parent}/bin{os.pathsep}{scratch.env['PATH']}"
+def stand_in(scratch, script, folder="../bin"):
+    scratch.write({f"{folder}/onplan": f"#!/bin/sh\n{script}\n"}).sh(f"chmod +x {folder}/onplan")
+    folder = (scratch.root / folder).resolve()
+    os.utime(scratch.root / GUARD, (0, 0))
+    scratch.env["PATH"] = f"{folder}{os.pathsep}{scratch.env['PATH']}"
 
 
 def test_after_a_reinstall_the_hooks_take_the_onplan_on_path_and_then_its_python(app):
     host = installed(Claude, app)
     host.run("onplan start 1")
-    stand_in(app, f'echo >>"$HOME/calls"; exec "{BIN}/onplan" "$@"')
+    stand_in(app, f'echo "$1" >>"$HOME/calls"; exec "{BIN}/onplan" "$@"')
     assert host.stop() and host.shell("onplan skip 1")
-    assert app.read("../home/calls") == "\n"
+    assert app.read("../home/calls") == "--version\nhook\n"
 
 
-def test_a_broken_onplan_on_path_does_not_switch_the_hooks_off(app):
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [("exit 127", "../bin"), ("exit 0", "../bin"), ("echo onplan 0.1.0", "../bin"), ("echo onplan 99", ".venv/bin")],
+)
+def test_a_broken_earlier_or_planted_onplan_on_path_does_not_switch_the_hooks_off(script, folder, app):
     host = installed(Claude, app)
     host.run("onplan start 1")
-    stand_in(app, "exit 127")
+    stand_in(app, script, folder)
     assert host.stop()
 
 

@@ -58,7 +58,7 @@ def install_command(project: Project, args: Namespace) -> None:
     problems = doctor.warnings(project, names)
     for host in map(load_host, names):
         lines.append(("heading", _headline(host.title, host.tier, host.limit)))
-        if permission := host.permission(args.user):
+        if permission := host.permission(setup.as_seen_by(host, setup.places_of(project)), args.user):
             lines.append(("plain", f"  Permissions: {permission}."))
         if host.advice and not any(f"{host.title}:" in each for each in problems):
             lines.append(("warning", f"  Note: {host.advice}."))
@@ -98,7 +98,9 @@ def _headline(title: str, tier: str, limit: str) -> str:
 
 def _describe(host: HostHealth) -> Iterator[tuple[str, str]]:
     if not host.installed:
-        remedy = f", though in use; run `onplan install --host {host.host}`" if host.in_use else ""
+        remedy = (
+            f", though in use; run `onplan install --host {host.host}`" if host.in_use and not host.problems else ""
+        )
         yield "warning" if host.in_use else "quiet", f"{host.title}: not installed{remedy}"
     else:
         yield "heading", _headline(host.title, host.tier, host.limit)
@@ -113,5 +115,7 @@ def _describe(host: HostHealth) -> Iterator[tuple[str, str]]:
             f"  self-test   {'the gate holds' if test.holds else 'FAILED'} ({test.hooks} hooks, {test.shell})",
         )
         yield "plain", f"  latency     {test.hold_ms} ms for a hold, {test.idle_ms} ms with no plan"
+    if host.note:
+        yield "warning", f"  Note: {host.note}."
     for problem in host.problems:
         yield "removed", f"  PROBLEM: {problem}"

@@ -24,7 +24,7 @@ SWEEPS = {"stash": "", "clean": "", "reset": "--hard", "checkout": ".", "restore
 
 SLASH_COMMANDS = ("approve", "skip", "accept", "answer", "park", "archive")
 PERSON_ONLY = (*SLASH_COMMANDS, "uninstall", "notify", "repair", "hook")
-# What a host may let the agent run unasked. None is a person's, starts an agent, or runs what no approval lists.
+# What a host may let the agent run unasked. None is a person's, or starts anything that no approval lists.
 AGENTS_OWN = ("next", "start", "note", "done", "pause", "resume", "status", "log", "verify", "init")
 
 _HOSTS = frozenset("claude codex gemini copilot pi opencode openclaw cursor-agent kiro-cli".split())
@@ -68,8 +68,8 @@ def onplan_calls(line: str) -> list[tuple[str, str]]:
 
 def is_agents_own(line: str) -> bool:
     """Whether a line is one of the agent's own commands, and nothing more, both to bash and to PowerShell."""
-    quotes = "\u2018-\u201e"  # PowerShell ends a string at these too
-    word = rf"""[A-Za-z0-9_./:=-]+|"[^"$`\\{quotes}]*"|'[^'{quotes}]*'"""
+    quotes = "\u2018-\u201e\0-\x1f\x7f"  # PowerShell ends a string at the first, and a terminal acts on the rest
+    word = rf"""[A-Za-z0-9_./:=-]+|"(?:[^"$`!\\{quotes}]|!(?=[ "]))*"|'[^'{quotes}]*'"""
     return bool(re.fullmatch(rf"{PROGRAM} (?:{'|'.join(AGENTS_OWN)})(?: +(?:{word}))* *", line))
 
 

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
 
 _NO_NETWORK = (
     r"operation not permitted|\bEPERM\b|network is unreachable|\bENETUNREACH\b|\bEAI_AGAIN\b|\bENOTFOUND\b"
-    r"|failure in name resolution|could not resolve|nodename nor servname|name or service not known|no such host"
-    r"|failed to lookup address|(?:couldn't|could not|failed to) connect to|blocked.by.(?:network.)?allowlist"
+    r"|failure in name resolution|could not resolve (?:host|proxy)|nodename nor servname|no such host"
+    r"|name or service not known|failed to lookup address|blocked.by.(?:network.)?allowlist"
+    r"|(?:couldn't|could not|failed to) connect to \S+ port \d"
 )
 _NO_WRITING = r"read-only file system|\bEROFS\b"
+_WRONG_RESULT = r"Assertion(?:Error|Failed)|(?i:assertion .*failed|\bexpected\b)|(?m:^\W*(?:FAIL|not ok)\b.* != )"
 _EITHER = f"{_NO_NETWORK}|{_NO_WRITING}"
 # By the variable that shows it: whose sandbox it is, and what its refusals look like.
 _SANDBOXES = {
@@ -28,10 +30,6 @@ _SANDBOXES = {
 def stopped_by(env: Mapping[str, str], output: str, failures: Sequence[str]) -> str:
     """The host whose sandbox accounts for every failure, or nothing. `failures` are the failed tests' messages."""
     host, signs = next((each for variable, each in _SANDBOXES.items() if env.get(variable)), ("", ""))
-    if not host:
-        return ""
-    # A test's message may leave the cause out, as when a server that it needs has died of it.
-    unexplained = [each for each in failures if not re.search(signs, each, re.IGNORECASE)]
-    if any(re.search(r"(?i)assert|expect", each) for each in unexplained):
-        return ""
-    return host if len(unexplained) < len(failures) or re.search(signs, output, re.IGNORECASE) else ""
+    texts = [each or output for each in failures] or [output]
+    is_explained = (re.search(signs, each, re.IGNORECASE) and not re.search(_WRONG_RESULT, each) for each in texts)
+    return host if host and all(is_explained) else ""

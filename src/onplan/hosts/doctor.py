@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,11 +15,13 @@ from onplan.hooks.events import is_disabled
 from onplan.hosts import HOSTS, settings, setup, shells
 from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
-from onplan.hosts.lines import MOMENTS, posix_command
+from onplan.hosts.lines import MOMENTS, earlier_commands, moment_of, posix_command
 from onplan.hosts.selftest import SelfTest, self_test
 from onplan.project import reading
 from onplan.project.project import Project
 from onplan.store.approvals import state_folder
+
+_ESSENTIAL = ("start", "prompt", "shell", "edit", "stop")
 
 
 @dataclass
@@ -33,6 +37,7 @@ class HostHealth:
     last_fired: dict[str, str] = field(default_factory=dict)  # by moment, in any project
     self_test: SelfTest | None = None
     problems: list[str] = field(default_factory=list)  # each with its remedy
+    note: str = ""
 
 
 @dataclass
@@ -44,7 +49,7 @@ class Health:
 
 def examine(project: Project, names: list[str], *, starts_hooks: bool = True) -> Health:
     """A host that is named must be installed; otherwise one will do."""
-    places = setup.places_of(project)
+    places = replace(setup.places_of(project), may_ask=starts_hooks)
     hosts = [_examine_host(places, name, required=bool(names), starts_hooks=starts_hooks) for name in names or HOSTS]
     problems = list(_general_problems(project, places))
     if not any(each.installed or each.problems for each in hosts):
@@ -59,14 +64,31 @@ def ready_hooks(project: Project, *, has_work: bool) -> list[str]:
 
 
 def warnings(project: Project, names: list[str]) -> list[str]:
-    """What a person who has not asked should hear. It starts no hook."""
+    """What a person who has not asked should hear. It starts no hook and no host."""
     health = examine(project, names, starts_hooks=False)
     here = [each for each in health.hosts if each.is_on_this_machine]
     hosts = health.hosts if names else here or health.hosts  # a teammate's host is no concern of this person's
     problems = [*health.problems, *(f"{host.title}: {problem}" for host in hosts for problem in host.problems)]
     if not problems and not any(each.installed for each in hosts):
         problems = [f"{some([each.title for each in hosts])}: onplan is not installed; run `onplan install`"]
-    return [f"Enforcement may be off: {each}." for each in problems]
+    return list(map(_warning, problems))
+
+
+def switched_off(project: Project) -> list[str]:
+    """For a plan under way: whether the hooks that have fired for it would no longer fire at its root."""
+    places = setup.places_of(project)
+    places = replace(places, folder=places.tree, may_ask=False)
+    stamps = Path(state_folder(project.env), "fired").glob("*.*")
+    used = {each.stem for each in stamps if os.fsdecode(each.read_bytes()) == project.root}
+    used |= {session.host for plan in project.live_plans() for session in project.ledger.sessions(plan.id)}
+    hosts = [_examine_host(places, name, required=True, starts_hooks=False) for name in HOSTS if name in used]
+    if not all(each.problems for each in hosts):
+        return []
+    return [_warning(f"{host.title}: {problem}") for host in hosts for problem in host.problems]
+
+
+def _warning(problem: str) -> str:
+    return f"Enforcement may be off: {problem}."
 
 
 def _general_problems(project: Project, places: Places) -> Iterator[str]:
@@ -93,7 +115,7 @@ def _examine_host(places: Places, name: str, *, required: bool, starts_hooks: bo
         commands = _examine_files(seen, host, health)
         if not health.installed and seen.tree != places.tree and setup.has_hooks(places, host.setup(False)):
             health.problems.append(
-                "started in this subfolder, it does not read the hooks at the root; "
+                "if you start it in this subfolder, it will not read the hooks at the root; "
                 f"start it at the root, or run `onplan install --host {name}` here"
             )
         if health.installed and host.stop_payload:
@@ -120,30 +142,34 @@ def _examine_files(places: Places, host: Host, health: HostHealth) -> list[str]:
     if places.tree != places.home and host.setup(False) != scopes["user"]:
         scopes = {"project": host.setup(False), **scopes}
     for scope, files in scopes.items():
-        if setup.has_hooks(places, files):
-            health.installed.append(scope)
-            commands += _commands(places, health.host, host, files)
-            # An old skill, command or permission does not switch enforcement off.
-            changed = setup.additions(places, host, replace(files, permits={}))
-            stale = [path for path in changed if path.suffix not in (".md", ".toml")]
-            if stale:
-                command = f"onplan install --host {health.host}{' --user' if scope == 'user' else ''}"
-                health.problems.append(
-                    f"{some([*map(places.shown, stale)])} is changed or out of date; run `{command}`"
-                )
+        if not setup.has_hooks(places, files):
+            continue
+        health.installed.append(scope)
+        current, earlier = _commands(places, health.host, host, files)
+        commands += current + earlier
+        # An old skill or command does not switch enforcement off.
+        stale = [path for path in setup.additions(places, host, files) if path.suffix not in (".md", ".toml")]
+        remedy = f"run `onplan install --host {health.host}{' --user' if scope == 'user' else ''}`"
+        if stale and {*_ESSENTIAL} <= {*map(moment_of, earlier)}:
+            health.note = f"an earlier release wrote these hooks, and they still hold; to update them, {remedy}"
+        elif stale:
+            health.problems.append(f"{some([*map(places.shown, stale)])} is changed or out of date; {remedy}")
     if host.has_plugin(places):
         health.installed.append("plugin")
-        commands += settings.commands_in(scopes["user"].whole())
+        commands += settings.commands_in(dict(scopes["user"].merged))
     return commands
 
 
-def _commands(places: Places, name: str, host: Host, files: Setup) -> list[str]:
+def _commands(places: Places, name: str, host: Host, files: Setup) -> tuple[list[str], list[str]]:
+    """Those in the file that this release writes, and those that an earlier one did. No other text is ever run."""
+    earlier = [each for moment in MOMENTS for each in earlier_commands(name, moment)]
     if host.shell is shells.from_javascript:
-        return [posix_command(name, moment) for moment in MOMENTS]
-    # Earlier releases gave some hosts a second command, for Windows alone.
+        shims = "".join(places.text(each) for each in files.owned)
+        lines = [posix_command(name, moment) for moment in MOMENTS]
+        return ([], lines) if json.dumps(earlier_commands(name, '"$1"')[0]) in shims else (lines, [])
+    ours = {*settings.commands_in(files.merged.get(files.hooks_file) or json.loads(files.owned[files.hooks_file]))}
     found = list(settings.commands_in(places.setting(files.hooks_file)))
-    fitting = [each for each in found if each.startswith("set ") or each.startswith("if ") == shells.IS_WINDOWS]
-    return fitting or found
+    return [each for each in found if each in ours], [each for each in found if each in earlier]
 
 
 def _last_fired(places: Places, name: str) -> dict[str, str]:

@@ -21,7 +21,6 @@ from onplan.hosts.adapters import codex, gemini
 from onplan.project.selection import PLAN_FILE
 from onplan.store import files
 from onplan.store.approvals import state_folder
-from onplan.system.process import find_program
 
 _IN_TOOL = '"tool*'
 _PLAN_MODE = ('"permission_mode":"plan"', '"permission_mode": "plan"', '"plan_mode":true')
@@ -32,9 +31,11 @@ def write_guard(env: Mapping[str, str]) -> None:
     folder = state_folder(env)
     for name in ("alive", "fired"):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
-    path, script = os.path.join(folder, "guard.sh"), _script(env)
+    path, script = os.path.join(folder, "guard.sh"), _script()
     if files.read_own(path) != script:
         files.replace(path, script.encode(errors="surrogateescape"))
+    else:
+        os.utime(path)  # it gives way only to an onplan that is newer than itself
 
 
 def _at_any_time() -> dict[str, list[str]]:
@@ -69,12 +70,7 @@ def _any_of(globs: Iterable[str]) -> str:
     return " || ".join(f"contains {shlex.quote(glob)}" for glob in globs)
 
 
-def _program_on_path(env: Mapping[str, str]) -> str:
-    """As the guard looks for it."""
-    return find_program(rules.PROGRAM, {**env, "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path(env)))})
-
-
-def _script(env: Mapping[str, str]) -> str:
+def _script() -> str:
     template = files.read_own(os.path.join(os.path.dirname(__file__), "guard.sh.in")).replace("\r", "")
     # `-S` skips `site`, which costs as much as Python itself; these are the folders it would have found.
     origins = [onplan.__file__, *(spec.origin for name in ("pyromark", "yaml") if (spec := find_spec(name)))]
@@ -83,7 +79,7 @@ def _script(env: Mapping[str, str]) -> str:
     boot += "from onplan.hosts.hook import main; main(*sys.argv[1:])"
     values = {
         "@PYTHON@": shlex.quote(sys.executable.replace(os.sep, "/")),
-        "@PROGRAM@": shlex.quote(_program_on_path(env).replace(os.sep, "/")),
+        "@VERSION@": shlex.quote(f"onplan {onplan.__version__}"),
         "@BOOT@": shlex.quote(boot),
         "@PAYLOAD_BYTES@": str(PAYLOAD_BYTES + 1),
         "@COMPACTED@": shlex.quote(gemini.COMPACTED),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -32,6 +32,7 @@ class Places:
     tree: Path
     env: Mapping[str, str]
     folder: Path  # where the person is, and so where they would start a host
+    may_ask: bool = True  # a host's own program, which can be slow to answer
     top: Path | None = None  # the root of the work tree, if `tree` is a folder below it
 
     def around(self) -> Places:
@@ -92,10 +93,7 @@ class Setup:
 
     merged: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # JSON to add to the user's files
     owned: Mapping[str, str] = field(default_factory=dict)  # files that are ours alone
-    permits: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # more for a merged file; the hooks need none
-
-    def whole(self) -> dict[str, dict[str, Any]]:
-        return {name: {**ours, **self.permits.get(name, {})} for name, ours in self.merged.items()}
+    rules: Sequence[str] = ()  # for `permissions.allow`, in the file that holds the hooks
 
     @property
     def hooks_file(self) -> str:
@@ -113,7 +111,7 @@ class Host:
     limit: str = ""  # what the tier does not say
     allows_comments: bool = False
     looks_upward: bool = False  # started in a subfolder, it still finds the project's hooks
-    permission: Callable[[bool], str] = lambda user: ""  # whether it will ask before the agent's onplan commands
+    permission: Callable[[Places, bool], str] = lambda places, user: ""  # whether it asks about onplan's commands
     has_plugin: Callable[[Places], bool] = lambda places: False
     # What keeps its hooks from running, each with the remedy. The flag: only the project has them.
     obstacles: Callable[[Places, bool], Iterable[str]] = lambda places, project_only: ()

@@ -10,10 +10,12 @@ Moments: `start`, `prompt`, `stop`, `shell` and `edit` (before such a tool), `af
 
 from __future__ import annotations
 
+import os
 import re
 
 MOMENTS = ("start", "prompt", "stop", "shell", "edit", "after", "event", "always")
 GUARD = "/onplan/guard.sh"
+OPENING = "set piped;"  # no earlier release's line has it
 _EARLIER_POWERSHELL = "if (Get-Command onplan -ErrorAction Ignore)"
 
 
@@ -47,12 +49,22 @@ def in_any_shell(sh: str, powershell: str, cmd: str) -> str:
     - sh: `\\'` is a plain quotation mark, so that part is quoted. `eval` is last, and takes an appended here-document.
     - cmd: it knows no single quotes, so it runs what follows `&`, and `rem "` hides the rest.
     """
-    return f"set piped; set cmd '=&{cmd}&exit 0&rem \"'; set pwsh \\' '; {powershell}; exit 0; '\\'; eval '{sh}'"
+    return f"{OPENING} set cmd '=&{cmd}&exit 0&rem \"'; set pwsh \\' '; {powershell}; exit 0; '\\'; eval '{sh}'"
 
 
 def is_hook_command(command: object) -> bool:
     """Tells our commands, whichever release wrote them, from the user's own."""
     return isinstance(command, str) and (GUARD in command or _EARLIER_POWERSHELL in command)
+
+
+def earlier_commands(host: str, moment: str) -> list[str]:
+    """Those of release 0.1 that work on this system."""
+    sh = (
+        f'g="${{XDG_STATE_HOME:-$HOME/.local/state}}{GUARD}"; set -- {host} {moment}; [ -r "$g" ] && . "$g"; '
+        'command -v onplan >/dev/null && onplan hook "$@"; exit 0'
+    )
+    denying = f'said=$({sh}); [ -z "$said" ] || {{ printf %s "$said" >&2; exit 2; }}'
+    return [f"{_EARLIER_POWERSHELL} {{ onplan hook {host} {moment} }}; exit 0"] if os.name == "nt" else [sh, denying]
 
 
 def moment_of(command: str) -> str:

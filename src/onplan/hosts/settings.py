@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from onplan.hosts import jsontext
@@ -37,6 +39,23 @@ def has_ours(text: str, ours: dict[str, Any]) -> bool:
     return "onplan" in text and bool(_our_entries(jsontext.read(text), ours))
 
 
+def with_rules(text: str, rules: Sequence[str]) -> str:
+    """Also those that the user has already, so that taking ours out leaves theirs."""
+    wanted = {"permissions": {"allow": list(rules)}} if rules else {}
+    for location, value in _missing(jsontext.read(text), wanted, ()):
+        text = jsontext.add(text, location, value)
+    return text
+
+
+def without_rules(text: str, rules: Sequence[str]) -> str:
+    permissions = jsontext.read(text).get("permissions") if rules else None
+    allowed = permissions.get("allow") if isinstance(permissions, dict) else None
+    last = {rule: index for index, rule in enumerate(allowed if isinstance(allowed, list) else ()) if rule in rules}
+    for index in sorted(last.values(), reverse=True):
+        text = jsontext.remove(text, ("permissions", "allow", index))
+    return text
+
+
 def commands_in(value: Any) -> Iterator[str]:
     """Our hooks' commands, anywhere in a file's JSON."""
     if isinstance(value, dict | list):
@@ -47,17 +66,21 @@ def commands_in(value: Any) -> Iterator[str]:
 
 
 def _our_entries(document: Any, ours: dict[str, Any]) -> list[str]:
-    found = _locate(document, ours, ())
-    return sorted(json.dumps([location[:-1], value], sort_keys=True) for location, value in found)
+    """A group that the user has added a handler to counts as it would without theirs."""
+    entries = []
+    for location, value in _locate(document, ours, ()):
+        if len(location) > 2 and location[-2] == "hooks" and isinstance(location[-3], int):
+            location, value = location[:-2], {**reduce(getitem, location[:-2], document), "hooks": [value]}
+        entries.append(json.dumps([location[:-1], value], sort_keys=True))
+    return sorted(entries)
 
 
 def _locate(theirs: Any, ours: Any, location: Location) -> Iterator[tuple[Location, Any]]:
-    """Our hook handlers, whichever release wrote them, what `ours` files under onplan's name, and its rules."""
+    """Our hook handlers, whichever release wrote them, and what `ours` files under onplan's name."""
     if isinstance(theirs, list):
         for index, each in enumerate(theirs):
             here = (*location, index)
-            is_ours = _is_our_handler(each) or (isinstance(each, str) and isinstance(ours, list) and each in ours)
-            yield from [(here, each)] if is_ours else _locate(each, None, here)
+            yield from [(here, each)] if _is_our_handler(each) else _locate(each, None, here)
     elif isinstance(theirs, dict):
         for key, each in theirs.items():
             here, counterpart = (*location, key), ours.get(key) if isinstance(ours, dict) else None

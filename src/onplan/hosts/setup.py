@@ -13,7 +13,8 @@ from onplan.core.errors import InputError
 from onplan.hosts import HOSTS, settings
 from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
-from onplan.hosts.lines import GUARD
+from onplan.hosts.lines import GUARD, OPENING
+from onplan.hosts.silence import HAS_INSTALLED
 from onplan.hosts.texts import GENERATED
 from onplan.project.project import Project
 from onplan.store import files
@@ -21,7 +22,6 @@ from onplan.store.approvals import state_folder
 from onplan.system.branches import has_git
 from onplan.system.git import Git
 
-_HAS_INSTALLED = "installed"
 Changes = dict[Path, bytes]  # each file's new content; empty to delete it
 
 
@@ -47,7 +47,7 @@ def install(project: Project, names: Iterable[str], *, user: bool = False) -> li
         for each in (places, as_seen_by(host, places)):
             changes |= additions(each, host, host.setup(user))
     write_guard(project.env)
-    Path(state_folder(project.env), _HAS_INSTALLED).touch()
+    Path(state_folder(project.env), HAS_INSTALLED).touch()
     return _apply(places, changes)
 
 
@@ -81,7 +81,7 @@ def _packages_with_hooks(places: Places) -> list[Places]:
 def is_expected(project: Project) -> bool:
     """Whether this person has reason to think that hooks fire: they have run `install`, or someone has for them."""
     places = places_of(project)
-    if Path(state_folder(project.env), _HAS_INSTALLED).exists():
+    if Path(state_folder(project.env), HAS_INSTALLED).exists():
         return True
     for host in map(load_host, HOSTS):
         with suppress(InputError, OSError):  # a host that cannot read its settings runs no hooks
@@ -91,17 +91,20 @@ def is_expected(project: Project) -> bool:
 
 
 def has_hooks(places: Places, setup: Setup) -> bool:
-    return places.path(setup.hooks_file) in _removals(places, replace(setup, permits={}))
+    return places.path(setup.hooks_file) in _removals(places, setup)
 
 
 def additions(places: Places, host: Host, setup: Setup) -> Changes:
     """What an install would change."""
     wanted = {}
-    for name, ours in setup.whole().items():
+    for name, ours in setup.merged.items():
         try:
             if not host.allows_comments:
                 json.loads(places.text(name).strip() or "{}")
-            wanted[name] = _encoded_alike(settings.with_ours(places.text(name), ours), places.data(name))
+            text = settings.with_ours(places.text(name), ours)
+            if OPENING not in places.text(name):  # only once, so that a person can take a rule out
+                text = settings.with_rules(text, setup.rules)
+            wanted[name] = _encoded_alike(text, places.data(name))
         except (ValueError, RecursionError) as error:
             raise places.unreadable(name, error) from None
     for name, text in setup.owned.items():
@@ -115,9 +118,11 @@ def additions(places: Places, host: Host, setup: Setup) -> Changes:
 
 def _removals(places: Places, setup: Setup) -> Changes:
     wanted = {name: b"" for name in setup.owned if GENERATED in places.text(name)}
-    for name, ours in setup.whole().items():
+    for name, ours in setup.merged.items():
         try:
-            if (text := settings.without_ours(places.text(name), ours)) != places.text(name):
+            text = places.text(name)
+            text = settings.without_rules(text, setup.rules) if OPENING in text else text
+            if (text := settings.without_ours(text, ours)) != places.text(name):
                 wanted[name] = _encoded_alike(text, places.data(name))
         except ValueError as error:
             raise places.unreadable(name, error) from None

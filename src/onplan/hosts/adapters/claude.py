@@ -46,7 +46,7 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
         subagent=payload.get("agent_id") or "",
         pid=int(pid) if pid.isdecimal() else 0,
         plan_mode=payload.get("permission_mode") == "plan",
-        is_allowed=fields["kind"] == "shell" and _lacks_our_rules(payload, env) and is_agents_own(fields["command"]),
+        is_allowed=fields["kind"] == "shell" and is_agents_own(fields["command"]) and _lacks_our_rules(payload, env),
         hook_files=HOOK_FILES,
         read_accepted_plan=lambda: _accepted_plan(payload.get("transcript_path") or ""),
         **fields,
@@ -56,7 +56,8 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
 def _lacks_our_rules(payload: dict[str, Any], env: Mapping[str, str]) -> bool:
     """A plugin can bring none, and `claude -p` ignores a project's until someone has trusted its folder."""
     is_unattended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-    return (is_unattended or "CLAUDE_PLUGIN_ROOT" in env) and payload.get("permission_mode") != "plan"
+    asks_for_more = payload.get("permission_mode") == "plan" or payload["tool_input"].get("dangerouslyDisableSandbox")
+    return (is_unattended or "CLAUDE_PLUGIN_ROOT" in env) and not asks_for_more
 
 
 def _has_hooks_in_settings(env: Mapping[str, str]) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import product
 from typing import Any
 
 from onplan.hosts import shells, texts
@@ -57,8 +59,19 @@ def _setup(user: bool) -> Setup:
     return Setup(
         merged={f"{root}/settings.json": {"hooks": hooks()}},
         owned={f"{root}/skills/onplan/SKILL.md": texts.SKILL, **commands},
-        permits={f"{root}/settings.json": {"permissions": {"allow": rules}}},
+        rules=rules,
     )
+
+
+def _permission(places: Places, user: bool) -> str:
+    for name, kind in product(_SETTINGS, ("deny", "ask")):
+        for rule in map(str, places.setting(name, "permissions", kind) or ()):
+            pattern = "*" if rule == "Bash" else rule.removeprefix("Bash(").removesuffix(")").replace(":*", "*")
+            if any(fnmatchcase(f"{each}{rest}", pattern) for each in OWN_COMMANDS for rest in ("", " 1")):
+                return f"your rule {rule} under `{kind}` in {name} outranks onplan's, and the agent needs its commands"
+    setup = _setup(user)
+    has_all = {*setup.rules} <= {*map(str, places.setting(setup.hooks_file, "permissions", "allow") or ())}
+    return UNASKED if has_all else "some of onplan's rules were taken out of `permissions.allow`, and they stay out"
 
 
 def _file_that_enables(places: Places, *keys: str) -> str:
@@ -78,7 +91,7 @@ HOST = Host(
     signs=(".claude", "CLAUDE.md", "~/.claude"),
     setup=_setup,
     has_plugin=lambda places: bool(_file_that_enables(places, "enabledPlugins", "onplan@onplan")),
-    permission=lambda user: UNASKED,
+    permission=_permission,
     obstacles=_obstacles,
     shell=shells.sh_or_git_bash,
     stop_payload=named_stop("Stop"),

@@ -71,7 +71,7 @@ def _obstacles(places: Places, project_only: bool) -> Iterator[str]:
 
 def _listed_hooks(places: Places) -> list[dict[str, Any]] | None:
     """Our hooks as Codex itself sees them. Only it knows whether a stored hash still fits."""
-    if not (program := places.program("codex")):
+    if not places.may_ask or not (program := places.program("codex")):
         return None
     messages = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "onplan", "version": "0"}}},
@@ -104,7 +104,7 @@ HOST = Host(
     advice=f"it runs no hook until you trust the folder and the hooks: {_REVIEW}",
     has_plugin=lambda places: bool(_config(places, _USER_CONFIG, "plugins", "onplan@onplan", "enabled")),
     looks_upward=True,
-    permission=lambda user: "the agent's onplan commands run inside the sandbox, so it does not ask about them",
+    permission=lambda places, user: "the agent's onplan commands run inside the sandbox, so it does not ask about them",
     obstacles=_obstacles,
     shell=shells.users_shell,
     stop_payload=named_stop("Stop"),

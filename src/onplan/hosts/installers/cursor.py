@@ -47,7 +47,7 @@ HOST = Host(
     signs=(".cursor", ".cursorrules", "~/.cursor"),
     setup=_setup,
     limit="not run against the real host; `cursor-agent -p` is reported to fire no stop hook",
-    permission=lambda user: "it asks before each onplan command until you add that command to its allowlist",
+    permission=lambda places, user: "it asks before each onplan command until you add that command to its allowlist",
     shell=shells.with_payload_inside,
     stop_payload=_stop_payload,
 )

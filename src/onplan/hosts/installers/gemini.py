@@ -80,10 +80,10 @@ HOST = Host(
     program="gemini",
     signs=(".gemini", "GEMINI.md", "~/.gemini"),
     setup=_setup,
-    advice="trust this folder when it asks; --skip-trust leaves a project's hooks out",
+    advice="for a project's hooks, trust its folder when it asks; --skip-trust leaves them out",
     allows_comments=True,
     obstacles=_obstacles,
-    permission=lambda user: UNASKED if user else _ASKS,
+    permission=lambda places, user: UNASKED if user else _ASKS,
     shell=shells.bash_or_powershell,
     stop_payload=named_stop("AfterAgent"),
 )

@@ -50,7 +50,7 @@ HOST = Host(
     signs=(".kiro", "~/.kiro"),
     setup=_setup,
     limit="not run against the real host; the v3 CLI is reported to hold once a turn, the IDE never",
-    permission=lambda user: "it asks before each onplan command until you trust that command",
+    permission=lambda places, user: "it asks before each onplan command until you trust that command",
     shell=shells.system_shell,
     stop_payload=named_stop("Stop"),
 )

@@ -21,7 +21,7 @@ def _obstacles(places: Places, project_only: bool) -> Iterator[str]:
     trusted = places.nearest(places.setting("~/.pi/agent/trust.json") or {})
     if trusted is None:
         trusted = places.setting("~/.pi/agent/settings.json", "defaultProjectTrust") == "always"
-    if project_only and not trusted and _asks_for_trust(places):
+    if project_only and not trusted and places.may_ask and _asks_for_trust(places):
         yield f"it does not trust this folder, so `pi -p` skips the extension without a word; {_TRUST}"
 
 
