@@ -148,8 +148,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     with WiredProject.around(getattr(args, "plan", None)) as project:
         if name in _AGENT_COMMANDS and (project.actor.is_agent or not os.isatty(0)):
             identify(project, name, "".join(arguments[1:2]))
-        if name in ("start", "resume", "done", "status") and not {"--line", "--json"} & {*arguments}:
-            _tell_of_silent_hooks(project)
+        if name in _AGENT_COMMANDS:
+            _tell_of_silent_hooks(project, name, arguments)
         try:
             status: int | None = args.handler(project, args)
         finally:
@@ -158,10 +158,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
     return status or 0
 
 
-def _tell_of_silent_hooks(project: Project) -> None:
-    from onplan.hosts import silence
+def _tell_of_silent_hooks(project: Project, name: str, arguments: Sequence[str]) -> None:
+    from onplan.hosts.silence import notices
 
-    if text := silence.for_the_agent(project) if project.actor.is_agent else silence.for_the_person(project):
+    for text in notices(project, name, is_shown=not {"--line", "--json"} & {*arguments}):
         print("onplan:", text, file=sys.stderr)
 
 

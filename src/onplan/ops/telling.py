@@ -118,7 +118,7 @@ def failure(outcome: CheckOutcome) -> str:
     log = [f"The whole output is in {run.log}"] if run.log and is_cut else []
     if run.sandbox:
         log.append(
-            f"{run.sandbox}'s sandbox seems to have stopped it. Leave the code and the test as they are, and run this "
+            f"{run.sandbox}'s sandbox seems to have stopped it. Before you change anything for that, run this "
             "onplan command again outside the sandbox, asking the host for escalated permissions."
         )
     return "\n".join(filter(None, [headline(outcome), *(lines or [run.output[-_OUTPUT_SHOWN:].strip()]), *log]))
