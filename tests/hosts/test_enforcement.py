@@ -44,7 +44,13 @@ def test_an_agent_whose_host_fires_no_hook_is_noticed(app):
     assert "Enforcement was off" in app.run("status")
     host.start()
     assert "Enforcement was off" not in app.run("status")
-    assert SILENT in app.run("status", session="s2")  # though a hook has just fired for another
+    assert SILENT in app.run("next", session="s2")  # though a hook has just fired for another
+
+
+def test_a_silence_beside_json_is_kept_for_the_person(app):
+    installed(Claude, app)
+    json.loads(app.run("start", "1", "--json", session="s1"))
+    assert "Enforcement was off" in app.run("status")
 
 
 def test_status_says_when_hooks_that_fired_are_switched_off(app):

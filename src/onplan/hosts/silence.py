@@ -58,14 +58,6 @@ def notices(project: Project, command: str, *, is_shown: bool) -> list[str]:
     return _for_the_person(project) if command == "status" and is_shown else []
 
 
-def for_the_agent(project: Project) -> str:  # TEMP
-    return "\n".join(_for_the_agent(project, True))
-
-
-def for_the_person(project: Project) -> str:  # TEMP
-    return "\n".join(_for_the_person(project))
-
-
 def _for_the_agent(project: Project, is_shown: bool) -> list[str]:
     """Once a session."""
     hosts = [host for host, variable in _SIGNS.items() if project.env.get(variable)]
