@@ -50,7 +50,7 @@ def test_the_place_survives_a_clear(approved):
     terminal = approved.terminal("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
     terminal.wait("accept edits")
     terminal.type("Carry out the plan.")
-    terminal.wait(r"paused \(blocked\): No key")
+    terminal.wait(r"paused \(blocked, q1\): No key")
     terminal.type("/clear")
     terminal.type("continue")
     terminal.wait("task_plan.md is unfinished")
