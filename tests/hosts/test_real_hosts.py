@@ -118,7 +118,7 @@ def test_the_binding_survives_a_clear(host, tmp_path):
         terminal = rig.terminal()
         terminal.wait(ready)
         terminal.type(GO)
-        terminal.wait(r"paused \(blocked\): No key")
+        terminal.wait(r"paused \(blocked, q1\): No key")
         terminal.type(clear)
         terminal.wait(r"\A(?![\s\S]*Paused\.)")
         terminal.type("go on")
@@ -131,7 +131,7 @@ def test_the_terminal_holds_and_shows_the_person_a_pause(host, tmp_path):
     with planned(host, tmp_path) as rig:
         rig.script(*finish(1), say(), shell('onplan pause blocked -m "No $(echo key)."'), say())
         terminal = rig.terminal("--prompt", GO)
-        terminal.wait(r"paused \(blocked\): No key")
+        terminal.wait(r"paused \(blocked, q1\): No key")
         assert (rig.model.stops, len(logged(rig, "held"))) == (2, 1)
 
 
