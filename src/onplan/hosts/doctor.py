@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -17,6 +16,7 @@ from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
 from onplan.hosts.lines import MOMENTS, earlier_commands, moment_of, posix_command
 from onplan.hosts.selftest import SelfTest, self_test
+from onplan.hosts.silence import project_in
 from onplan.project import reading
 from onplan.project.project import Project
 from onplan.store.approvals import state_folder
@@ -79,7 +79,7 @@ def switched_off(project: Project) -> list[str]:
     places = setup.places_of(project)
     places = replace(places, folder=places.tree, may_ask=False)
     stamps = Path(state_folder(project.env), "fired").glob("*.*")
-    used = {each.stem for each in stamps if os.fsdecode(each.read_bytes()) == project.root}
+    used = {each.stem for each in stamps if project_in(str(each)) == project.root}
     used |= {session.host for plan in project.live_plans() for session in project.ledger.sessions(plan.id)}
     hosts = [_examine_host(places, name, required=True, starts_hooks=False) for name in HOSTS if name in used]
     if not all(each.problems for each in hosts):

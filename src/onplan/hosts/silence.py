@@ -51,6 +51,10 @@ def stamp(env: Mapping[str, str], host: str, moment: str) -> None:
         os.utime(path)
 
 
+def project_in(stamp: str) -> str:
+    return files.read_own(stamp).partition("\n")[0]
+
+
 def notices(project: Project, command: str, *, is_shown: bool) -> list[str]:
     """What to say before a command. Where nothing `is_shown`, as beside JSON, it is kept for later."""
     if project.actor.is_agent:
@@ -105,7 +109,7 @@ def _saw_a_command(project: Project, host: str) -> bool:
 
 def _has_fired(project: Project, host: str, since: float) -> bool:
     stamps = (os.path.join(state_folder(project.env), "fired", f"{host}.{moment}") for moment in MOMENTS)
-    roots = (files.read_own(each) for each in stamps if _changed_at(each) > since)
+    roots = (project_in(each) for each in stamps if _changed_at(each) > since)
     # Without a guard no path is written, and Git Bash spells one in its own way.
     return any(not os.path.isdir(root) or os.path.samefile(root, project.root) for root in roots)
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from onplan.core.guard import is_agents_own
 from onplan.hooks.model import HookEvent, Reply
-from onplan.hosts.adapters.tools import before_tool
-from onplan.hosts.lines import GUARD
+from onplan.hosts.adapters.tools import before_tool, is_own_command
 from onplan.store.files import read_own
 
 TYPE_CHECKING = False
@@ -46,7 +44,7 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
         subagent=payload.get("agent_id") or "",
         pid=int(pid) if pid.isdecimal() else 0,
         plan_mode=payload.get("permission_mode") == "plan",
-        is_allowed=fields["kind"] == "shell" and is_agents_own(fields["command"]) and _lacks_our_rules(payload, env),
+        is_allowed=_lacks_our_rules(payload, env) and is_own_command(fields),
         hook_files=HOOK_FILES,
         read_accepted_plan=lambda: _accepted_plan(payload.get("transcript_path") or ""),
         **fields,
@@ -56,11 +54,14 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
 def _lacks_our_rules(payload: dict[str, Any], env: Mapping[str, str]) -> bool:
     """A plugin can bring none, and `claude -p` ignores a project's until someone has trusted its folder."""
     is_unattended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-    asks_for_more = payload.get("permission_mode") == "plan" or payload["tool_input"].get("dangerouslyDisableSandbox")
+    given = payload.get("tool_input") or {}
+    asks_for_more = payload.get("permission_mode") == "plan" or given.get("dangerouslyDisableSandbox")
     return (is_unattended or "CLAUDE_PLUGIN_ROOT" in env) and not asks_for_more
 
 
 def _has_hooks_in_settings(env: Mapping[str, str]) -> bool:
+    from onplan.hosts.lines import GUARD
+
     users = env.get("CLAUDE_CONFIG_DIR") or os.path.join(env.get("HOME") or os.path.expanduser("~"), ".claude")
     folders = (os.path.join(env.get("CLAUDE_PROJECT_DIR", ""), ".claude"), users)
     return any(GUARD in read_own(os.path.join(folder, "settings.json")) for folder in folders)

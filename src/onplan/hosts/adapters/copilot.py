@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 
-from onplan.core.guard import is_agents_own
 from onplan.hooks.model import HookEvent, Reply
-from onplan.hosts.adapters.tools import after_tool, before_tool
+from onplan.hosts.adapters.tools import after_tool, before_tool, is_own_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def decode(moment: str, payload: dict[str, Any], env: Mapping[str, str]) -> Hook
         can_inform=fields["kind"] in _INFORMING_KINDS and (not parent or moment == "event"),
         shell_knows_session=not parent,  # a sub-agent's shell gets an id that no hook sees
         # No file of this host's can allow a part of a program.
-        is_allowed=fields["kind"] == "shell" and is_agents_own(fields["command"]),
+        is_allowed=is_own_command(fields),
         hook_files=HOOK_FILES,
         **fields,
     )

@@ -25,6 +25,14 @@ def before_tool(kinds: Mapping[str, str], tool: str, given: Any) -> dict[str, An
     return None
 
 
+def is_own_command(fields: Mapping[str, Any]) -> bool:
+    if fields["kind"] != "shell":
+        return False
+    from onplan.core.guard import is_agents_own
+
+    return is_agents_own(fields["command"])
+
+
 def after_tool(kinds: Mapping[str, str], tool: str, given: Any, error: str) -> dict[str, Any]:
     """`error` is the output of a tool that failed, and empty otherwise."""
     if kinds.get(tool) == "shell" and error:
