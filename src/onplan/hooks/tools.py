@@ -1,4 +1,4 @@
-"""Before a tool runs. The answer is a denial or nothing; it is never "allow"."""
+"""Before a tool runs. The rules here deny, or say nothing."""
 
 from __future__ import annotations
 
