@@ -105,7 +105,9 @@ class _Stage:
         console.rule(Text(title, style="bold"), align="left", style="dim")
 
     def onplan(self, who: str, *arguments: str, refused: bool = False, lines: slice, saying: str = "") -> None:
-        self._say(who, f"$ {shlex.join(['onplan', *arguments])}")
+        self._say(who, f"$ {(command := shlex.join(['onplan', *arguments]))}")
+        if who == "agent":
+            self._hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
         result = self._run([sys.executable, "-m", "onplan", *arguments], self.env if who == "you" else self.agent_env)
         printed = (result.errors or result.output).removeprefix("onplan: ")
         self._expect(result.status == refused and saying in printed, printed)
@@ -138,10 +140,10 @@ class _Stage:
             "yellow" if held else "green",
         )
 
-    def _hook(self, event: str) -> dict[str, Any]:
+    def _hook(self, event: str, **fields: object) -> dict[str, Any]:
         groups = json.loads((self.root / ".claude" / "settings.json").read_text())["hooks"][event]
         command = groups[0]["hooks"][0]["command"]
-        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), "hook_event_name": event})
+        payload = json.dumps({"session_id": "demo", "cwd": str(self.root), "hook_event_name": event, **fields})
         reply: dict[str, Any] = json.loads(self._run(["sh", "-c", command], self.agent_env, payload).output or "{}")
         return reply
 
