@@ -274,6 +274,7 @@ def test_the_dependency_that_is_unfinished_comes_first_and_the_graph_keeps_its_a
     expect(page.locator(".wide .node.outside title")).to_have_text(
         ["27: Part 27 (pending)", "Tasks 1 to 30: 29 done, unverified"]
     )
+    page.wait_for_load_state()  # until its script has run, pointing does nothing
     page.locator(".wide .node:not(.outside).pending").hover()
     expect(page.locator(".wide .arrow.traced")).to_have_count(2)
     page.goto("plans/plan?part=26-30")
