@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _RUFF = {"ruff.toml": "", ".ruff.toml": "", "pyproject.toml": "[tool.ruff"}
 _MYPY = {"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": "[tool.mypy]", "setup.cfg": "[mypy]"}
-_LOCKS = {
+NODE_LOCKS = {  # the package manager that each file stands for
     "pnpm-lock.yaml": "pnpm",
     "pnpm-workspace.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -168,9 +168,9 @@ def _javascript(folder: str) -> Iterator[ProjectCheck]:
 def _package_manager(folder: str) -> str:
     for home in upward(folder):
         named = str(json_of(home, "package.json").get("packageManager")).partition("@")[0]
-        if named in _LOCKS.values():
+        if named in NODE_LOCKS.values():
             return named
-        if locked := [manager for lock, manager in _LOCKS.items() if os.path.isfile(os.path.join(home, lock))]:
+        if locked := [manager for lock, manager in NODE_LOCKS.items() if os.path.isfile(os.path.join(home, lock))]:
             return locked[0]
     return "npm"
 
