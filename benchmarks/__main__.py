@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks import board, commands, evidence, github, hooks, peers, projects, runner
+from benchmarks import board, changes, commands, evidence, github, hooks, peers, projects, runner
 from benchmarks.timing import Figure, Stopwatch
 from onplan.evidence.snapshots import Snapshots
 from tests.github.fake import FakeGitHub
@@ -116,6 +116,13 @@ class Bench:
         rows = [[name, each.times, round(each.megabytes) or ""] for name, each in figures.items()]
         table([f"{FILES:,} files", "Time", "Peak MB"], rows)
 
+    def changes(self):
+        rows, sizes = defaultdict(list), (2, 200, 2_000)
+        for files in sizes:
+            for name, figure in changes.measure(self.watch, next(self._folders), files):
+                rows[name].append(figure.times)
+        table(["Changed files", *(f"{files:,}" for files in sizes)], [[name, *times] for name, times in rows.items()])
+
     def evidence(self):
         rows = []
         for name, seconds, files in (("quick", 5, 0), ("slow", 75, 0), (f"quick, {FILES:,} files", 5, FILES)):
@@ -147,7 +154,7 @@ def table(heads, rows):
 
 
 def main():
-    parts = ("peers", "interfaces", "history", "adapters", "repository", "evidence", "github", "runner")
+    parts = ("peers", "interfaces", "history", "adapters", "repository", "changes", "evidence", "github", "runner")
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=7)

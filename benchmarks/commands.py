@@ -34,6 +34,17 @@ class Worker:
         self.pending()
         self.call(onplan.start, self.task)
 
+    def asked(self):
+        """With exactly one open question."""
+        for need in self.call(onplan.status).needs:
+            if need.question:
+                self.call(onplan.answer, need.question, "Yes.")
+        self.call(onplan.pause, "waiting_user", "Which key is meant?")
+
+    def rewritten(self):
+        plan = self.sample.root / "task_plan.md"
+        plan.write_text(plan.read_text().replace("Phase 1: ", "Phase 1: Do not ", 1))
+
     def worked(self):
         """With a change, so that `done` reads it and can reuse no pass."""
         self.started()
@@ -51,7 +62,9 @@ def command_line(watch, sample, only=None):
         "done": (["done", task, "-m", "Did it."], worker.worked),
         "note": (["note", "-m", "A thought."], None),
         "pause": (["pause", "blocked", "-m", "No key."], None),
+        "answer": (["answer", "-m", "Use the test key."], worker.asked),
         "resume": (["resume"], None),
+        "restore": (["restore"], worker.rewritten),
         "approve": (["approve", "--yes"], None),
         "skip": (["skip", task], worker.pending),
         "accept": (["accept", task], worker.started),

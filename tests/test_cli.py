@@ -1,11 +1,13 @@
 """The command line at a terminal, and what it costs an agent to start."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
 import onplan
+from onplan.core.guard import PERSON_ONLY
 from tests.rig import Rig
 from tests.rig.terminal import Terminal
 from tests.support import plan_files
@@ -34,6 +36,13 @@ def test_piped_output_is_plain_and_a_status_line_is_one_line(app, tmp_path):
     assert app.run("status", "--line") == "task_plan 0/3 | 1: Make part 1\n"
     (tmp_path / "empty").mkdir()
     assert app.run("status", "--line", cwd="../empty") == ""
+
+
+def test_help_groups_the_commands_by_who_runs_them(scratch):
+    _, person, agent, plumbing = re.split(r"(?m)^(?:For you|For the agent|Plumbing):$", scratch.run("--help"))
+    assert "\n  approve " in person and "\n  done " in agent and "\n  mcp " in plumbing
+    assert not any(f"\n  {name} " in agent for name in PERSON_ONLY)
+    assert scratch.run("help", "done") == scratch.run("done", "--help")
 
 
 def test_version_and_completion(scratch):

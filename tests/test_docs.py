@@ -42,7 +42,6 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 13), reason="argparse lays options out differently from 3.13 on")
 def test_the_command_reference_is_current():
     generate = runpy.run_path(str(CHECKOUT / "scripts/docs"))["command_reference"]
     assert (CHECKOUT / "docs/commands.md").read_text() == generate(), "run scripts/docs"

@@ -30,10 +30,9 @@ def skip_arguments(parser: ArgumentParser) -> None:
     output.add_plan(parser)
 
 
-def reopen_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", nargs="+", help="the tasks' ids")
-    _add_reason(parser)
-    output.add_plan(parser)
+def skip_command(project: Project, args: Namespace) -> None:
+    result = skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
+    output.print_outcome(project, result)
 
 
 def accept_arguments(parser: ArgumentParser) -> None:
@@ -43,11 +42,6 @@ def accept_arguments(parser: ArgumentParser) -> None:
     )
     _add_reason(parser)
     output.add_plan(parser)
-
-
-def skip_command(project: Project, args: Namespace) -> None:
-    result = skip(project, args.task, args.message, plan=args.plan, show=output.live_output(project))
-    output.print_outcome(project, result)
 
 
 def accept_command(project: Project, args: Namespace) -> None:
@@ -93,6 +87,12 @@ def restore_arguments(parser: ArgumentParser) -> None:
 
 def restore_command(project: Project, args: Namespace) -> None:
     output.print_outcome(project, restore(project, args.plan, show=output.live_output(project)))
+
+
+def reopen_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", nargs="+", help="the tasks' ids")
+    _add_reason(parser)
+    output.add_plan(parser)
 
 
 def reopen_command(project: Project, args: Namespace) -> None:

@@ -19,45 +19,52 @@ if TYPE_CHECKING:
 
     from onplan.project.project import Project
 
-# Each module has `NAME_command(project, args) -> int | None` and `NAME_arguments(parser)`.
-COMMANDS = {
-    "install": ("setup", "Add onplan's hooks to your agent hosts"),
-    "uninstall": ("setup", "Remove them, leaving your own settings"),
-    "doctor": ("setup", "Check that the hooks are installed, trusted and holding"),
-    "init": ("plans", "Write task_plan.md, findings.md and progress.md from a recipe"),
-    "approve": ("plans", "Approve a plan, or an amendment to it"),
-    "status": ("views", "Show every task, and what waits for you"),
-    "next": ("views", "Show the task to do now"),
-    "start": ("work", "Claim a task"),
-    "done": ("work", "Finish tasks: gather their evidence, record it and tick the plan"),
-    "note": ("work", "Record a thought"),
-    "pause": ("work", "Stop for a real reason"),
-    "resume": ("work", "Take a plan up again, or restore one from its GitHub issue"),
-    "answer": ("decisions", "Answer an agent's question"),
-    "restore": ("decisions", "Write the approved plan back to its file"),
-    "skip": ("decisions", "Drop a task"),
-    "accept": ("decisions", "End a review, clear a block or a flag, or waive what fails"),
-    "reopen": ("decisions", "Make tasks pending again"),
-    "park": ("decisions", "Set the plan aside"),
-    "archive": ("decisions", "Give the plan up"),
-    "log": ("views", "Show the ledger"),
-    "verify": ("views", "Check the ledger, the plan file and every check, now"),
-    "audit": ("audit", "Flag weakened tests and checks in any change, with no plan"),
-    "review": ("views", "Have a second reader judge the finished tasks, or show the verdict that stands"),
-    "report": ("evidence", "Write the evidence as Markdown for a pull request"),
-    "board": ("evidence", "Serve a live page on which to look over the work, answer and decide"),
-    "run": ("running", "Run the plan with several agents, each task in a fresh worktree"),
-    "worker": ("running", "Join a run from another clone"),
-    "publish": ("github", "Open or update the plan's GitHub issue"),
-    "link": ("github", "Name the pull request that `Requires: pr-merged` waits for"),
-    "notify": ("notifying", "Be told, on the desktop or through a service, when a plan needs you or ends"),
-    "mcp": ("tools", "Serve the agent's commands over MCP"),
-    "gate": ("tools", "Apply the continuity rule to another orchestrator's state"),
-    "dispatch": ("tools", "Write a dispatch receipt for another orchestrator"),
-    "repair": ("plans", "Set a damaged ledger aside and keep what verifies"),
-    "completion": ("tools", "Print a completion script for your shell"),
-    "demo": ("tools", "Watch a scripted lazy agent get caught, then finish"),
+# Each module has `NAME_command(project, args) -> int | None` and, if it takes any, `NAME_arguments(parser)`.
+GROUPS = {
+    "For you": {
+        "demo": ("tools", "Watch a lazy agent get caught"),
+        "install": ("setup", "Add onplan's hooks to your coding agents"),
+        "uninstall": ("setup", "Remove them, leaving your own settings"),
+        "doctor": ("setup", "Check that the hooks work"),
+        "init": ("plans", "Start a plan from a template"),
+        "approve": ("plans", "Approve a plan, or a change to it"),
+        "status": ("views", "Show every task, and what waits for you"),
+        "board": ("evidence", "Follow the work and decide in a browser"),
+        "answer": ("decisions", "Answer an agent's question"),
+        "accept": ("decisions", "Agree to a flag, waive a check or unblock a task"),
+        "skip": ("decisions", "Drop a task"),
+        "reopen": ("decisions", "Have tasks done again"),
+        "restore": ("decisions", "Write the approved plan back to its file"),
+        "park": ("decisions", "Set the plan aside"),
+        "archive": ("decisions", "Give the plan up"),
+        "verify": ("evidence", "Check the ledger and run every check again"),
+        "review": ("evidence", "Show the reviewer's verdict, or ask for one"),
+        "report": ("evidence", "Write the evidence up for a pull request"),
+        "audit": ("audit", "Find weakened tests in any change"),
+        "run": ("running", "Carry the plan out with several agents"),
+        "publish": ("github", "Keep the plan in a GitHub issue"),
+        "notify": ("notifying", "Be told when a plan needs you or ends"),
+    },
+    "For the agent": {
+        "next": ("views", "Show the task to do now"),
+        "start": ("work", "Claim a task"),
+        "note": ("work", "Record a thought"),
+        "done": ("work", "Check the evidence for tasks, and tick them"),
+        "pause": ("work", "Stop for a question, a blocker or a review"),
+        "resume": ("work", "Take a plan up again, also from its GitHub issue"),
+        "link": ("github", "Name the pull request that a task waits for"),
+    },
+    "Plumbing": {
+        "log": ("views", "Show the ledger"),
+        "repair": ("plans", "Recover what is intact in a damaged ledger"),
+        "worker": ("running", "Join a run from another clone"),
+        "mcp": ("tools", "Serve the agent's commands over MCP"),
+        "gate": ("tools", "Tell whether another orchestrator stopped early"),
+        "dispatch": ("tools", "Record that another orchestrator handed a task on"),
+        "completion": ("tools", "Print a completion script for your shell"),
+    },
 }
+COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
 _AGENT_COMMANDS = ("start", "done", "note", "pause", "resume", "init", "next", "status")
 _LONG_LIVED = ("run", "worker", "board", "mcp")
 _EXTRAS = {
@@ -82,17 +89,36 @@ def command_parser(name: str, parser: argparse.ArgumentParser | None = None) -> 
     module, summary = COMMANDS[name]
     parser = parser or _Parser(prog=f"onplan {name}", description=f"{summary}.")
     commands = import_module(f"onplan.cli.{module}")
-    getattr(commands, f"{name}_arguments")(parser)
+    if add_arguments := getattr(commands, f"{name}_arguments", None):
+        add_arguments(parser)
     parser.set_defaults(handler=getattr(commands, f"{name}_command"))
     return parser
 
 
+def _overview() -> str:
+    width = max(map(len, COMMANDS))
+    groups = (
+        "\n".join([f"{title}:", *(f"  {name:<{width}}  {summary}" for name, (_, summary) in group.items())])
+        for title, group in GROUPS.items()
+    )
+    return "\n\n".join(
+        [
+            "usage: onplan COMMAND ... | --help | --version",
+            "Approve a plan once, and the coding agent carries it through.\n"
+            "To begin: onplan install && onplan approve PLAN.md",
+            *groups,
+            "`onplan COMMAND --help` lists a command's options.",
+        ]
+    )
+
+
 def full_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="onplan", description="Approve a plan once, and the coding agent carries it through.")
+    """Every command at once, for completion."""
+    parser = _Parser(prog="onplan")
     parser.add_argument("--version", action="version", version=f"onplan {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
+    commands = parser.add_subparsers(metavar="COMMAND")
     for name, (_, summary) in COMMANDS.items():
-        command_parser(name, commands.add_parser(name, help=summary, description=f"{summary}."))
+        command_parser(name, commands.add_parser(name, help=summary))
     return parser
 
 
@@ -130,7 +156,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
         print(f"onplan {__version__}")
         return 0
     if name in ("-h", "--help", "help"):
-        full_parser().print_help()
+        topic = "".join(arguments[1:2])
+        print(command_parser(topic).format_help().rstrip() if topic in COMMANDS else _overview())
         return 0
     if name not in COMMANDS:
         from difflib import get_close_matches

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 
 from onplan.cli import output
 from onplan.core.errors import InputError
+from onplan.notify import choosing
 from onplan.project.project import Project
 
 _ACTIONS = ("list", "on", "test", "off")
@@ -26,39 +28,43 @@ def notify_arguments(parser: ArgumentParser) -> None:
 
 
 def notify_command(project: Project, args: Namespace) -> int:
-    from onplan.notify import choosing
-
     project.require_person("notify")
     if args.action not in _ACTIONS or (args.action == "list" and args.where):  # it may be an address, so no echo
         raise InputError("say what to do: onplan notify [list], or onplan notify on|test|off [WHERE]")
     if args.where is not None and not args.where.strip():  # as from a variable that is not set
         raise InputError("WHERE is empty; give it, or leave it out")
     if args.action == "test":
-        shown = choosing.try_out(project, args.where or "")
+        places = choosing.try_out(project, args.where or "")
         lines = [
             ("bad" if each.problem else "good", f"{each.number}  {each.name}: {each.problem or 'sent'}")
-            for each in shown
+            for each in places
         ]
     else:
-        lines = []
-        if args.action == "on":
-            added = choosing.turn_on(project, _address(args.where or choosing.DESKTOP), args.name)
-            lines.append(("good", f"Turned on. To try it: onplan notify test {added.number}"))
-        elif args.action == "off":
-            lines += [("good", f"Turned off: {name}.") for name in choosing.turn_off(project, args.where or "")]
-        shown = choosing.listed(project)
-        off = "Notifications are off. To turn them on: onplan notify on"
-        lines.append(("heading", "In all your projects, notifications go to:" if shown else off))
-        for each in shown:
-            lines += [
-                ("plain", f"{each.number}  {each.name}, since {each.added}"),
-                *[("warning", f"   {each.problem}")] * bool(each.problem),
-            ]
+        lines = [("good", text) for text in _switch(project, args)]
+        lines += _listing(places := choosing.listed(project))
     if args.json:
-        output.print_json(shown)
+        output.print_json(places)
     else:
         output.print_lines(project, lines)
-    return int(args.action == "test" and any(each.problem for each in shown))
+    return int(args.action == "test" and any(each.problem for each in places))
+
+
+def _switch(project: Project, args: Namespace) -> list[str]:
+    if args.action == "on":
+        added = choosing.turn_on(project, _address(args.where or choosing.DESKTOP), args.name)
+        return [f"Turned on. To try it: onplan notify test {added.number}"]
+    if args.action == "off":
+        return [f"Turned off: {name}." for name in choosing.turn_off(project, args.where or "")]
+    return []
+
+
+def _listing(places: Sequence[choosing.Listed]) -> Iterator[tuple[str, str]]:
+    off = "Notifications are off. To turn them on: onplan notify on"
+    yield "heading", "In all your projects, notifications go to:" if places else off
+    for each in places:
+        yield "plain", f"{each.number}  {each.name}, since {each.added}"
+        if each.problem:
+            yield "warning", f"   {each.problem}"
 
 
 def _address(given: str) -> str:

@@ -79,10 +79,6 @@ def _confirm(project: Project, proposal: Proposal) -> Proposal:
             output.print_lines(project, [("bad", str(error))])
 
 
-def repair_arguments(parser: ArgumentParser) -> None:
-    """It takes none."""
-
-
 def repair_command(project: Project, args: Namespace) -> None:
     from onplan.ops.repair import repair
 

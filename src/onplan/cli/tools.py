@@ -10,10 +10,6 @@ from onplan.ops.dispatch import dispatch, read_facts
 from onplan.project.project import Project
 
 
-def mcp_arguments(parser: ArgumentParser) -> None:
-    """It takes none."""
-
-
 def mcp_command(project: Project, args: Namespace) -> None:
     from onplan.mcp.server import serve
 
@@ -52,10 +48,6 @@ def completion_command(project: Project, args: Namespace) -> None:
     from onplan.cli.main import full_parser
 
     print(shtab.complete(full_parser(), args.shell))
-
-
-def demo_arguments(parser: ArgumentParser) -> None:
-    """It takes none."""
 
 
 def demo_command(project: Project, args: Namespace) -> int:
