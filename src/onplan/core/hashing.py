@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import sys
+
+from onplan.core.quick_json import dumps
 
 # `hashlib` loads OpenSSL, which is a tenth of a hook's time. It hashes faster, so it is worth that for a lot of data.
 _WORTH_OPENSSL = 500_000
@@ -12,7 +13,9 @@ try:
 except ImportError:  # some builds of Python have only OpenSSL's
     from hashlib import sha256 as _sha256
 
-canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+def canonical(value: object) -> str:
+    return dumps(value, sort_keys=True)
 
 
 def digest(content: str | bytes) -> str:

@@ -1,0 +1,44 @@
+"""JSON through the C half of the standard `json`, whose Python half imports `re`: a sixth of a hook's time."""
+
+from __future__ import annotations
+
+from _json import encode_basestring_ascii, make_encoder, make_scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Defaults:
+    """What the scanner reads of a `json.JSONDecoder`."""
+
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+_scan = make_scanner(_Defaults)  # type: ignore[arg-type]
+
+
+def loads(source: str | bytes) -> Any:
+    """As `json.loads`, which is left all that is out of the ordinary, and so raises every error."""
+    try:
+        text = source.decode() if isinstance(source, bytes) else source
+        value, end = _scan(text, 0)
+        if not text[end:].strip(" \t\r\n"):
+            return value
+    except Exception:
+        pass
+    import json
+
+    return json.loads(source)
+
+
+def dumps(value: object, *, sort_keys: bool = False) -> str:
+    """As `json.dumps`, with no spaces."""
+    encode = make_encoder(None, _refuse, encode_basestring_ascii, None, ":", ",", sort_keys, False, True)
+    return "".join(encode(value, 0))
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")
