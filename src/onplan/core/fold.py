@@ -32,6 +32,38 @@ _AT_REST = {**_UNCLAIMED, **_CLEARED, "start_code": "", "tree": "", "failed_befo
 
 
 def fold(plan: Progress, event: Event) -> None:
+    # Nearly all of a long ledger is of these three kinds, and `verify` folds it whole, so they build no record.
+    if event.kind == "noted":
+        _fold_note(plan, event.task, event.data)
+    elif event.kind == "checked":
+        _fold_run(plan, event.task, event.data)
+    elif event.kind != "held":
+        _fold_fact(plan, event)
+    plan.last_event, plan.last_active = event.seq, event.at
+
+
+def _fold_note(plan: Progress, key: str, note: Mapping[str, Any]) -> None:
+    task = plan.tasks.get(key, {})
+    plan.tasks[key] = {**task, "records": task.get("records", 0) + 1}
+    if note["type"] == "decision":
+        plan.decisions = [*plan.decisions, note["text"][:400]][-_GUIDANCE_REMEMBERED:]
+    elif note["type"] != "reflection":
+        plan.learned = note["text"][:400]
+
+
+def _fold_run(plan: Progress, key: str, run: Mapping[str, Any]) -> None:
+    if run.get("failed_before") is not None:
+        failed = {**(plan.task(key).failed_before or {}), run["command"]: run["failed_before"]}
+        failed = {command: tests for command, tests in failed.items() if tests}
+        plan.tasks[key] = plan.task(key).replace(failed_before=failed or None).to_data()
+    elif not run["passed"] and "stage" not in run:  # a refusal in ledger format 1
+        task = plan.tasks.get(key, {})
+        plan.tasks[key] = task = {**task, "strikes": task.get("strikes", 0) + 1, "failed_check": run["command"]}
+        if task.get("records") == 0:  # as `_approve` spells it, and `to_data` would not
+            del task["records"]
+
+
+def _fold_fact(plan: Progress, event: Event) -> None:
     fact, before = event.fact, plan.task(event.task)
     if changes := _task_changes(before, fact, event.task):
         after = before.replace(**changes)
@@ -47,7 +79,6 @@ def fold(plan: Progress, event: Event) -> None:
     plan.__dict__.update(_plan_changes(plan, fact, event.task))
     if plan.questions or isinstance(fact, facts.Paused | facts.Answered):
         plan.__dict__.update(_question_changes(plan, fact, event))
-    plan.last_event, plan.last_active = event.seq, event.at
 
 
 def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, Any]:
@@ -59,13 +90,6 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
             return {**claim, "state": "in_progress", "blocked_by": "", "reason": reason, "failed_before": failed}
         case facts.HandedOver():
             return {**_UNCLAIMED, "holder": fact.holder}
-        case facts.Noted():
-            return {"records": task.records + 1}
-        case facts.Checked() if fact.failed_before is not None:
-            failed = {**(task.failed_before or {}), fact.command: fact.failed_before}
-            return {"failed_before": {command: tests for command, tests in failed.items() if tests} or None}
-        case facts.Checked() if not fact.passed and "stage" not in vars(fact):  # a refusal in ledger format 1
-            return {"strikes": task.strikes + 1, "failed_check": fact.command}
         case facts.Refused():
             return {"strikes": task.strikes + fact.is_strike, "failed_check": fact.failed_check or task.failed_check}
         case facts.Violated():
@@ -141,10 +165,6 @@ def _plan_changes(plan: Progress, fact: facts.Fact, key: str) -> dict[str, Any]:
             return _approve(plan, fact)
         case facts.Started() if fact.branch:
             return {"branches": _by_tree(plan.branches, fact.tree, fact.branch)}
-        case facts.Noted() if fact.type == "decision":
-            return {"decisions": [*plan.decisions, fact.text[:400]][-_GUIDANCE_REMEMBERED:]}
-        case facts.Noted() if fact.type != "reflection":
-            return {"learned": fact.text[:400]}
         case facts.Baselined():
             return {"at_approval": {**plan.at_approval, fact.command: fact.to_data()}}
         case facts.Assessed():
