@@ -17,6 +17,8 @@ from onplan.project.unmerged import unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from onplan.core.proof import Totals
     from onplan.core.standing import Standing
     from onplan.core.verdict.judge import Verdict
@@ -32,11 +34,18 @@ def conclude(project: Project, standing: Standing, said: str, show: Show, *, run
 
 
 def close_if_finished(
-    checker: Checker, said: str = "", *, explanation: str = "", run_checks: bool = True, host: Host | None = None
+    checker: Checker,
+    said: str = "",
+    *,
+    explanation: str = "",
+    run_checks: bool = True,
+    host: Host | None = None,
+    will_retry: Callable[[str], object] | None = None,
 ) -> Standing:
     """`said` opens the message of a refusal. Hooks never run checks; they leave that to the next `done`.
 
-    `host` is the one that did the work, if the caller may start it as the reviewer.
+    `host` is the one that did the work, if the caller may start it as the reviewer. The plan stays open after a
+    review's failure that the caller `will_retry`.
     """
     project, standing = checker.project, checker.standing
     if standing.remaining or not standing.is_enforced:
@@ -63,7 +72,7 @@ def close_if_finished(
             project.record(standing.id, reopened, standing.keys[index])
     if not verdict.is_refused:
         return review_and_complete(
-            checker, standing, totals, said, host=host, may_wait=run_checks, may_check=run_checks
+            checker, standing, totals, said, host=host, may_wait=run_checks, may_check=run_checks, will_retry=will_retry
         )
     write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in verdict.reopened})
     raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
@@ -78,6 +87,7 @@ def review_and_complete(
     host: Host | None = None,
     may_wait: bool = True,
     may_check: bool = True,
+    will_retry: Callable[[str], object] | None = None,
 ) -> Standing:
     """For a plan whose checks have passed. Unless the caller `may_wait` for a reviewer, none is started.
 
@@ -96,7 +106,7 @@ def review_and_complete(
     from onplan.ops import reviewing
 
     earlier = standing.progress.reviews
-    if earlier.subject == reviewing.subject_now(checker):
+    if earlier.subject == reviewing.subject_now(checker) and not (will_retry and will_retry(earlier.failure)):
         standing = reviewing.dispute_unanswered(checker)
     elif not to_review(standing):
         return _complete(checker, judged, totals)
@@ -111,7 +121,9 @@ def review_and_complete(
         named = host if host and reviewer.host in ("", host.name) else Host(reviewer.host or seen or "")
         standing = reviewing.hold_review(checker, reviewer.command or named, reviewer)
         if not standing.remaining and standing.progress.reviews.failure == reviewing.MOVED != earlier.failure:
-            return close_if_finished(checker, said, run_checks=may_check, host=host)
+            return close_if_finished(checker, said, run_checks=may_check, host=host, will_retry=will_retry)
+        if not standing.remaining and will_retry and will_retry(standing.progress.reviews.failure):
+            return standing
     if objected := [index for index, state in enumerate(standing.states) if state == "pending"]:
         raise ObjectionError(f"{said}\n{telling.objections(standing, objected)}".strip())
     return standing if standing.remaining else _complete(checker, judged, totals)
