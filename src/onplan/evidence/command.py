@@ -58,7 +58,12 @@ def run_check(
     )
     reports, log = private.make_folder(name), f"{name}.log"
     try:
-        prepared = runners.prepare(command, folder, site.tree, _environment(site, check, folder), reports, only)
+        env = _environment(site, check, folder)
+        if len(site.checkouts) > 1:
+            from onplan.evidence.installs import contain
+
+            env = contain(command, folder, site.tree, env, reports)
+        prepared = runners.prepare(command, folder, site.tree, env, reports, only)
         if only and not prepared.is_selected:
             return None
         if (script := as_script(prepared.command)) is None:

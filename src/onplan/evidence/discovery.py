@@ -8,6 +8,7 @@ import sys
 from itertools import islice
 
 from onplan.core.record import Record
+from onplan.evidence.installs import installs
 from onplan.evidence.runners import suite_of
 from onplan.evidence.runners.calls import quote
 from onplan.evidence.runners.expansion import Expansion, runner_of
@@ -40,8 +41,6 @@ NODE_LOCKS = {  # the package manager that each file stands for
 # Those of benchmarks, documentation and the like say nothing of how the tests are run.
 _SIDE_REQUIREMENTS = r"(?!(?:requirements?|dev|develop|development|tests?|testing|ci|all|[-_.])+\.txt).*\.txt"
 _SCRIPT_PURPOSES: tuple[Purpose, ...] = ("test", "lint", "types")
-_INSTALLING = frozenset(("install", "i", "ci", "add", "sync", "get"))
-_INSTALLERS = frozenset("pip pip3 npm pnpm yarn bun uv poetry pdm pipenv go cargo bundle".split())
 
 
 class ProjectCheck(Record):
@@ -226,7 +225,7 @@ def _tools(command: str, folder: str) -> set[tuple[str, str]]:
 def _only_checks(command: str, folder: str) -> bool:
     """It does something, and neither watches, installs nor rewrites files."""
     calls = Expansion(command, folder).calls
-    return bool(calls) and not any(_watches(call) or _installs(call) or _rewrites(call) for call in calls)
+    return bool(calls) and not any(_watches(call) or installs(call) or _rewrites(call) for call in calls)
 
 
 def _watches(call: Call) -> bool:
@@ -234,10 +233,6 @@ def _watches(call: Call) -> bool:
     if call.program in ("vitest", "mocha", "tsc"):
         flags |= {"-w", "watch", "dev"}
     return call.program in ("nodemon", "ptw", "pytest-watch") or not flags.isdisjoint(call.arguments)
-
-
-def _installs(call: Call) -> bool:
-    return call.program in ("tox", "nox") or (call.program in _INSTALLERS and bool(_INSTALLING & {*call.arguments[:2]}))
 
 
 def _rewrites(call: Call) -> bool:
