@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import cache
 
 from onplan.core.record import Record
 from onplan.core.redaction import Redaction
@@ -40,13 +41,15 @@ def secrets_of(project: Project) -> set[str]:
 
 def scrubbed(value: T, scrub: Scrub) -> T:
     """A copy of a record, in which every text is scrubbed, however deep it lies."""
-    known: dict[str, str] = {}
+    once = cache(scrub)
 
     def copy(part: Any) -> Any:
         if isinstance(part, str):
-            return known[part] if part in known else known.setdefault(part, scrub(part))
+            return once(part)
         if isinstance(part, Record):
-            return part.replace(**{name: copy(each) for name, each in vars(part).items() if name in part.FIELDS})
+            return part.replace(
+                **{name: each and copy(each) for name, each in vars(part).items() if name in part.FIELDS}
+            )
         if isinstance(part, dict):
             return {copy(name): copy(each) for name, each in part.items()}
         return type(part)(map(copy, part)) if isinstance(part, list | tuple) else part

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 from onplan.core import facts
 from onplan.core.event import Event
@@ -35,9 +35,10 @@ GRADES = {
     "pending": "pending",
 }
 _BY_URGENCY = "blocked pending_verification ticked in_progress pending unverified checked verified skipped".split()
+_ENDS = ("done", "submitted", "reopened")
 _LOOKBACK = 10  # events of one kind, counted from a task's latest
-# By plan: the hash of its last run, and each check's latest. Finding those reads every run, and a board asks often.
-_RUNS_READ: dict[str, tuple[str, list[Event]]] = {}
+# By plan: the last run that was read, and each check's latest by then. A board asks often, and there are many runs.
+_RUNS_READ: dict[str, tuple[Event, dict[str, Event]]] = {}
 
 
 class Run(Record):
@@ -135,32 +136,32 @@ def _finish(ends: Sequence[facts.Fact]) -> facts.Finished:
 
 
 class Accounts:
-    def __init__(self, project: Project, standing: Standing) -> None:
+    def __init__(self, project: Project, standing: Standing, *, is_audited: bool = False) -> None:
+        """Unless the whole ledger `is_audited`, each event that is read is checked against its own hash."""
         self.standing, self.grades = standing, grades(standing)
-        self._project = project
+        self._project, self._is_audited = project, is_audited
 
     def events(self, *kinds: str, key: str | None = None, newest: int | None = None, after: int = 0) -> list[Event]:
-        """The plan's events, or one task's, each checked against its own hash."""
-        if not self.standing.progress.last_event:
-            return []
-        ledger = self._project.ledger
-        return self._intact(list(ledger.events(self.standing.id, task=key, kinds=kinds, newest=newest, after=after)))
+        """The plan's events, or one task's."""
+        return list(self._read(task=key, kinds=kinds, newest=newest, after=after))
 
     def telling(self, events: Iterable[Event]) -> list[Event]:
         """Without the runs of checks that are set aside, which say nothing of any work."""
         return [each for each in events if each.kind != "checked" or not self._is_set_aside(each.data["command"])]
 
     def event(self, seq: int) -> Event | None:
-        found = (
-            self._project.ledger.events(self.standing.id, after=seq - 1) if self.standing.progress.last_event else ()
-        )
-        return next((event for event in self._intact(list(islice(found, 1))) if event.seq == seq), None)
+        found = next(self._read(after=seq - 1), None)
+        return found if found and found.seq == seq else None
 
-    def _intact(self, found: list[Event]) -> list[Event]:
-        for event in found:
-            if event.hash != event.expected_hash():
-                raise self._project.ledger.db.corrupt(f"event {event.seq} does not match its hash")
-        return found
+    def _read(self, **which: Any) -> Iterator[Event]:
+        if not self.standing.progress.last_event:
+            return iter(())
+        return map(self._intact, self._project.ledger.events(self.standing.id, **which))
+
+    def _intact(self, event: Event) -> Event:
+        if not self._is_audited and event.hash != event.expected_hash():
+            raise self._project.ledger.db.corrupt(f"event {event.seq} does not match its hash")
+        return event
 
     @cached_property
     def approvals(self) -> list[Event]:
@@ -182,10 +183,8 @@ class Accounts:
 
     def of(self, index: int) -> Account:
         standing, key = self.standing, self.standing.keys[index]
-        task, ends = standing.tasks[index], self._ends(key)
+        task, progress, ends = standing.tasks[index], standing.task_progress(index), self._ends(key)
         finish = _finish(ends)
-        notes = self.events("noted", key=key, newest=_LOOKBACK)
-        last = [note for note in notes if note.data["type"] == "reflection"] or notes
         is_handed_in = standing.states[index] in ("done", "pending_verification")
         return Account(
             id=task.id,
@@ -195,7 +194,7 @@ class Accounts:
             verified=self.grades[index] == "verified",
             grade=self.grades[index],
             reason=self._reason(index),
-            summary=last[-1].data["text"] if last else "",
+            summary=self._summary(key) if key in standing.progress.tasks else "",
             checks=self.checks((check.command for check in standing.contract.checks_of(task)), key),
             failing=[
                 Check(command=failure.run.command, run=failure.run)
@@ -205,13 +204,13 @@ class Accounts:
             commit=finish.commit,
             files=list(dict.fromkeys(path for end in ends if isinstance(end, facts.Finished) for path in end.files)),
             tests=[test for test in finish.tests if test.change != "moved"],
-            witnesses=standing.task_progress(index).proof.witnesses if is_handed_in else [],
+            witnesses=progress.proof.witnesses if is_handed_in else [],
             flags=standing.flags(index),
             notes=finish.notes,
-            review=review.verdict if (review := standing.task_progress(index).review) else None,
-            review_reason=review.reason if review else "",
-            reply=standing.task_progress(index).reply,
-            waived=list(standing.task_progress(index).waived),
+            review=progress.review.verdict if progress.review else None,
+            review_reason=progress.review.reason if progress.review else "",
+            reply=progress.reply,
+            waived=list(progress.waived),
         )
 
     def plan_checks(self) -> list[Check]:
@@ -222,9 +221,7 @@ class Accounts:
     def checks(self, commands: Iterable[str], key: str = "") -> list[Check]:
         """Each with the run that speaks for the task `key`, or for the plan."""
         wanted = [command for command in dict.fromkeys(commands) if not self._is_set_aside(command)]
-        lookback = _LOOKBACK + len(wanted) + len(self.standing.contract.project_checks)
-        events = self.events("checked", key=key, newest=lookback) if key and wanted else []
-        own = {run.command: run for run in map(run_of, events) if run.stage not in ("start", "baseline")}
+        own = self._own_runs(key, wanted) if key and wanted else {}
         is_done = not key or self.standing.progress.task(key).state == "done"
         found = []
         for command in wanted:
@@ -233,6 +230,25 @@ class Accounts:
             runs = [own.get(command), shared if shared and (is_done or shared.falls_short) else None]
             found.append(Check(command=command, run=max(filter(None, runs), key=lambda run: run.seq, default=None)))
         return found
+
+    def _own_runs(self, key: str, commands: Collection[str]) -> dict[str, Run]:
+        found: dict[str, Run] = {}
+        lookback = _LOOKBACK + len(commands) + len(self.standing.contract.project_checks)
+        for run in map(run_of, self._read(task=key, kinds=["checked"], newest=lookback, backwards=True)):
+            if run.command in commands and run.stage not in ("start", "baseline"):
+                found.setdefault(run.command, run)
+                if len(found) == len(commands):
+                    break
+        return found
+
+    def _summary(self, key: str) -> str:
+        """The task's latest reflection, or else its latest note."""
+        texts = []
+        for note in self._read(task=key, kinds=["noted"], newest=_LOOKBACK, backwards=True):
+            if note.data["type"] == "reflection":
+                return str(note.data["text"])
+            texts.append(note.data["text"])
+        return texts[0] if texts else ""
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -273,7 +289,17 @@ class Accounts:
 
     def _ends(self, key: str) -> list[facts.Fact]:
         since = self.approvals[0].seq if self.approvals else 0
-        return [event.fact for event in self.events("done", "submitted", "reopened", key=key, after=since)]
+        if not self._is_audited:
+            return [event.fact for event in self.events(*_ENDS, key=key, after=since)]
+        return [event.fact for event in self._ends_by_task.get(key, ()) if event.seq > since]
+
+    @cached_property
+    def _ends_by_task(self) -> dict[str, list[Event]]:
+        """For a report, which would otherwise walk the whole history of each task."""
+        found: dict[str, list[Event]] = {}
+        for event in self.events(*_ENDS):
+            found.setdefault(event.task, []).append(event)
+        return found
 
     def _reason(self, index: int) -> str:
         if self.grades[index] == "ticked":
@@ -282,19 +308,25 @@ class Accounts:
         is_done = standing.states[index] == "done"
         return standing.grounds(index) if is_done else plain(standing.task_progress(index).reason)
 
+    def _latest_events(self) -> dict[str, Event]:
+        if not (last := next(self._read(kinds=["checked"], backwards=True), None)):
+            return {}
+        ledger, plan = self._project.ledger, self.standing.id
+        read_to, known = _RUNS_READ.get(plan, (None, {}))
+        after = read_to.seq if read_to and ledger.hash_at(read_to.seq) == read_to.hash else 0
+        newer = {event.data["command"]: event for event in map(self._intact, ledger.latest_runs(plan, after))}
+        events = {**known, **newer} if after else newer
+        _RUNS_READ[plan] = last, events
+        return events
+
     @cached_property
     def _latest(self) -> dict[str, Run]:
-        last = "".join(event.hash for event in self.events("checked", newest=1))
-        read_at, events = _RUNS_READ.get(self.standing.id, ("", []))
-        if last != read_at:
-            events = self._intact(self._project.ledger.latest_runs(self.standing.id)) if last else []
-            _RUNS_READ[self.standing.id] = last, events
-        runs = {run.command: run for run in map(run_of, events)}
+        runs = {command: run_of(event) for command, event in self._latest_events().items()}
         for run in runs.values():  # older events do not say that a run was empty, but only such a pass fails a task
             run.is_empty |= run.passed and run.stage in ("closing", "verify") and run.command in self._failing
             if run.fails and run.command in self._with_waivers:
-                judged = islice(self._project.ledger.events(self.standing.id, kinds=["assessed"], after=run.seq), 1)
-                run.has_only_waived_failures = any(run.command in event.data["fresh"] for event in judged)
+                judged = next(self._read(kinds=["assessed"], after=run.seq), None)
+                run.has_only_waived_failures = bool(judged and run.command in judged.data["fresh"])
         return runs
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from onplan.core.findings import Finding
@@ -36,20 +37,27 @@ _TEST_CHANGES = {
     "removed": "Tests removed",
 }
 _UNLIMITED = _Room(1_000_000)
-_ROOMS = (
-    _Room(600),
-    _Room(120),
-    *(_Room(120, items) for items in (200, 100, 50, 20)),
-    *(_Room(120, items, names_all=False) for items in (200, 100, 50, 20, 5, 1)),
+_NARROW = 120
+_ROOMS_FOR_SOME = (
+    *(_Room(_NARROW, items) for items in (200, 100, 50, 20)),
+    *(_Room(_NARROW, items, names_all=False) for items in (200, 100, 50, 20, 5, 1)),
 )
+_ROOMS = (_Room(600), _Room(_NARROW), *_ROOMS_FOR_SOME)
 
 
 def markdown(report: Report, *, full: bool = False) -> str:
     """Unless `full`, the roomiest form that fits a pull request."""
-    for room in [_UNLIMITED] if full else _ROOMS:
+    rooms = [_UNLIMITED] if full else _ROOMS if _has_room_for_every_row(report) else _ROOMS_FOR_SOME
+    for room in rooms:
         if len(page := _page(report, room)) <= MOST_CHARACTERS:
             break
     return page
+
+
+def _has_room_for_every_row(report: Report) -> bool:
+    """Spares a large plan writing out pages that are many times too long."""
+    sizes = accumulate(len(_row(report, task, _NARROW)) for task in report.tasks)
+    return all(size <= MOST_CHARACTERS for size in sizes)
 
 
 def _page(report: Report, room: _Room) -> str:
@@ -132,9 +140,10 @@ def _row(report: Report, task: Account, width: int) -> str:
 
 
 def _changes(task: Account, width: int) -> Iterator[str]:
-    most = max(1, width // 120)
+    most = max(1, width // _NARROW)
     named = {"Files": task.files}
-    named |= {label: [test.name for test in task.tests if test.change == kind] for kind, label in _TEST_CHANGES.items()}
+    for kind, label in _TEST_CHANGES.items() if task.tests else ():
+        named[label] = [test.name for test in task.tests if test.change == kind]
     for label, names in named.items():
         if names:
             shown = ", ".join(code(name, width, in_table=True) for name in names[:most])

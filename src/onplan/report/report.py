@@ -78,7 +78,7 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
     standing = selection.current(project, plan)
     if standing.progress.last_event and (fault := audit.fault(project.ledger)):
         raise LedgerError(fault)
-    accounts, graph, contract = Accounts(project, standing), Dependencies(standing), standing.contract
+    accounts, graph, contract = Accounts(project, standing, is_audited=True), Dependencies(standing), standing.contract
     code = Code(project, standing.progress).snapshots.take() if standing.progress.contract else None
     scrub = scrubber(project)
     titled = [task.replace(title=scrub(task.title)) for task in standing.tasks]  # the diagram cuts and respells them

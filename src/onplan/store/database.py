@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
+from itertools import islice
 
 from onplan.core.errors import LedgerError
 from onplan.store.files import keep_to_owner
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 REPAIR = "a person can run `onplan repair`, which sets it aside and keeps what still verifies"
+_BATCH = 200
 _CANNOT_LOCK = "cannot be locked, as happens on a network drive; try again, or move the project to a local disk"
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another process; wait for it or end it, then try again",
@@ -54,6 +57,31 @@ class Database:
             yield from self._connection.execute(sql, values)
         except sqlite3.Error as error:
             raise self._explained(error) from error
+
+    def batches(self, sql: str) -> Iterator[list[Any]]:
+        """Where the file is damaged, the rows before the damage still come."""
+        rows: list[Any] = []
+        try:
+            cursor = self._connection.execute(sql)
+            while True:
+                rows += islice(cursor, _BATCH)
+                if not rows:
+                    return
+                yield rows
+                rows = []
+        except sqlite3.Error as error:
+            yield rows
+            raise self._explained(error) from error
+
+    def flush(self) -> bool:
+        """Has all that is committed outlast a power cut. A commit does not wait for the disk, since few need to."""
+        try:
+            # SQLite holds no lock on its log, which closing it here would release.
+            with open(f"{self.path}-wal", "r+b", buffering=0) as log:
+                os.fsync(log.fileno())
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)  # without a log, each commit does wait
+        return True
 
     def begin(self, *, wait: bool = True) -> None:
         """Takes the write lock. SQLite's own wait backs off to 100 ms, which starves a writer in a crowd."""

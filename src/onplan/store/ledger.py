@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 
-from onplan.core.errors import LedgerError, OnplanError
+from onplan.core.errors import LedgerError
 from onplan.core.event import GENESIS, Event
 from onplan.core.hashing import canonical, digest
 from onplan.core.progress import Progress, new_progress
@@ -53,17 +53,9 @@ class Ledger:
         self.db.migrate(self._refold)
 
     def _refold(self) -> None:
-        from onplan.core.fold import fold
+        from onplan.store import replay
 
-        folded: dict[str, Progress] = {}
-        try:
-            for event in self.events():
-                fold(folded.setdefault(event.plan, new_progress(event.plan)), event)
-        except LedgerError:
-            raise
-        except (OnplanError, AttributeError, TypeError) as error:
-            raise self.db.corrupt(f"an event breaks the rules: {error}") from None
-        for progress in folded.values():
+        for progress in replay.folded(self.db, replay.every_row(self.db)).values():
             self._save_progress(progress)
 
     def __enter__(self) -> Self:
@@ -133,8 +125,9 @@ class Ledger:
         kinds: Sequence[str] = (),
         after: int = 0,
         newest: int | None = None,
+        backwards: bool = False,
     ) -> Iterator[Event]:
-        """Matching events in order; with `newest`, only that many from the end."""
+        """Matching events in order, each read when it is asked for; with `newest`, only that many from the end."""
         tests: dict[str, object] = {"seq > ?": after, "plan = ?": plan, "task = ?": task}
         given = {test: value for test, value in tests.items() if value is not None}
         where = [*given, f"kind IN ({','.join('?' * len(kinds))})"] if kinds else list(given)
@@ -142,32 +135,27 @@ class Ledger:
         index = "task" if task is not None else "kind" if kinds else "plan"
         source = "events" if plan is None else f"events INDEXED BY events_by_{index}"
         query = f"SELECT * FROM {source} WHERE {' AND '.join(where)}"
-        if newest is not None:
-            query = f"SELECT * FROM ({query} ORDER BY seq DESC LIMIT {min(newest, 1 << 62):d})"
-        for row in self.db.stream(f"{query} ORDER BY seq", [*given.values(), *kinds]):
-            yield self._event(row)
+        from_the_end = f"{query} ORDER BY seq DESC LIMIT {-1 if newest is None else min(newest, 1 << 62):d}"
+        in_order = f"{query if newest is None else f'SELECT * FROM ({from_the_end})'} ORDER BY seq"
+        return map(self.event_in, self.db.stream(from_the_end if backwards else in_order, [*given.values(), *kinds]))
 
     def kinds_after(self, seq: int) -> set[str]:
         return {row[0] for row in self.db.run("SELECT DISTINCT kind FROM events NOT INDEXED WHERE seq > ?", [seq])}
 
-    def as_stored(self) -> Iterator[tuple[Event, str]]:
-        """Every event in order, each with the text of its data."""
-        return ((self._event(row), row[6]) for row in self.db.stream("SELECT * FROM events ORDER BY seq"))
-
-    def latest_runs(self, plan: str) -> list[Event]:
+    def latest_runs(self, plan: str, after: int = 0) -> list[Event]:
         """For each check, its last whole run that speaks for finished work: a pass, or one of the whole plan."""
         query = (
             "SELECT * FROM events WHERE seq IN (SELECT max(seq) FROM events INDEXED BY events_by_kind "
-            "WHERE plan = ? AND kind = 'checked' AND json_valid(data) "
-            "AND NOT coalesce(json_extract(data, '$.is_partial'), 0) "
-            "AND json_extract(data, '$.stage') IS NOT 'baseline' "
+            "WHERE plan = ? AND kind = 'checked' AND seq > ? AND json_valid(data) "
             "AND (json_extract(data, '$.passed') OR json_extract(data, '$.stage') IN ('closing', 'verify') "
             "OR json_extract(data, '$.has_only_old_failures')) "
+            "AND NOT coalesce(json_extract(data, '$.is_partial'), 0) "
+            "AND json_extract(data, '$.stage') IS NOT 'baseline' "
             "GROUP BY json_extract(data, '$.command'))"
         )
-        return list(map(self._event, self.db.run(query, [plan])))
+        return list(map(self.event_in, self.db.run(query, [plan, after])))
 
-    def _event(self, row: Sequence[Any]) -> Event:
+    def event_in(self, row: Sequence[Any]) -> Event:
         fields = dict(zip(_COLUMNS, row, strict=True))
         fields["data"] = self._decode(row[6])
         return Event.from_data(fields)
