@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from onplan.core.proof import Work
 from onplan.system.branches import branch_exists, branch_of
@@ -66,6 +65,8 @@ def other_branch(project: Project, progress: Progress) -> str:
 
 
 def may_take_files_away(task_text: str) -> bool:
+    import re
+
     from onplan.core.mentions import asks_to_remove
 
     return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)

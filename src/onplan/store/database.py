@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # the package around it only adds adapters for dates, at a twentieth of a hook's time
 import os
-import sqlite3
 import time
 from itertools import islice
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import time
 
+from onplan.core import quick_json
 from onplan.core.errors import LedgerError
 from onplan.core.event import GENESIS, Event
 from onplan.core.hashing import canonical, digest
@@ -87,7 +87,7 @@ class Ledger:
         with self:
             require_legal(self.progress(plan) or new_progress(plan), task, fact.KIND)
             seq, prev = self.head()
-            at, data = time.time_ns() // 1_000_000, json.loads(canonical(fact.event_data()))
+            at, data = time.time_ns() // 1_000_000, quick_json.loads(canonical(fact.event_data()))
             event = Event(seq=seq + 1, at=at, plan=plan, task=task, kind=fact.KIND, author=author, data=data, prev=prev)
             event.hash = event.expected_hash()
             self.insert(event)
@@ -185,12 +185,12 @@ class Ledger:
     def _save_progress(self, plan: Progress) -> None:
         data = plan.to_data()
         tasks, (text, as_read) = data.pop("tasks"), self._tasks_read.get(plan.id, ("", None))
-        text = text if tasks == as_read else _compact(tasks)
+        text = text if tasks == as_read else quick_json.dumps(tasks)
         self.db.run(
             "INSERT INTO plans VALUES (?,?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
             "state = excluded.state, "
             "contract = excluded.contract, progress = excluded.progress, tasks = excluded.tasks",
-            [plan.id, plan.path, plan.state, plan.contract, _compact(data), text],
+            [plan.id, plan.path, plan.state, plan.contract, quick_json.dumps(data), text],
         )
 
     def put_blob(self, value: object) -> str:
@@ -252,10 +252,6 @@ class Ledger:
 
     def _decode(self, text: str | bytes) -> Any:
         try:
-            return json.loads(text)
+            return quick_json.loads(text)
         except (TypeError, ValueError):
             raise self.db.corrupt("a row is not valid JSON") from None
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
