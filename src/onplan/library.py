@@ -41,7 +41,7 @@ from onplan.ops.start import start
 from onplan.ops.status import Status, TaskStatus, status
 from onplan.ops.verify import Verification, verify
 from onplan.publish.publishing import Publication, publish
-from onplan.report.report import Report, report
+from onplan.reporting.report import Report, report
 from onplan.wiring import WiredProject as Project
 
 __all__ = [

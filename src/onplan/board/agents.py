@@ -9,7 +9,7 @@ from onplan.core.standing import Standing
 from onplan.ops.needs import Need
 from onplan.project import leases
 from onplan.project.project import Project
-from onplan.report.accounts import Accounts
+from onplan.reporting.accounts import Accounts
 
 _EVENTS_READ = 40
 _AT_WORK = "works on"

@@ -20,7 +20,7 @@ from onplan.ops.attempts import is_landing_tree
 from onplan.project.checker import Checker
 from onplan.project.code import Code
 from onplan.project.project import Project
-from onplan.report.accounts import Accounts
+from onplan.reporting.accounts import Accounts
 
 NOW = "now"  # in place of an event's number
 HANDED_IN = ("submitted", "done")

@@ -21,7 +21,7 @@ from onplan.evidence.command import readable
 from onplan.ops.approval_screen import screen
 from onplan.ops.log import described
 from onplan.project import reading
-from onplan.report.accounts import GRADES, run_of
+from onplan.reporting.accounts import GRADES, run_of
 from onplan.store.files import is_inside
 from onplan.system.process import end_of
 

@@ -23,7 +23,7 @@ from onplan.ops.status import Status, status_of
 from onplan.project import reading, reuse
 from onplan.project.memos import CHOSEN
 from onplan.project.protection import protected_changes
-from onplan.report.accounts import Accounts, tally
+from onplan.reporting.accounts import Accounts, tally
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from onplan.board.jobs import Job
 from onplan.board.visit import Visit
 from onplan.core.hashing import digest
 from onplan.core.text import count, line, printable, some, word
-from onplan.report.accounts import GRADES, most_telling
-from onplan.report.words import plain, spaced
+from onplan.reporting.accounts import GRADES, most_telling
+from onplan.reporting.words import plain, spaced
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 

@@ -9,8 +9,8 @@ from onplan.core.event import Event
 from onplan.core.facts import Done, Paused, Reviewed
 from onplan.core.standing import Standing
 from onplan.ops.log import LogEntry
-from onplan.report.accounts import run_of
-from onplan.report.words import PAUSES, plain, spaced
+from onplan.reporting.accounts import run_of
+from onplan.reporting.words import PAUSES, plain, spaced
 
 LISTED = 60
 _ROWS = 10

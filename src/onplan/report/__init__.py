@@ -1,1 +1,1 @@
-"""The evidence for a plan, gathered once for the board and the report."""
+"""Only until the command line imports `onplan.reporting`."""

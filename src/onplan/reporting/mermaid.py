@@ -9,7 +9,7 @@ from itertools import pairwise
 from onplan.core.diagram import Diagram
 from onplan.core.plan import Task
 from onplan.core.text import line
-from onplan.report.accounts import GRADES, most_telling, tally
+from onplan.reporting.accounts import GRADES, most_telling, tally
 
 _STYLES = {
     "verified": "fill:#d9f2e3,stroke:#15733f,stroke-width:2px",

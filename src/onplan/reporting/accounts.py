@@ -16,7 +16,7 @@ from onplan.core.record import Record
 from onplan.core.standing import Standing
 from onplan.core.verdict.due import checks_for_plan, waived_debts
 from onplan.project.project import Project
-from onplan.report.words import plain
+from onplan.reporting.words import plain
 
 if TYPE_CHECKING:
     from onplan.core.progress import TaskState

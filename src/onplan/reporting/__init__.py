@@ -1,0 +1,1 @@
+"""The evidence for a plan, gathered once for the board and the report."""
