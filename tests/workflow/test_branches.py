@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import context, phase_plan
+from tests.support import Scratch, context, phase_plan
 
 
 def on_its_own_branch(scratch):
@@ -37,6 +37,50 @@ def test_each_task_may_have_a_branch_of_its_own(app):
         app.commit()
     assert "work of task 1 is on part-1" in app.run("verify", status=1) and app.evidence()[0] == "verified"
     assert app.states() == ["done", "done", "pending"] and "Task 3" in app.stop()
+
+
+def scattered(scratch):
+    scratch.plan(2)
+    for task in (1, 2):
+        scratch.sh(f"git switch -qc part-{task} main")
+        scratch.run("start", task, session="s1")
+        scratch.work(task)
+        said = scratch.run("done", task, "-m", "x", session="s1")
+        scratch.sh("git add out && git commit -qm work")
+    assert "cannot complete here, since the work of task 1 is on part-1" in said
+    return scratch
+
+
+def test_a_plan_completes_only_where_all_its_work_is(scratch):
+    assert scattered(scratch).status()["state"] == "waiting_user"
+    reply = scratch.hook("Stop")
+    assert "reason" not in reply and "part-1" in reply["systemMessage"]
+    scratch.sh("git merge -q part-1")
+    assert "closing checks" in scratch.stop() and "The plan is complete" in scratch.run("done", session="s1")
+
+
+@pytest.mark.parametrize("task", [(), (1,)])
+def test_a_person_may_complete_a_plan_whose_work_is_on_several_branches(scratch, task):
+    assert [need["kind"] for need in scattered(scratch).status()["needs"]] == ["elsewhere"]
+    said = scratch.run("accept", *task)
+    assert "The plan is complete" in said and "waived merging the work of task 1" in said
+
+
+def test_work_that_a_later_task_removes_is_not_awaited_from_the_branch_before(scratch):
+    scratch.write({"plan.md": "- [ ] Write a draft\n- [ ] Delete the draft\n"}).commit().run("approve", "plan.md", "-y")
+    scratch.change("draft.txt").run("done", 1, "-m", "x")
+    scratch.commit().sh("git switch -qc tidy && onplan start 2 && rm draft.txt")
+    assert "The plan is complete" in scratch.change().run("done", 2, "-m", "x")
+
+
+def test_a_session_is_not_held_to_work_that_another_does_in_a_worktree(app, tmp_path):
+    app.run("resume", session="s1")
+    side = Scratch(tmp_path, name="side", git=False)
+    app.sh("git worktree add -q ../side -b side")
+    side.finish(1, session="s2")
+    reply = app.hook("Stop")
+    assert "reason" not in reply and "goes on at side" in reply["systemMessage"]
+    assert "Task 2" in side.stop("s2")
 
 
 @pytest.mark.parametrize("branch", ["git switch -qc teapot main", "true"], ids=["another branch", "same branch"])

@@ -31,6 +31,15 @@ def test_what_a_rebase_brings_neither_witnesses_nor_flags(scratch):
     assert scratch.evidence() == ["checked"] * 3
 
 
+@pytest.mark.parametrize("how", ["rebase", "merge"])
+def test_what_comes_from_the_trunk_is_no_breach_of_scope(scratch, how):
+    scratch.plan(top="**Scope:** `out/**`").sh("git switch -qc topic && onplan start 1")
+    scratch.commit().sh("git switch -q main")
+    scratch.change("src/app.py").commit().sh(f"git switch -q topic && git {how} -q main")
+    scratch.finish(1)
+    assert "against its constraint" in scratch.change("src/app.py").run("done", 2, "-m", "x", status=1)
+
+
 def test_commits_that_were_made_here_and_pushed_are_the_tasks_own(scratch):
     shop(scratch).sh("git clone -q --bare . ../origin && git remote add origin ../origin")
     add_steep(scratch).commit().sh("git push -q origin main")

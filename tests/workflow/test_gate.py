@@ -341,3 +341,11 @@ def test_what_a_failing_check_writes_is_no_progress(scratch):
         scratch.run("done", "1", "-m", "Again.", session="s1", status=1)
         held.append(bool(scratch.stop()))
     assert held == [True, True, False]
+
+
+def test_hooks_that_are_installed_in_a_package_are_guarded_from_the_root(app):
+    hooks = {"packages/api/.claude/settings.json": '{"command": "onplan hook claude stop"}'}
+    app.write({**hooks, "tests/data/.claude/settings.json": "{}"})
+    assert "hooks are set there" in app.before("Bash", command="rm -rf packages/api/.claude")
+    assert app.before("Bash", command="cd packages && rm -r api/.claude/")
+    assert not app.before("Bash", command="rm -rf tests/data/.claude")

@@ -245,6 +245,14 @@ def test_approving_answers_the_request_for_it_and_a_question_put_anew_is_one(app
     assert app.status()["needs"] == []
 
 
+def test_approving_a_plan_answers_no_request_to_approve_something_else(app):
+    app.run("start", session="s1")
+    ask(app, "Do you approve of dropping the old table?")
+    app.edit("task_plan.md", "Make part 3", "Make the lid")
+    app.run("approve", "--yes")
+    assert [each["id"] for each in app.status()["needs"]] == ["q1"]
+
+
 def test_an_answer_from_elsewhere_reaches_the_session_at_its_next_prompt(app):
     app.run("start", session="s1")
     ask(app, "Which colour is the lid?")

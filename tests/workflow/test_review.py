@@ -202,6 +202,24 @@ def test_whoever_has_no_stop_hook_has_the_review_held_at_once(hosted, closer):
     assert "Review by claude" in hosted.run(*closer) and hosted.status()["state"] == "complete"
 
 
+@pytest.mark.parametrize("agent", [{"session": "s1"}, {"CLAUDECODE": "1"}], ids=["in a session", "hiding it"])
+def test_an_agents_verify_starts_no_reviewer(hosted, agent):
+    hosted.prove(1, 2, session="s1")
+    assert "still to be held" in hosted.run("verify", status=1, **agent) and not hosted.log("review_ended")
+    assert "Review by claude" in hosted.hook("Stop")["systemMessage"]
+
+
+def test_an_agents_verify_leaves_a_reviewing_command_to_done(reviewed):
+    answer(reviewed).hook("UserPromptSubmit", prompt="/onplan:skip 2")
+    assert "onplan done" in reviewed.run("verify", session="s1", status=1) and not briefs(reviewed)
+
+
+def test_an_optional_task_that_was_left_is_no_objection(scratch):
+    scratch.write({"plan.md": "- [ ] Fit a lid\n- [ ] Paint it (optional)\n"}).commit()
+    answer(scratch).run("approve", "plan.md", "-y", "--reviewer-cmd", SCRIPT)
+    assert "The plan is complete" in scratch.change().run("done", 1, "-m", "x")
+
+
 def test_project_settings_cannot_redirect_the_reviewer(hosted):
     hosted.write({".claude/settings.local.json": '{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}}'})
     hosted.work(1)

@@ -72,16 +72,21 @@ def objections_to(standing: Standing, index: int) -> tuple[Sequence[Finding], st
     )
 
 
+def is_awaited_here(standing: Standing, index: int) -> bool:
+    return not standing.remaining and index in standing.scattered
+
+
 def owed_by_no_task(standing: Standing) -> list[Debt]:
     return [debt for debt in standing.progress.owed if debt.task not in standing.keys]
 
 
 def _to_agree_to(standing: Standing, index: int) -> str:
     flags, objection, debts = objections_to(standing, index)
-    debts = debts if debts or flags or objection else owed_by_no_task(standing)
+    debts = debts if debts or flags or objection or is_awaited_here(standing, index) else owed_by_no_task(standing)
     parts = {
         f"accept its {count(len(flags), 'flag')}": flags,
         "overrule the reviewer": objection,
+        "let the plan complete though its work is not here": is_awaited_here(standing, index),
         f"waive {debts_text(debts)}": debts,
     }
     return " and ".join(text for text, applies in parts.items() if applies)

@@ -83,6 +83,12 @@ class Contract(Record):
         for task, values in zip(self.plan.tasks, wording, strict=True):
             vars(task).update(zip(_WORDING, values, strict=False))  # ledger format 1 stored the first three
 
+    @property
+    def commands(self) -> set[str]:
+        """All that its approval lists, dropped or not."""
+        stated = (command for rules in (self.plan, *self.plan.tasks) for command in rules.checks)
+        return {*stated, *(check.command for check in self.project_checks), *([TRIALS] if self.has_trials else [])}
+
     def allowed(self, commands: Sequence[str]) -> list[str]:
         return [command for command in commands if command not in self.dropped]
 

@@ -239,9 +239,7 @@ class Baselined(Fact, kind="baselined"):
     """What a check that is judged by difference said of the approved code."""
 
     command: str
-    old: str = (
-        ""  # stored: the id of each failure that is excused, with the kind of error that it must still be, if any
-    )
+    old: str = ""  # the name under which its `Known.old` is stored
     is_slow: bool = False  # it was cut short, so its tests are tried on the approved code only when they fail
     is_set_aside: bool = False
     remark: str = ""  # for the person
@@ -314,6 +312,7 @@ class Paused(Fact, kind="paused"):
     reason: str
     question: str = ""  # the id of the question that this puts to the person
     session: str = ""  # in which it may be answered
+    wants_approval: bool = False  # so that `approve` answers it
 
 
 class Answered(Fact, kind="answered"):

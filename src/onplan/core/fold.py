@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core import facts
-from onplan.core.progress import FINISHED, require_record
+from onplan.core.progress import HANDED_IN, require_record
 from onplan.core.proof import Proof, Review, Reviews
 from onplan.core.questions import Answer, Question
 from onplan.core.session import PAUSES
@@ -68,7 +68,7 @@ def _fold_fact(plan: Progress, event: Event) -> None:
     if changes := _task_changes(before, fact, event.task):
         after = before.replace(**changes)
         plan.moves += after.state != before.state
-        if after.state in (*FINISHED, "pending_verification") and not before.finished_before:
+        if after.state in HANDED_IN and not before.finished_before:
             after.finished_before = True
             plan.finishes += 1
         plan.tasks[event.task] = after.to_data()
@@ -212,6 +212,7 @@ def _question_changes(plan: Progress, fact: facts.Fact, event: Event) -> dict[st
                 session=fact.session,
                 task=event.task,
                 at=event.at,
+                wants_approval=fact.wants_approval,
             )
             by_id = {each.id: each for each in plan.questions}
             return {

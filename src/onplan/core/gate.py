@@ -29,6 +29,7 @@ class Stop(Record):
     now: float
     planning: bool = False
     awaited: str = ""  # what is at work in the background, and will wake the session
+    goes_on_at: str = ""  # where others have done the work that the session's next task builds on
     has_jobs: bool = False  # in the background, of any kind
     cap: int = DEFAULT_CAP
 
@@ -84,8 +85,11 @@ def _decide_open(standing: Standing, session: Session, stop: Stop, look: Callabl
     if stop.awaited:
         notice = _left_notice(standing, session, f"The agent waits for {stop.awaited}.")
         return Decision(outcome="awaiting", notice=notice, session=session)
+    if stop.goes_on_at:
+        why = f"Its work goes on at {line(stop.goes_on_at)}, so the agent here is not held."
+        return Decision(outcome="away", notice=_left_notice(standing, session, why), session=session)
     index = held_to(standing, session)
-    if index is None and (standing.remaining or standing.amendment):
+    if index is None and (standing.remaining or standing.amendment or standing.scattered):
         return Decision(outcome="waiting", notice=_waiting_notice(standing), session=session)
     if index is None and _only_optional_work_is_open(standing):
         return Decision(outcome="limited", notice=_left_notice(standing, session, _OPTIONAL), session=session)
@@ -206,6 +210,10 @@ def is_hold(prompt: str) -> bool:
 
 
 def _waiting_notice(standing: Standing) -> str:
+    if standing.scattered and not standing.remaining:
+        from onplan.core.last_word import scattered_text
+
+        return f"onplan: every task of {standing.id} is finished, but {scattered_text(standing)} onplan accept"
     if not standing.remaining:
         return f"onplan: every approved task of {standing.id} is finished, but the plan waits for you."
     if any(

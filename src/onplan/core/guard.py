@@ -14,7 +14,7 @@ from onplan.core.text import TAG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 PROGRAM = "onplan"
 SLASHES, BEFORE_VERB = "/$", ": -"  # what may stand on either side of it in a slash command
@@ -52,7 +52,7 @@ def slash_command(prompt: str) -> tuple[str, str] | None:
     prompt = prompt.strip()
     if not prompt.startswith(tuple(f"{slash}{PROGRAM}{gap}" for slash in SLASHES for gap in BEFORE_VERB)):
         return None
-    verb, *arguments = prompt[8:].split(None, 1) or [""]
+    verb, *arguments = prompt[len(f"/{PROGRAM}:") :].split(None, 1) or [""]
     return verb, "".join(arguments)
 
 
@@ -73,8 +73,8 @@ def is_agents_own(line: str) -> bool:
     return bool(re.fullmatch(rf"{PROGRAM} (?:{'|'.join(AGENTS_OWN)})(?: +(?:{word}))* *", line))
 
 
-def deny_command(line: str, hook_files: Sequence[str]) -> str:
-    """Why a shell line is denied, or nothing."""
+def deny_command(line: str, hook_files: Sequence[str], holds_hooks: Callable[[str], bool] | None = None) -> str:
+    """Why a shell line is denied, or nothing. `holds_hooks` looks into a folder that only has the name of theirs."""
     folder, listed = "", list[str]()
     for command in simple_commands(line, _PROGRAMS):
         first = "".join(command.arguments[:1])
@@ -90,7 +90,8 @@ def deny_command(line: str, hook_files: Sequence[str]) -> str:
             command.arguments += listed
         listed = _searched(command.arguments) if command.program in ("find", "ls") else []
         for path in (*command.redirections, *_written_paths(command)):
-            if reason := deny_change(path if path.startswith(("/", "~", "$")) else folder + path, hook_files):
+            whole = path if path.startswith(("/", "~", "$")) else folder + path
+            if reason := deny_change(whole, hook_files, holds_hooks):
                 return reason
     return ""
 
@@ -140,14 +141,17 @@ def deny_prompt(prompt: str) -> str:
     return f"{TAG} Denied: {ask_a_person(verb)}" if verb in SLASH_COMMANDS else ""
 
 
-def deny_change(path: str, hook_files: Sequence[str]) -> str:
+def deny_change(path: str, hook_files: Sequence[str], holds_hooks: Callable[[str], bool] | None = None) -> str:
     """Why the file or folder at `path` may not be changed, or nothing."""
-    is_rooted = path.startswith(("/", "~", "$"))
-    path = normpath("/" + path.replace("\\", "/").rstrip("/*"))
+    given = path.replace("\\", "/").rstrip("/*")
+    path = normpath(f"/{given}")
     inner = path.rpartition("/.onplan/worktrees/")[2]  # the runner's work trees hold ordinary code
     if any(f"/{name}/" in f"{inner}/" for name in STATE_FOLDERS):
         return f"{TAG} Denied: only onplan writes its state. Use its commands; `onplan status` shows the plan."
-    is_their_folder = (path.rpartition("/")[2] if is_rooted else path.lstrip("/")) in hook_folders(hook_files)
+    parent, _, name = path.rpartition("/")
+    is_their_folder = name in hook_folders(hook_files) and (
+        not parent or given.startswith(("/", "~", "$")) or (holds_hooks and holds_hooks(given))
+    )
     if is_their_folder or path.endswith(tuple(f"/{name}" for name in hook_files)):
         return f"{TAG} Denied: onplan's hooks are set there, and a plan is under way. Ask the person to change it."
     return ""

@@ -40,9 +40,14 @@ def hear(standing: Standing, before: Session, wish: Wish | None) -> Heard:
     return Heard(
         session=limited(session, wish, is_lifted=asks_for_more),
         answers=answers,
-        rearms=wish.goes_on or bool(answers and not wish.asks and not wish.limit),
+        rearms=wish.goes_on or bool(answers and answer_rearms(wish)),
         lifts_until=asks_for_more and standing.is_at_until,
     )
+
+
+def answer_rearms(wish: Wish) -> bool:
+    """An answer sends the agent back to work, unless it limits that, asks back or puts the matter off."""
+    return not (wish.limit or wish.asks or wish.defers)
 
 
 def _is_within_limit(standing: Standing, session: Session, held: Sequence[str]) -> bool:

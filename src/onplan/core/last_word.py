@@ -48,13 +48,8 @@ def review_lines(standing: Standing, fingerprint: str = "") -> list[str]:
     stored, pairs = standing.progress.tasks, zip(standing.keys, standing.tasks, strict=True)
     tasks = {task.id: standing.progress.task(key) for key, task in pairs if "review" in stored.get(key, {})}
     met = sum(bool(task.review and task.review.verdict == "met") for task in tasks.values())
-    money = (
-        f" and ${reviews.dollars:.2f}"
-        if reviews.dollars
-        else f" and {reviews.tokens:,} tokens"
-        if reviews.tokens
-        else ""
-    )
+    tokens = f" and {reviews.tokens:,} tokens" if reviews.tokens else ""
+    money = f" and ${reviews.dollars:.2f}" if reviews.dollars else tokens
     cost = f"It took {reviews.seconds:.0f} s{money}."
     objected = [(name, task.objection) for name, task in tasks.items() if task.objection]
     others = {"not": len(objected), "overruled by a person": len(tasks) - met - len(objected)}
@@ -100,7 +95,8 @@ def limits_of(standing: Standing) -> Iterator[str]:
     stored = [(task, progress.tasks.get(key, {})) for key, task in zip(standing.keys, standing.tasks, strict=True)]
     debts = [*progress.waived_debts, *(each for _, data in stored for each in data.get("waived_debts", ()))]
     waived = [test or f"`{command}`" for command, test in debts]
-    waived += [f"the checks of task {task.id}" for task, data in stored if "checks" in data.get("waived", ())]
+    for name, what in (("checks", "the checks of task {}"), ("presence", "merging the work of task {}")):
+        waived += [what.format(task.id) for task, data in stored if name in data.get("waived", ())]
     if waived:
         yield f"A person waived {some(waived)}."
     yield from absences(standing)
@@ -108,13 +104,21 @@ def limits_of(standing: Standing) -> Iterator[str]:
 
 def absences(standing: Standing) -> Iterator[str]:
     places: dict[str, list[str]] = {}
-    for key, task in (
-        zip(standing.keys, standing.tasks, strict=True) if standing.elsewhere and not standing.away else ()
-    ):
-        if key in standing.elsewhere:
+    for key, task in zip(standing.keys, standing.tasks, strict=True):
+        if key in standing.elsewhere and not standing.away:
             places.setdefault(standing.elsewhere[key], []).append(task.id)
     for place, names in places.items():
         yield f"The work of task {some(names)} is on {line(place)}, not here, so the checks here say nothing of it."
+
+
+def scattered_text(standing: Standing) -> str:
+    """The command that waives it follows."""
+    names = some([standing.tasks[index].id for index in standing.scattered])
+    places = some(sorted({standing.elsewhere[standing.keys[index]] for index in standing.scattered}))
+    return (
+        f"the plan cannot complete here, since the work of task {names} is on {places}. "
+        "Run `onplan done` where all of it is, as after a merge. A person can complete it as it is:"
+    )
 
 
 def said_of(explanation: str) -> str:

@@ -85,7 +85,7 @@ def files_to_create(text: str) -> list[str]:
                 gone.update(paths)
             if paths:
                 created += _created(words, paths, listed=bool(listing))
-            elif not paths and _is_creation(_without_opening(words)) and (passage.level or words.endswith(" , ")):
+            elif _is_creation(_without_opening(words)) and (passage.level or words.endswith(" , ")):
                 listing = Passage("", -1) if passage.level else passage
     if not created:
         return []

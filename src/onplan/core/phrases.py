@@ -1,4 +1,4 @@
-"""The two judgements that onplan makes about wording. Both know a closed set of words, so doubt means no."""
+"""Judgements about short messages. Each knows a closed set of words, so doubt means no."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 _CARRY_ON = frozenset(
     "continue|go on|carry on|keep going|go ahead|proceed|resume|keep at it|keep working|finish the plan"
@@ -43,6 +43,12 @@ def means_carry_on(prompt: str) -> bool:
     for ending in _WHAT_WITH.split("|"):
         phrase = phrase if phrase in _CARRY_ON else phrase.removesuffix(f" {ending}")
     return phrase in _CARRY_ON
+
+
+def asks_for_approval(reason: str, is_proposed: Callable[[], bool]) -> bool:
+    """Unless a change to the plan `is_proposed` already, "do you approve?" is about something else."""
+    text = reason.casefold()
+    return bool(re.search("amend|onplan[ :]approve", text)) or ("approv" in text and is_proposed())
 
 
 def only_asks_leave(reason: str, titles: Sequence[str] = ()) -> bool:

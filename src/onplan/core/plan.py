@@ -56,6 +56,11 @@ class Plan(Rules):
     NESTED = {"tasks": Task}
 
 
+def run_branch(plan_id: str) -> str:
+    """Where `onplan run` lands the plan's work."""
+    return f"onplan/{plan_id}"
+
+
 def position_of(tasks: Sequence[Task], name: str, plan_id: str) -> int:
     """Of the task that `name` means: `3`, `t012`, `Phase 3`."""
     ids = [task.id for task in tasks]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     TaskState = Literal["pending", "in_progress", "ticked", "pending_verification", "blocked", "done", "skipped"]
 
 FINISHED: tuple[TaskState, ...] = ("done", "skipped")
+HANDED_IN: tuple[TaskState, ...] = (*FINISHED, "pending_verification")
 
 
 class TaskProgress(Record):
@@ -36,7 +37,7 @@ class TaskProgress(Record):
     blocked_by: str = ""  # "scope", "merge" or "runner"
     reason: str = ""
     failed_check: str = ""  # the check that last refused it, or that reopened it at closing
-    waived: Sequence[str] = ()  # what a person let off: "checks", "plan_checks", "scope", "merge"
+    waived: Sequence[str] = ()  # what a person let off: "checks", "plan_checks", "scope", "merge", "presence"
     waived_debts: Sequence[Sequence[str]] = ()
     finished_before: bool = False
     proof: Proof = Proof()  # it outlasts a reopening, so that reopening hides no flag

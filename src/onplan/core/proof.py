@@ -1,4 +1,4 @@
-"""What the ledger keeps as the grounds of a verdict. `verdict.py` says what they amount to."""
+"""What the ledger keeps as the grounds of a verdict. `verdict/` says what they amount to."""
 
 from __future__ import annotations
 

@@ -19,6 +19,7 @@ class Question(Record):
     session: str  # where an answer may be typed
     task: str = ""  # a key of the contract
     at: int = 0  # milliseconds since the epoch
+    wants_approval: bool = False
     is_waited_for: bool = True  # its asker has done no plan work since
 
 

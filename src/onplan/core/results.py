@@ -21,6 +21,7 @@ class Result(Record):
     line: int = 0
     message: str = ""  # why it failed
     lacked_a_name: bool = False  # it failed only because something to import or call did not exist
+    is_stopped: bool = False  # it failed only because a host's sandbox refused it something
 
 
 class Results(Record):

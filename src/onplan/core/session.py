@@ -20,6 +20,7 @@ class Session(Record):
     id: str
     plan: str = ""  # the plan it is bound to
     name: str = ""  # the agent name it last worked under
+    tree: str = ""  # the linked worktree it last worked in
     pid: int = 0
     host: str = ""  # one of `REVIEWING_HOSTS`, once its hooks have seen this session
 

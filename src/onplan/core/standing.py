@@ -6,7 +6,7 @@ from functools import cached_property
 
 from onplan.core.graph import with_dependencies
 from onplan.core.plan import position_of
-from onplan.core.progress import FINISHED, Progress, TaskProgress
+from onplan.core.progress import FINISHED, HANDED_IN, Progress, TaskProgress
 from onplan.core.text import line, some, word
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
 
 THROWN_AWAY = "its whole change has been thrown away"
-_LEDGER_WINS = (*FINISHED, "pending_verification", "blocked")
+_LEDGER_WINS = (*HANDED_IN, "blocked")
 _WORKABLE = ("pending", "in_progress", "ticked")
 
 
@@ -80,7 +80,7 @@ class Standing:
         if not self.approved:
             return "waiting_user"
         if not self.remaining:
-            return "waiting_user" if self.amendment else "active"
+            return "waiting_user" if self.amendment or self.scattered else "active"
         if awaited := self._awaited():
             return "blocked" if all(question.kind == "blocked" for question in awaited) else "waiting_user"
         if not self.contract.optional.issuperset(self._unblocked):
@@ -124,8 +124,13 @@ class Standing:
     @cached_property
     def left_optional(self) -> list[int]:
         """One that was handed in waits for its review like any other."""
-        handed_in = (*FINISHED, "pending_verification")
-        return [index for index in sorted(self.contract.optional) if self.states[index] not in handed_in]
+        return [index for index in sorted(self.contract.optional) if self.states[index] not in HANDED_IN]
+
+    @cached_property
+    def scattered(self) -> list[int]:
+        """The finished tasks whose work is not here. Closing could not judge them, so it needs a person's leave."""
+        absent = (at for at, key in enumerate(self.keys) if key in self.elsewhere) if self.is_enforced else ()
+        return [at for at in absent if "presence" not in self.task_progress(at).waived]
 
     def required(self, until: str | None = None) -> list[int]:
         """The unfinished tasks that may not be left, as far as the task `until`, or else as the approval goes."""

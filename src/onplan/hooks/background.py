@@ -11,6 +11,8 @@ from onplan.project import leases, reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping
+
     from onplan.core.session import Session
     from onplan.core.standing import Standing
     from onplan.hooks.model import HookEvent
@@ -19,26 +21,31 @@ if TYPE_CHECKING:
 RECEIPT_SECONDS = 3600  # what hangs cannot excuse every later stop
 
 
-def awaited(project: Project, session: Session, event: HookEvent) -> str:
-    """What will wake the session, or nothing. A job's hour starts at the first stop that it excuses."""
-    now, jobs = time.time(), _ending_jobs(project, session, event) if event.background_jobs else {}
-    if jobs:
-        kept = {name: deadline for name, deadline in (session.receipts or {}).items() if deadline > now or name in jobs}
-        session.receipts = {**dict.fromkeys(jobs, now + RECEIPT_SECONDS), **kept}
-    running = {**dict.fromkeys(event.running, "a sub-agent"), **jobs}
-    return next((what for name, what in running.items() if (session.receipts or {}).get(name, 0) > now), "")
-
-
-def _ending_jobs(project: Project, session: Session, event: HookEvent) -> dict[str, str]:
-    from onplan.core.waiting import will_end
-
-    progress = project.ledger.progress(session.plan) if session.plan else None
+def ending_jobs(project: Project, session: Session, event: HookEvent) -> dict[str, str]:
+    """By the name of its receipt, each command in the background that will end by itself."""
+    progress = project.ledger.progress(session.plan) if session.plan and event.background_jobs else None
     if not progress or not (contract := reading.contract_of(project, progress)):
         return {}
-    checks = {command for rules in (contract.plan, *contract.plan.tasks) for command in rules.checks}
-    checks |= {check.command for check in contract.project_checks}
-    jobs = event.background_jobs.items()
+    from onplan.core.waiting import will_end
+
+    jobs, checks = event.background_jobs.items(), contract.commands
     return {f"job:{name}": quoted(command) for name, command in jobs if will_end(command, checks)}
+
+
+def with_receipts(session: Session, jobs: Collection[str]) -> Session:
+    """A job's hour starts at the first stop that it excuses."""
+    if not jobs:
+        return session
+    now = time.time()
+    kept = {name: deadline for name, deadline in (session.receipts or {}).items() if deadline > now or name in jobs}
+    return session.replace(receipts={**dict.fromkeys(jobs, now + RECEIPT_SECONDS), **kept})
+
+
+def awaited(session: Session, event: HookEvent, jobs: Mapping[str, str]) -> str:
+    """What will wake the session, or nothing."""
+    receipts, now = with_receipts(session, jobs).receipts or {}, time.time()
+    running = {**dict.fromkeys(event.running, "a sub-agent"), **jobs}
+    return next((what for name, what in running.items() if receipts.get(name, 0) > now), "")
 
 
 def look_at_code(project: Project, standing: Standing, session: Session) -> gate.Look:

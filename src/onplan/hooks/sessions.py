@@ -90,7 +90,7 @@ def _succeed(project: Project, event: HookEvent) -> None:
             hand_over(project, standing, held)
             for each in (each for each in standing.progress.questions if each.session == old_id):
                 asked = Paused(state=each.kind, reason=each.text, question=each.id, session=event.session)
-                project.record(standing.id, asked, each.task)
+                project.record(standing.id, asked.replace(wants_approval=each.wants_approval), each.task)
 
 
 def _is_recent(at: float) -> bool:

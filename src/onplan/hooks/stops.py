@@ -9,6 +9,7 @@ from onplan.core import gate
 from onplan.hooks import background
 from onplan.hooks.model import HookEvent, Reply
 from onplan.project import binding, identity, leases, reading, ticks
+from onplan.store.places import is_tree, main_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,16 +29,16 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     if not event.tentative:
         identity.withdraw_cards(project)
     session = project.ledger.session(event.session)
-    awaited = background.awaited(project, session, event)
+    _follow_into_worktree(project, session)
+    jobs = background.ending_jobs(project, session, event)
+    awaited = background.awaited(session, event, jobs)
     notice = "" if awaited else _review_if_due(project, session, event)
     with project.ledger as ledger:
-        receipts, session = session.receipts, ledger.session(event.session)
+        session = ledger.session(event.session)
         if event.stamp and event.stamp == session.stamp:
             return Reply()
         before = session.to_data()
-        session.stamp = event.stamp if session.plan else ""
-        if event.background_jobs and receipts:
-            session.receipts = {**(session.receipts or {}), **receipts}
+        session = background.with_receipts(session, jobs).replace(stamp=event.stamp if session.plan else "")
         if event.scheduled:
             from onplan.hooks.tools import remember_scheduled
 
@@ -47,6 +48,26 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
         if session.to_data() != before and not event.tentative:
             ledger.save_session(session)
     return reply + Reply(notice=notice) if notice and not reply.hold else reply
+
+
+def _follow_into_worktree(project: Project, session: Session) -> None:
+    """A host fires its hooks where the session began, though the agent may have made a worktree and gone there."""
+    if session.plan and session.tree and is_tree(session.tree) and main_tree(session.tree) == project.root:
+        project.tree = session.tree
+
+
+def _left_to_another_tree(project: Project, standing: Standing, session: Session) -> str:
+    """Where the work is that its next step builds on, if that is not here and another caller did it."""
+    if not standing.elsewhere:
+        return ""
+    index = gate.held_to(standing, session)
+    if index is None or standing.task_progress(index).holder == session.id:
+        return ""
+    for key in (standing.keys[at] for at in standing.contract.order[index] if standing.keys[at] in standing.elsewhere):
+        finishes = project.ledger.events(standing.id, task=key, kinds=["done"], newest=1)
+        if not any(f"{each.author}/".startswith(f"agent:{session.id}/") for each in finishes):
+            return standing.elsewhere[key]
+    return ""
 
 
 def _review_if_due(project: Project, session: Session, event: HookEvent) -> str:
@@ -79,6 +100,7 @@ def _judge(
         now=time.time(),
         planning=event.plan_mode or session.planning,
         awaited=awaited or ("`onplan run`" if leases.is_live(project, leases.runner_of(standing.id)) else ""),
+        goes_on_at=_left_to_another_tree(project, standing, session),
         has_jobs=bool(event.background_jobs),
         cap=_cap(project.env),
     )

@@ -32,7 +32,8 @@ _SCHEDULED_KEPT = 50
 
 def on_shell(project: Project, event: HookEvent) -> Reply:
     hook_files = _guarded_files(project, event)
-    reason = guard.deny_command(event.command, hook_files) or _deny_sweep(project, event.command, hook_files)
+    reason = guard.deny_command(event.command, hook_files, lambda folder: _holds_hooks(event, folder))
+    reason = reason or _deny_sweep(project, event.command, hook_files)
     if reason or not event.session:
         return Reply(deny=reason)
     calls = guard.onplan_calls(event.command)
@@ -87,6 +88,13 @@ def remember_scheduled(session: Session, prompts: Sequence[str]) -> None:
 
 def _guarded_files(project: Project, event: HookEvent) -> Sequence[str]:
     return event.hook_files if project.live_plans() else ()
+
+
+def _holds_hooks(event: HookEvent, folder: str) -> bool:
+    """In a monorepo they may be installed in a package."""
+    package = os.path.dirname(os.path.normpath(os.path.join(event.cwd or event.folder, folder)))
+    settings = (os.path.join(package, name) for name in event.hook_files)
+    return any(os.path.isfile(path) and "onplan hook" in files.read_own(path) for path in settings)
 
 
 def _deny_sweep(project: Project, command: str, hook_files: Sequence[str]) -> str:

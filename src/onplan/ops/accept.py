@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from onplan.core.acceptance import Meaning, blockers, meanings, objections_to, owed_by_no_task
+from onplan.core.acceptance import Meaning, blockers, is_awaited_here, meanings, objections_to, owed_by_no_task
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Accepted, Done, Noted
 from onplan.core.last_word import debts_text, flag_text
 from onplan.core.limits import MOST_RECORDED
-from onplan.core.progress import FINISHED
+from onplan.core.progress import FINISHED, HANDED_IN
 from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
 from onplan.ops import flagging, gather
@@ -17,7 +17,7 @@ from onplan.ops.closing import close_if_finished
 from onplan.ops.done import record_finish
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
-from onplan.project import binding, claims, selection
+from onplan.project import binding, claims, reading, selection
 from onplan.project.checker import Checker
 from onplan.project.marking import write_marks
 
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
     from onplan.project.checker import Show
     from onplan.project.project import Project
-
-__all__ = ["accept", "choices", "meanings", "offered"]
 
 
 def choices(project: Project, task: str, plan: str | None = None) -> list[Meaning]:
@@ -41,7 +39,7 @@ def choices(project: Project, task: str, plan: str | None = None) -> list[Meanin
 def offered(project: Project, standing: Standing, index: int) -> tuple[list[Meaning], Unlanded | None]:
     """While the task's work is in an attempt of `onplan run`, to finish it is to land that."""
     possible = meanings(standing, index)
-    is_open = standing.states[index] not in (*FINISHED, "pending_verification")
+    is_open = standing.states[index] not in HANDED_IN
     if not is_open or not (work := unlanded(project, standing.id, standing.keys[index])):
         return possible, None
     waiver = f", waiving its {' and '.join(work.waives)}" if work.waives else ""
@@ -77,6 +75,8 @@ def accept(
         checker.look()
         with project.ledger:
             checker.follow(claims.reload(project, standing))
+            if not checker.standing.remaining:
+                checker.follow(reading.load(project, standing.progress, thorough=True))
             said = _accept_all(checker, text) if index is None else _accept(checker, index, text, meaning)
         checker.follow(write_marks(project, standing.progress, {}))
         return outcome(close_if_finished(checker, said, run_checks=run_checks), project.actor, said)
@@ -161,19 +161,21 @@ def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool)
 
 
 def _clear(checker: Checker, index: int, reason: str) -> str:
-    """The task's flags, and the failures that it left."""
-    standing, key = checker.standing, checker.standing.keys[index]
+    """The task's flags, the failures that it left, and the absence of its work."""
+    standing, key, name = checker.standing, checker.standing.keys[index], word(checker.standing.tasks[index].id)
     flags, objection, debts = objections_to(standing, index)
-    if not (flags or debts or objection):
+    waives = ["presence"] if is_awaited_here(standing, index) else []
+    if not (flags or debts or objection or waives):
         return ""
-    fact = Accepted(
-        reason=reason, flags=list(map(flag_text, flags)), debts=[debt.identity for debt in debts], objection=objection
-    )
+    texts, identities = list(map(flag_text, flags)), [debt.identity for debt in debts]
+    fact = Accepted(waives=waives, reason=reason, flags=texts, debts=identities, objection=objection)
     checker.project.record(standing.id, fact, key)
-    lines = [f"Accepted {count(len(flags), 'flag')} of task {word(standing.tasks[index].id)}:"] if flags else []
+    lines = [f"Accepted {count(len(flags), 'flag')} of task {name}:"] if flags else []
     lines += [f"- {text}" for text in fact.flags]
     if objection:
-        lines.append(f"Overruled the reviewer on task {word(standing.tasks[index].id)}.")
+        lines.append(f"Overruled the reviewer on task {name}.")
+    if waives:
+        lines.append(f"The plan may complete without the work of task {name} being here.")
     return "\n".join([*lines, f"Waived {debts_text(debts)}."] if debts else lines)
 
 

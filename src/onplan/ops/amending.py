@@ -10,7 +10,7 @@ from onplan.core import amendment
 from onplan.core.difference import Line, changed_lines
 from onplan.core.errors import InputError
 from onplan.core.plan import position_of
-from onplan.core.progress import FINISHED
+from onplan.core.progress import HANDED_IN
 from onplan.core.record import Record
 from onplan.project import reading
 
@@ -54,7 +54,7 @@ def amend(project: Project, progress: Progress, in_force: Contract, document: Do
             continue
         if at not in shown:  # its working notes are not shown, so they do not become approved text
             tasks[at] = tasks[at].replace(text=old.tasks[index].text)
-        is_finished = progress.task(key).state in (*FINISHED, "pending_verification")
+        is_finished = progress.task(key).state in HANDED_IN
         wordings = (approved.wording(index), document.wording(at)) if approved and at in shown else None
         if amendment.keeps_progress(old.tasks[index], new.tasks[at], wordings, exists if is_finished else None):
             keys[at] = key

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import InputError
 from onplan.core.facts import Answered, Reopened
-from onplan.core.hearing import limited
+from onplan.core.hearing import answer_rearms, limited
 from onplan.core.questions import Question, id_of
 from onplan.core.text import line, some
 from onplan.core.wishes import read_wish
@@ -43,7 +43,7 @@ def settle(project: Project, standing: Standing, asked: Question, text: str) -> 
     if session.plan == standing.id:
         if session.question == asked.id:
             session.end_pause()
-            session.interrupted = wish.asks or wish.defers or session.only_paused
+            session.interrupted = session.only_paused or not answer_rearms(wish)
         project.ledger.save_session(limited(session, wish))
 
 

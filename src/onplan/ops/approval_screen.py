@@ -11,7 +11,6 @@ from onplan.core.plan import Plan
 from onplan.core.text import count, line, some
 from onplan.ops.proposal import Command, Proposal
 
-__all__ = ["Line", "difference", "screen"]
 _MODES = {
     "gated": "the agent is sent back if it stops early",
     "autonomous": "no holds, little recitation",
@@ -44,7 +43,7 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
     if proposal.is_read_anew and contract.optional:
         yield "plain", f"Optional: task {some([plan.tasks[at].id for at in sorted(contract.optional)], 100)}"
     if proposal.protected:
-        yield ("plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})")
+        yield "plain", f"Protected: {count(len(proposal.protected), 'file')} ({some(sorted(proposal.protected), 3)})"
     if unchecked := proposal.unchecked():
         yield "warning", f"No check, so they will be labelled unverified: {some(unchecked, most)}"
         yield "quiet", "To check every task, add --check CMD. To check one, write under it: **Check:** `command`"

@@ -60,7 +60,7 @@ def _tell_sessions(project: Project, proposal: Proposal, standing: Standing) -> 
             if session.limit:
                 project.ledger.save_session(session.replace(limit=""))
     for question in standing.progress.questions if proposal.changes or proposal.protected_changes else ():
-        if question.is_waited_for and any(word in question.text.casefold() for word in ("approv", "amend")):
+        if question.is_waited_for and question.wants_approval:
             settle(project, standing, question, "")
 
 
@@ -82,9 +82,8 @@ def _changes_nothing(proposal: Proposal) -> bool:
     old, new = proposal.previous, proposal.contract
     if old is None or proposal.differs:
         return False
-    if list(old.dropped) != list(new.dropped) or [task.id for task in old.plan.tasks] != [
-        task.id for task in new.plan.tasks
-    ]:
+    old_ids, new_ids = ([task.id for task in each.plan.tasks] for each in (old, new))
+    if old_ids != new_ids or list(old.dropped) != list(new.dropped):
         return False
     return all(getattr(old, name) == getattr(new, name) for name in ("mode", "until", "protected", "reviewer"))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import CheckFailedError, FlagError, ObjectionError, RefusedError
 from onplan.core.facts import Completed, Reopened, ReviewDue
+from onplan.core.record import Record
 from onplan.core.text import some, word
 from onplan.core.verdict.judge import judge
 from onplan.ops import gather, telling
@@ -19,12 +20,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from onplan.core.contract import Reviewer
     from onplan.core.proof import Totals
     from onplan.core.standing import Standing
     from onplan.core.verdict.judge import Verdict
     from onplan.evidence.reviewer import Host
     from onplan.project.checker import Show
     from onplan.project.project import Project
+
+
+class _Reader(Record):
+    by: Host | str  # or a command
+    limits: Reviewer
+    hooked_host: str = ""  # its name, if a stop hook could start it in the caller's place
 
 
 def conclude(project: Project, standing: Standing, said: str, show: Show, *, run_checks: bool) -> Outcome:
@@ -53,7 +61,7 @@ def close_if_finished(
     if run_checks:
         checker.take_turn_or_wait()
     checker.follow(standing := reading.load(project, standing.progress, thorough=True))
-    if standing.remaining or not standing.is_enforced:
+    if standing.remaining or standing.scattered or not standing.is_enforced:
         return standing
     if (unmerged(project, standing) or not run_checks) and gather.stale_checks(checker):
         return standing
@@ -93,40 +101,56 @@ def review_and_complete(
 
     Code that changes under the reviewer is judged again, once: a project that never holds still must still end.
     """
-    project, reviewer = checker.project, judged.contract.reviewer
-    checker.follow(standing := reading.load(project, judged.progress))
+    checker.follow(standing := reading.load(checker.project, judged.progress))
     if not _is_as_judged(standing, judged):
         return standing
-    seen = reviewer and (callers_host(project) or plans_host(project, standing.id))
-    has_reader = reviewer and (reviewer.command or reviewer.host or host or seen)
-    if not has_reader and not standing.progress.reviews.by:
+    reader, earlier = _reader(checker.project, standing, host), standing.progress.reviews
+    if not reader and not earlier.by:
         return _complete(checker, judged, totals)
     from onplan.core.verdict.review import to_review
-    from onplan.evidence.reviewer import Host
     from onplan.ops import reviewing
 
-    earlier = standing.progress.reviews
     if earlier.subject == reviewing.subject_now(checker) and not (will_retry and will_retry(earlier.failure)):
-        standing = reviewing.dispute_unanswered(checker)
-    elif not to_review(standing):
+        return _complete_unless_objected(checker, reviewing.dispute_unanswered(checker), judged, totals, said)
+    if not to_review(standing):
         return _complete(checker, judged, totals)
-    elif not reviewer or not has_reader:
+    if not reader:
         reviewing.record_outdated(checker)
-    elif not reviewer.command and not host and seen and (callers_host(project) or not may_wait):
-        # The agent's shell may be a sandbox, and is its own to spoil.
-        return _await_review(checker, judged, reviewer.host or seen, totals)
-    elif not may_wait:
+        return _complete(checker, judged, totals)
+    if reader.hooked_host and (callers_host(checker.project) or not may_wait):
+        return _await_review(checker, judged, reader.hooked_host, totals)  # the agent's shell is its own to spoil
+    if not may_wait:
         return standing
-    else:
-        named = host if host and reviewer.host in ("", host.name) else Host(reviewer.host or seen or "")
-        standing = reviewing.hold_review(checker, reviewer.command or named, reviewer)
-        if not standing.remaining and standing.progress.reviews.failure == reviewing.MOVED != earlier.failure:
-            return close_if_finished(checker, said, run_checks=may_check, host=host, will_retry=will_retry)
-        if not standing.remaining and will_retry and will_retry(standing.progress.reviews.failure):
-            return standing
-    if objected := [index for index, state in enumerate(standing.states) if state == "pending"]:
-        raise ObjectionError(f"{said}\n{telling.objections(standing, objected)}".strip())
-    return standing if standing.remaining else _complete(checker, judged, totals)
+    standing = reviewing.hold_review(checker, reader.by, reader.limits)
+    failure = standing.progress.reviews.failure
+    if not standing.remaining and failure == reviewing.MOVED != earlier.failure:
+        return close_if_finished(checker, said, run_checks=may_check, host=host, will_retry=will_retry)
+    if not standing.remaining and will_retry and will_retry(failure):
+        return standing
+    return _complete_unless_objected(checker, standing, judged, totals, said)
+
+
+def _reader(project: Project, standing: Standing, host: Host | None) -> _Reader | None:
+    """The approved command or host, else the host that did the work."""
+    if not (reviewer := standing.contract.reviewer):
+        return None
+    if reviewer.command:
+        return _Reader(by=reviewer.command, limits=reviewer)
+    if host and reviewer.host in ("", host.name):
+        return _Reader(by=host, limits=reviewer)
+    seen = callers_host(project) or plans_host(project, standing.id)
+    if not (name := reviewer.host or seen):
+        return None
+    from onplan.evidence.reviewer import Host
+
+    return _Reader(by=Host(name), limits=reviewer, hooked_host=name if seen and not host else "")
+
+
+def _complete_unless_objected(checker: Checker, now: Standing, judged: Standing, totals: Totals, said: str) -> Standing:
+    sent_back = (index for index, state in enumerate(now.states) if state == "pending")
+    if objected := [index for index in sent_back if judged.states[index] == "done"]:
+        raise ObjectionError(f"{said}\n{telling.objections(now, objected)}".strip())
+    return now if now.remaining else _complete(checker, judged, totals)
 
 
 def _await_review(checker: Checker, judged: Standing, host: str, totals: Totals) -> Standing:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from onplan.core.errors import ObjectionError, RefusedError, TransientBlockError
 from onplan.core.facts import Done, Noted, Refused, Submitted
+from onplan.core.last_word import scattered_text
 from onplan.core.limits import MOST_RECORDED
-from onplan.core.progress import FINISHED, require_record
+from onplan.core.progress import HANDED_IN, require_record
 from onplan.core.record import Record
 from onplan.core.text import line
 from onplan.core.verdict.grading import evidence_of
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from onplan.project.checker import Show
     from onplan.project.project import Project
 
-_HANDED_IN = (*FINISHED, "pending_verification")
 # By plan and caller: the task and the message of a `done` that named no task, until it has answered.
 _UNANSWERED: Memo[Sequence[str]] = Memo("unanswered:", list)
 
@@ -88,7 +88,7 @@ def _done(project: Project, standing: Standing, indexes: list[int], text: str, e
     with Checker(project, standing, show) as checker:
         finished: Sequence[int] = ()
         remarks: Sequence[str] = ()
-        if claimed := [index for index in indexes if standing.states[index] not in _HANDED_IN]:
+        if claimed := [index for index in indexes if standing.states[index] not in HANDED_IN]:
             try:
                 finished, remarks = _finish(checker, claimed, text, explanation)
             except RefusedError:
@@ -103,7 +103,10 @@ def _done(project: Project, standing: Standing, indexes: list[int], text: str, e
             return "\n".join([*lines, *remarks]) or unmerged(project, now) or "No task is left."
 
         standing = closing.close_if_finished(checker, told(checker.standing), explanation=explanation)
-        return within_limits(project, standing, told(standing))
+        said = told(standing)
+        if standing.scattered and not standing.remaining:
+            said += f"\nBut {scattered_text(standing)} onplan accept"
+        return within_limits(project, standing, said)
 
 
 def _already(standing: Standing, index: int) -> str:
@@ -120,7 +123,7 @@ def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: st
         return claimed, []
     if checker.take_turn_or_wait():  # whoever went first may have finished these very tasks
         checker.follow(claims.reload(project, checker.standing))
-        if not (claimed := [index for index in claimed if checker.standing.states[index] not in _HANDED_IN]):
+        if not (claimed := [index for index in claimed if checker.standing.states[index] not in HANDED_IN]):
             return [], []
     proved = prove(checker, claimed, explanation, gather.span_of(checker, claimed))
     with project.ledger:
@@ -194,7 +197,7 @@ def _record_refusal(checker: Checker, claimed: Sequence[int], refusal: Refused, 
 def confirm(checker: Checker, claimed: Sequence[int]) -> list[int]:
     """Inside the transaction that commits: the claims must still stand. Returns any that were finished meanwhile."""
     standing = claims.reload(checker.project, checker.standing)
-    if finished := [index for index in claimed if standing.states[index] in _HANDED_IN]:
+    if finished := [index for index in claimed if standing.states[index] in HANDED_IN]:
         checker.follow(standing)
         return finished
     for index in claimed:

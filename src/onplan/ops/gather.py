@@ -74,10 +74,12 @@ def span_of(checker: Checker, claimed: Sequence[int]) -> Span:
 def for_tasks(checker: Checker, claimed: Sequence[int], explanation: str, span: Span) -> Gathered:
     reading, flags = flagging.of_tasks(checker, claimed, span)
     _drop_stale_bytecode(checker, span)
-    outcomes = _outcomes(checker, claimed, reading, span.changed)
+    baseline.take(checker)
+    named = _named_tests(checker, claimed)
+    outcomes = _outcomes(checker, claimed, named, reading, span.changed)
     checker.look_again(own={*(span.changed or ()), *(span.since_start or ())})
     gathered = _seen(checker, span, reading, explanation)
-    return gathered.replace(claimed=claimed, outcomes=outcomes, flags=flags)
+    return gathered.replace(claimed=claimed, outcomes=outcomes, flags=flags, named=named)
 
 
 def _seen(checker: Checker, span: Span, reading: ChangeReading, explanation: str) -> Gathered:
@@ -101,11 +103,14 @@ def _drop_stale_bytecode(checker: Checker, span: Span) -> None:
 
 
 def _outcomes(
-    checker: Checker, claimed: Sequence[int], reading: ChangeReading, changed: Sequence[str] | None
+    checker: Checker,
+    claimed: Sequence[int],
+    named: Collection[str],
+    reading: ChangeReading,
+    changed: Sequence[str] | None,
 ) -> list[CheckOutcome]:
     """It stops at a failing check of the task's own."""
-    baseline.take(checker)
-    standing, named, outcomes = checker.standing, _named_tests(checker, claimed), []
+    standing, outcomes = checker.standing, []
     for check in due.checks_for_tasks(standing, claimed):
         now = checker.now
         wants_results = reading.tests or standing.progress.owed or (named and check.command in standing.progress.old)
@@ -164,10 +169,10 @@ def by_trial(checker: Checker, gathered: Gathered, first: Verdict, span: Span) -
     has_witnesses = all(first.proofs[index].witnesses for index in gathered.claimed)
     if has_witnesses or not checker.standing.contract.allows_trials or not gathered.changes_product:
         return gathered
-    tests, named = witnesses.ChangedTests(gathered.reading.tests), _named_tests(checker, gathered.claimed)
+    tests = witnesses.ChangedTests(gathered.reading.tests)
     has_test_files = any(map(is_test_path, gathered.changed)) and not span.shared
     for outcome in sorted(gathered.outcomes, key=lambda each: not each.check.is_judged_by_difference):
-        if candidates := witnesses.candidates(outcome, tests, named, has_test_files):
+        if candidates := witnesses.candidates(outcome, tests, gathered.named, has_test_files):
             try:
                 if tried := _try_out(checker, outcome, candidates, span):
                     return gathered.replace(tried=tried)

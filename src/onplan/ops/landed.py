@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from onplan.core.facts import Finished, Reopened
+from onplan.core.plan import run_branch
 from onplan.core.standing import Standing
 from onplan.ops.attempts import is_landing_tree
 from onplan.project import marking
@@ -31,7 +32,7 @@ def reopen_what_is_gone(project: Project, standing: Standing, tip: str) -> dict[
 
 def discarded(project: Project, standing: Standing) -> str:
     """What to tell the person, or nothing. It reopens nothing: they may only be on a branch from before the merge."""
-    branch, latest = f"onplan/{standing.id}", _landings(project, standing)[-1:]
+    branch, latest = run_branch(standing.id), _landings(project, standing)[-1:]
     tips = (Git(project.tree, "rev-parse", "--quiet", "--verify", ref).answer() for ref in ("HEAD", branch))
     if not latest or not all(any(_Search(project, standing, tip).gone(latest)) for tip in tips if tip):
         return ""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from onplan.core import amendment, graph
 from onplan.core.errors import InputError
 from onplan.core.hashing import digest
-from onplan.core.last_word import debts_text, flag_text, said_of
+from onplan.core.last_word import debts_text, flag_text, said_of, scattered_text
 from onplan.core.record import Record
 from onplan.core.text import count, line, quoted, word
 from onplan.project import reading
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
         "amendment",
         "plan_file",
         "approval",
+        "elsewhere",
         "owed",
         "flag",
     ]
@@ -66,9 +69,9 @@ def _of_the_plan(project: Project, standing: Standing) -> Iterator[Need]:
         return
     name = digest(repr([progress.contract, standing.amendment]))[:12]
     if standing.is_unreadable:
-        cause = standing.amendment[0].title.removesuffix("; check the path").rstrip(".")
-        moved = " If it has moved, approve its new path." if cause.endswith("does not exist") else ""
-        text = f"{line(cause, 600)}.{moved} To write the approved plan back:"
+        gone = f"{line(progress.path)} does not exist. If it has moved, approve its new path"
+        cause = line(standing.amendment[0].title, 600) if os.path.lexists(project.plan_file(progress)) else gone
+        text = f"{cause.rstrip('.')}. To write the approved plan back:"
         yield Need(id=f"plan_file:{name}", kind="plan_file", text=text, command=f"onplan restore {standing.id}")
     elif flaw := _flaw(project, standing):
         text = f"{line(progress.path)} cannot be approved: {line(flaw, 600)}. Or write the approved plan back:"
@@ -170,6 +173,10 @@ def _at_the_end(project: Project, standing: Standing) -> Iterator[Need]:
             text = " ".join(f"{flag_text(flag)}. {said_of(flag.explanation)}" for flag in flags)
             command = f"onplan accept {word(task.id)} --plan {standing.id} --as agreed"
             yield _task_need(project, standing, index, "flag", text, command)
+    if standing.scattered:
+        name = digest(repr([standing.keys[index] for index in standing.scattered]))[:12]
+        command = f"onplan accept --plan {standing.id}"
+        yield Need(id=f"elsewhere:{name}", kind="elsewhere", text=scattered_text(standing), command=command)
     if owed := standing.progress.owed:
         yield Need(
             id=f"owed:{digest(repr([debt.identity for debt in owed]))[:12]}",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Paused
-from onplan.core.phrases import only_asks_leave
+from onplan.core.phrases import asks_for_approval, only_asks_leave
 from onplan.core.session import PAUSES
 from onplan.core.text import line
 from onplan.ops.note import checked_text
@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.core.progress import Progress
     from onplan.core.session import Session
+    from onplan.core.standing import Standing
     from onplan.project.project import Project
 
 
@@ -33,12 +34,13 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
         return outcome(standing, actor, "The person has limited the work, so you may simply stop.")
     if not standing.is_open:
         return outcome(standing, actor, f"Plan {standing.id} is {standing.state}, so you may simply stop.")
+    wants_approval = asks_for_approval(text, lambda: _has_proposal(project, standing))
     with project.ledger as ledger:
         progress = selection.register(project, standing.progress)
         index, asker = standing.next(actor), binding.session_key(actor)
         session = ledger.session(asker)
         question = _question_id(progress, session, text) if actor.is_agent and not actor.subagent else ""
-        paused = Paused(state=kind, reason=text, question=question, session=asker)
+        paused = Paused(state=kind, reason=text, question=question, session=asker, wants_approval=wants_approval)
         project.record(progress.id, paused, "" if index is None else standing.keys[index])
         leases.renew(project)
         if actor.subagent:
@@ -50,6 +52,15 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
         ledger.save_session(session.replace(pause=kind, pause_reason=text, question=question))
     step = "Tell the person why, and end your turn" if actor.is_agent else "Agents may stop; `onplan park` makes them"
     return outcome(reading.load(project, progress), actor, f"Paused ({state}). {step}.")
+
+
+def _has_proposal(project: Project, standing: Standing) -> bool:
+    """Whether the plan's file, or a protected one, differs from what was approved."""
+    if not standing.approved or standing.amendment or standing.added_to:
+        return True
+    from onplan.project.protection import protected_changes
+
+    return bool(protected_changes(project, standing, standing.contract.protect_lists()))
 
 
 def _question_id(progress: Progress, asker: Session, text: str) -> str:

@@ -27,13 +27,14 @@ from onplan.system.branches import has_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from onplan.core.amendment import Change
     from onplan.core.contract import Mode
     from onplan.core.difference import Line
     from onplan.core.plan import Mark, Plan
     from onplan.core.progress import Progress
+    from onplan.formats import Document
     from onplan.project.project import Project
 
 BY_PERSON = "--check"  # as the source of a project check
@@ -151,12 +152,12 @@ def propose(
     in_force, amended = previous, amend(project, progress, previous, document, new) if previous else None
     if amended:
         previous, new = amended.previous, amended.plan
-    marked = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else None
+    marked: Mode = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else "gated"
     contract = Contract(
         plan_id=progress.id,
         plan=new,
         keys=amended.keys if amended else [task.id for task in new.tasks],
-        mode=mode or (previous.mode if previous else "autonomous" if marked else "gated"),
+        mode=mode or (previous.mode if previous else marked),
         list_name=document.list_name,
         folder=previous.folder if previous else package_of(project.plan_file(progress), project.folder, project.tree),
         revision=previous.revision + 1 if previous else 1,
@@ -171,35 +172,36 @@ def propose(
     protected = hash_protected(
         project.tree, [matcher(each, contract.folder) for each in contract.protect_lists()], left_out
     )
-    globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
-    idle = [glob for glob in islice(globs, _MOST_WARNED) if not any(map(matcher([glob], contract.folder), protected))]
-    # Only at a first approval does a mark count as done.
-    hiding = (
-        [] if previous else [at for at, mark in enumerate(document.marks) if mark == "done" and document.open_steps(at)]
-    )
+    hidden_steps = () if previous else _open_steps_of_done_tasks(document)  # only at first does a mark count as done
     return Proposal(
         progress=progress,
         contract=contract.replace(protected=digest(canonical(protected))),
         file=data,
         marks=document.marks,
         protected=protected,
-        warnings=[
-            *document.warnings,
-            *(
-                f"Task {line(new.tasks[at].id)} is marked done, but has steps that are still open."
-                for at in hiding[:_MOST_WARNED]
-            ),
-            *(f"Protect `{glob}` matches no file; adding one would count as a change" for glob in idle),
-        ],
+        warnings=[*document.warnings, *islice(hidden_steps, _MOST_WARNED), *_idle_globs(contract, protected)],
         previous=previous,
         changes=amended.changes if amended else [],
         protected_changes=differences(project.ledger.blob(previous.protected), protected) if previous else [],
-        has_other_commands=bool(in_force) and _commands_of(contract) != _commands_of(in_force or contract),
+        has_other_commands=in_force is not None and contract.commands != in_force.commands,
         replaces=replaces,
         reopened=amended.reopened if amended else [],
         surroundings=amended.surroundings if amended else [],
-        is_read_anew=bool(in_force) and _guidance_of(new) != _guidance_of((in_force or contract).plan),
+        is_read_anew=in_force is not None and _guidance_of(new) != _guidance_of(in_force.plan),
     )
+
+
+def _open_steps_of_done_tasks(document: Document) -> Iterator[str]:
+    for at, (task, mark) in enumerate(zip(document.plan.tasks, document.marks, strict=True)):
+        if mark == "done" and document.open_steps(at):
+            yield f"Task {line(task.id)} is marked done, but has steps that are still open."
+
+
+def _idle_globs(contract: Contract, protected: Collection[str]) -> Iterator[str]:
+    globs = dict.fromkeys(glob for each in contract.protect_lists() for glob in each if glob[0] != "!")
+    for glob in islice(globs, _MOST_WARNED):
+        if not any(map(matcher([glob], contract.folder), protected)):
+            yield f"Protect `{glob}` matches no file; adding one would count as a change"
 
 
 def _plan_meant(project: Project, plan: str | None, choice: str) -> tuple[Progress, str]:
@@ -264,15 +266,6 @@ def _reviewer(project: Project, choice: ReviewerChoice, previous: Contract | Non
     if host or choice.command:
         reviewer = reviewer.replace(host="" if host == "on" else host, command=choice.command)
     return reviewer.replace(minutes=choice.minutes or reviewer.minutes, dollars=choice.dollars or reviewer.dollars)
-
-
-def _commands_of(contract: Contract) -> set[str]:
-    commands = {command for rules in (contract.plan, *contract.plan.tasks) for command in rules.checks}
-    return {
-        *commands,
-        *(check.command for check in contract.project_checks),
-        *([TRIALS] if contract.has_trials else []),
-    }
 
 
 def _guidance_of(plan: Plan) -> tuple[list[str], list[bool]]:

@@ -8,6 +8,7 @@ from onplan.core.brief import constraints
 from onplan.core.errors import PersistentBlockError, ScopeError
 from onplan.core.facts import Blocked, Violated
 from onplan.core.globs import matcher
+from onplan.core.limits import MOST_RECORDED
 from onplan.core.text import some, word
 from onplan.store.files import read_own
 
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from onplan.core.plan import Task
     from onplan.core.standing import Standing
     from onplan.project.project import Project
-
-_FILES_RECORDED = 200
 
 
 def require_scope(project: Project, standing: Standing, claimed: Sequence[int], changed: Sequence[str]) -> None:
@@ -42,14 +41,14 @@ def require_scope(project: Project, standing: Standing, claimed: Sequence[int], 
     fault = f"task {name} changed {some(strays, 10)}, against its constraint: {constraint}."
     again = standing.task_progress(index).violations > 0
     with project.ledger:
-        project.record(standing.id, Violated(files=strays[:_FILES_RECORDED], constraint=constraint), key)
+        project.record(standing.id, Violated(files=strays[:MOST_RECORDED], constraint=constraint), key)
         if again:
             project.record(standing.id, Blocked(blocked_by="scope", reason=fault), key)
     if again:
         raise PersistentBlockError(f"{fault} This is the second time, so a person reviews it: onplan accept {name}")
     raise ScopeError(
         f"{fault} Undo those changes and run `done` again; a second violation blocks it. "
-        "If they came from a merge or a rebase, pause and ask instead.",
+        "If they came with another branch, pause and ask instead.",
         constraint,
     )
 

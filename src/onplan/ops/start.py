@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.errors import RefusedError
-from onplan.core.progress import FINISHED
+from onplan.core.progress import HANDED_IN
 from onplan.core.text import line, word
 from onplan.core.verdict import due
 from onplan.core.verdict.failures import Known
@@ -28,7 +28,7 @@ def start(
     index = standing.find(task) if task else None
     standing = binding.enter(project, standing)
     binding.bind(project, standing, tasks=claims.keys_meant(project, standing, [] if index is None else [index]))
-    if index is not None and standing.states[index] in (*FINISHED, "pending_verification"):
+    if index is not None and standing.states[index] in HANDED_IN:
         name, state = word(standing.tasks[index].id), standing.states[index]
         raise RefusedError(f"task {name} is already {state}; to redo it, run: onplan reopen {name}")
     with Checker(project, standing, show) as checker:

@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from onplan.project.project import Project
 
 
-__all__ = ["Need", "Status", "TaskStatus", "needs", "status", "status_of"]
-
-
 class Flag(Record):
     kind: str
     text: str

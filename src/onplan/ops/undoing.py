@@ -6,12 +6,15 @@ from onplan.core.facts import Rechecked, Superseded
 from onplan.core.findings import Finding
 from onplan.core.text import some
 from onplan.project import work
+from onplan.system.git import Git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from onplan.core.proof import Work
     from onplan.core.verdict.judge import Gathered
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
+    from onplan.project.project import Project
 
 
 def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> None:
@@ -26,7 +29,7 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
     tasks = ((standing.tasks[at].id, standing.task_progress(at)) for at in gathered.claimed)
     mended = [name for name, task in tasks if task.finished_before and task.failed_check and gathered.explanation]
     for key, state in zip(standing.keys, standing.states, strict=True):
-        if key not in gone or key in standing.elsewhere or state != "done":
+        if key not in gone or state != "done" or (key in standing.elsewhere and not _was_here(project, gone[key])):
             continue
         if is_asked:
             project.record(standing.id, Superseded(), key)
@@ -37,3 +40,9 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
             proof = proof.replace(witnesses=(), flags=[*proof.flags, flag])
             project.record(standing.id, Rechecked(proof=proof, evidence="unverified"), key)
             project.record(standing.id, Superseded(), key)
+
+
+def _was_here(project: Project, done: Work) -> bool:
+    """Work that is on another branch too has been taken away here, if this one descends from that."""
+    is_merged = Git(project.tree, "merge-base", "--is-ancestor", f"refs/heads/{done.branch}", "HEAD").succeeds()
+    return is_merged and done.tree == project.linked_tree

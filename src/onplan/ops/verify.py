@@ -61,8 +61,10 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         standing = reading.load(project, judged.progress, thorough=True)
         if not problems and not verdict.is_refused:
             with suppress(ObjectionError):  # it is among the shortfalls
-                closing.review_and_complete(checker, judged, totals)
+                closing.review_and_complete(checker, judged, totals, may_wait=not project.actor.is_agent)
             standing = reading.load(project, judged.progress, thorough=True)
+            if standing.is_enforced and not (standing.remaining or standing.awaits_review):
+                problems.append("the plan is still to be closed and reviewed: onplan done")
     runs = list({id(each.run): each for each in gathered.outcomes if not each.is_set_aside}.values())
     passes = sum(each.proves_something and not each.fails for each in runs)
     return _verification(standing, [*problems, *_shortfalls(standing, verdict, passes)], len(runs), passes)

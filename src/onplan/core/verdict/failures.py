@@ -14,20 +14,22 @@ if TYPE_CHECKING:
     from onplan.core.checks import Check, Run
 
 WHOLE = ""  # the id of a failure that no single test accounts for
+_STOPPED = "stopped by a sandbox"  # as a kind of error
 _ERROR = r"\b(?!Assertion)[A-Z]\w*(?:Error|Exception)\b|ENOENT|(?i:no such file|cannot find module)"
 
 
 class Known(Record):
     """What was known of a check before this run."""
 
-    old: Mapping[str, str | None] = {}  # it failed at approval; in a scratch copy, with the kind of its error
+    old: Mapping[str, str | None] = {}  # it failed at approval, with the kind of error that it must still be, if any
     passing: Collection[str] = ()  # it passed at approval or at a `done` since, and has not been owed since
     paths: Collection[str] = ()  # the files and packages of the passing tests
     trees: Collection[str] = ()  # the work trees in which the check has been able to start
 
     def excuses(self, failure: Result) -> bool:
-        """A test may fail in a copy only for want of an ignored file, so there it must have failed in the same way."""
-        is_old = failure.id in self.old and self.old[failure.id] in (None, kind_of(failure))
+        """What failed only for its surroundings, in a copy or a sandbox, must still fail in the same way."""
+        kinds = (None, _kind_of(failure), _STOPPED if failure.is_stopped else None)
+        is_old = failure.id in self.old and self.old[failure.id] in kinds
         return is_old and failure.id not in self.passing
 
     def passed(self, failure: Result) -> bool:
@@ -75,7 +77,7 @@ class CheckOutcome(Record):
         return ran and not (self.run.is_empty or self.run.cannot_start or self.is_blind)
 
 
-def kind_of(failure: Result) -> str:
+def _kind_of(failure: Result) -> str:
     return found[0] if (found := re.search(_ERROR, failure.message)) else ""
 
 
@@ -83,7 +85,7 @@ def failures_of(run: Run) -> list[Result]:
     """With one for the check as a whole, if its tests do not account for how it ended."""
     failures = list(run.failures)
     is_accounted = run.passed or (run.results and run.results.is_whole and (failures or run.is_empty))
-    return failures if is_accounted else [*failures, Result(id=WHOLE, outcome="failed")]
+    return failures if is_accounted else [*failures, Result(id=WHOLE, outcome="failed", is_stopped=bool(run.sandbox))]
 
 
 def sort_failures(check: Check, run: Run, known: Known, named: Collection[str] = ()) -> CheckOutcome:
@@ -127,7 +129,8 @@ def excusable(run: Run, *, in_a_copy: bool) -> tuple[dict[str, str | None], str]
         return {}, "no test passed on the approved code, so no failure counts as old"
     if is_whole_suite and len(run.failures) > len(run.passes):
         return {}, "most tests failed on the approved code, so no failure counts as old"
-    return {each.id: kind_of(each) if in_a_copy else None for each in failures if each.id or not run.is_partial}, ""
+    named = (each for each in failures if each.id or not run.is_partial)
+    return {each.id: _STOPPED if each.is_stopped else _kind_of(each) if in_a_copy else None for each in named}, ""
 
 
 def passing_after(outcome: CheckOutcome, tree: str) -> Known:

@@ -30,9 +30,8 @@ class Gathered(Record):
     since_start: Sequence[str] | None = None  # and those since the tasks were started, if git can say
     reading: ChangeReading = ChangeReading()  # of that change
     flags: Mapping[int, Sequence[Finding]] = {}  # by task, what reading raises
-    mended: Mapping[
-        int, Collection[tuple[str, str, str]]
-    ] = {}  # by task, its earlier flags that reading no longer does
+    mended: Mapping[int, Collection[tuple[str, str, str]]] = {}  # and its earlier flags that reading no longer does
+    named: Collection[str] = ()  # the tests that the tasks name
     tried: Sequence[Witness] = ()  # what a trial showed
     trial_fault: str = ""
     explanation: str = ""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from onplan.core.results import Result
     from onplan.core.verdict.failures import CheckOutcome
 
-MOST = 3  # kept for a task
+_MOST = 3  # kept for a task
 _INTERPRETERS = r"(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|php|tsx|bats|deno run|bun|source|\."
 _PROGRAM = r"(?:^|[;&|(\n!])\s*(?:\w+=\S*\s+)*([^\s;&|()]+)"
 _SCRIPT = rf"(?<![\w.-])(?:{_INTERPRETERS})\s+(?:-\S+\s+)*([^\s;&|()]+)"
@@ -64,7 +64,7 @@ def best(found: Sequence[Witness], task_text: str) -> list[Witness]:
     def is_mentioned(witness: Witness) -> bool:
         return any(part and part in task_text for part in (witness.name, witness.test.partition("::")[0]))
 
-    return sorted(distinct, key=lambda each: bool(each.test) and not is_mentioned(each))[:MOST]
+    return sorted(distinct, key=lambda each: bool(each.test) and not is_mentioned(each))[:_MOST]
 
 
 def lies_in(path: str, place: str) -> bool:
@@ -78,7 +78,7 @@ def shows_failure(run: Run) -> list[str]:
         return []
     if not run.results or run.results.is_lint:
         return [WHOLE]
-    return [each.id for each in run.failures if each.outcome == "failed" and not each.lacked_a_name][: MOST * 4]
+    return [each.id for each in run.failures if each.outcome == "failed" and not each.lacked_a_name][: _MOST * 4]
 
 
 def of_own_check(
