@@ -9,6 +9,7 @@ from pathlib import Path
 
 from onplan.core import known_commands as known
 from onplan.core.commands import program_of, purpose_of
+from onplan.evidence.discovery import NODE_LOCKS
 from onplan.evidence.runners.files import text_of
 from onplan.evidence.runners.makefile import Makefile
 from onplan.evidence.runners.packages import scripts_of, workspaces_of
@@ -28,7 +29,6 @@ _ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts")
 _PYTHONS = ("python", "python3", "py")
 # By the file that shows that a project uses them: what starts a tool.
 _PYTHON_LAUNCHERS = {"uv.lock": "uv run", "poetry.lock": "poetry run", "pdm.lock": "pdm run", "Pipfile": "pipenv run"}
-_NODE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _WRAPPED = {
     "gradlew": "./gradlew",
     "build.gradle": "gradle",
@@ -95,7 +95,7 @@ def _python(place: Path, env: Mapping[str, str]) -> Iterator[str]:
 
 def _node(place: Path, env: Mapping[str, str]) -> Iterator[str]:
     packages = [str(place), *workspaces_of(str(place))]
-    managers = {"npm", *(name for lock, name in _NODE_MANAGERS.items() if (place / lock).exists())}
+    managers = {"npm", *(name for lock, name in NODE_LOCKS.items() if (place / lock).exists())}
     scripts = {*_SCRIPTS, *(name for package in packages for name in scripts_of(package))}
     named = re.findall(r"[\w-]+", " ".join(text_of(package, "package.json") for package in packages))
     for manager in sorted(name for name in managers if find_program(name, env)):
