@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
+from onplan.core import quick_json
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.limits import PAYLOAD_BYTES
 from onplan.core.text import line
@@ -42,7 +42,7 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     try:
         payload = _parse(data)
         if PING in payload:
-            return json.dumps(payload)
+            return quick_json.dumps(payload)
         event = None if is_disabled(env) else adapter.decode(moment, payload, env)
         reply = on_event(event, env) if event else Reply()
     except Exception as error:  # whatever it was, the person must not be trapped by it
@@ -51,7 +51,7 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
     output = adapter.encode(payload, event, reply)
     if isinstance(output, str):
         return output
-    return json.dumps(output, separators=(",", ":")) if output else ""
+    return quick_json.dumps(output) if output else ""
 
 
 def _parse(data: bytes) -> Any:
@@ -60,7 +60,7 @@ def _parse(data: bytes) -> Any:
     if data.startswith(_BYTE_ORDER_MARK):
         data = _as_before_powershell(data)
     try:
-        payload = json.loads(data)
+        payload = quick_json.loads(data)
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):

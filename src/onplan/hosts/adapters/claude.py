@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from onplan.core.quick_json import loads
 from onplan.hooks.model import HookEvent, Reply
 from onplan.hosts.adapters.tools import before_tool, is_own_command
 from onplan.store.files import read_own
@@ -138,7 +138,7 @@ def _accepted_plan(transcript: str) -> str:
         return ""
     with open(transcript, "rb") as rows:
         for _, row in zip(range(_TRANSCRIPT_ROWS), rows, strict=False):
-            if b'"planContent"' in row and row.endswith(b"\n") and (entry := json.loads(row)).get("type") == "user":
+            if b'"planContent"' in row and row.endswith(b"\n") and (entry := loads(row)).get("type") == "user":
                 return str(entry.get("planContent") or "")
     return ""
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
+
+from onplan.core.quick_json import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def rows_with(path: str, text: bytes) -> Iterator[tuple[int, Any]]:
         start = data.rfind(b"\n")  # what follows is still being written
         while start > 0 and (found := data.rfind(text, 0, start)) >= 0:
             start = data.rfind(b"\n", 0, found) + 1
-            yield start, json.loads(data[start : data.find(b"\n", found)])
+            yield start, loads(data[start : data.find(b"\n", found)])
 
 
 def last_offset_of(path: str, text: bytes) -> int:
