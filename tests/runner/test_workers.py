@@ -63,6 +63,17 @@ def test_a_workers_attempt_outlives_a_killed_coordinator(runs, database, join, b
     assert runs.launches() == ["1-1"] and runs.landed() == ["1"]
 
 
+def test_work_that_the_remote_refuses_stays_in_the_workers_clone(runs, database, join, tmp_path):
+    runs.plan(1)
+    clone, _ = join("a")
+    (hook := tmp_path / "remote.git/hooks/update").write_text("#!/bin/sh\ncase $1 in refs/onplan/*) exit 1; esac\n")
+    hook.chmod(0o755)
+    printed = runs.go(WORK, "-j", 0, "--attempts", 1, "--database-url", database, status=1)
+    (ref,) = clone.sh("git for-each-ref '--format=%(refname)' refs/onplan").split()
+    assert f"{clone.root} keeps it as {ref}" in printed and clone.sh(f"git show {ref}:out/1.txt") == "ok\n"
+    assert runs.outcomes(1) == ["failed"] and not runs.landed()
+
+
 def test_a_database_that_refuses_is_one_line_without_the_password(runs, database):
     url = database.replace("onplan@", "stranger:hunter2@")
     printed = runs.plan(1).go(WORK, "--database-url", url, status=2)
