@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from onplan.core.planning import MODES
 from onplan.github.client import Client
 from onplan.github.errors import GitHubError, UnavailableError
+from onplan.github.rest import Json
 
-Json = dict[str, Any]
 # With the options of those that are single-select. `Last active` is text, since a date field has no time.
 FIELDS = {"Mode": MODES, "Recipe": (), "Last active": (), "Status": ("Todo", "In Progress", "Done")}
 
