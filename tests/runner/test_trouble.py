@@ -1,5 +1,6 @@
 """A host's limit, outage or lost sign-in is no agent's failure."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -116,6 +117,34 @@ def test_ctrl_c_ends_a_long_wait_and_the_next_run_carries_on(runs, background):
     run.send_signal(2)
     assert run.wait(60) == 130 and runs.states() == ["pending"] * 2
     runs.go(WORK, "--attempts", 1)
+
+
+def reviewed_after(runs, failure):
+    """The reviewer fails once, with these words."""
+    verdict = json.dumps({"tasks": [{"id": "1", "verdict": "met", "reason": "It is there."}]})
+    first = f'touch "$TRACE/refused"; {claude_says(failure, is_error=True)}'
+    runs.stand_in("claude", f'[ -e "$TRACE/refused" ] || {{ {first}; }}; {claude_says(verdict)}')
+    runs.plan(1, approve=False).run("approve", "task_plan.md", "--yes", "--reviewer", "claude")
+    return runs
+
+
+@pytest.mark.parametrize(
+    ("failure", "reviews"),
+    [("You've hit your limit", 2), ("API Error: Repeated 529 Overloaded errors.", 2), ("Not logged in", 1)],
+)
+def test_a_limit_that_the_reviewer_meets_is_waited_for(runs, failure, reviews):
+    printed = reviewed_after(runs, failure).go()
+    ended = runs.events("review_ended")
+    assert len(ended) == reviews and runs.events("completed")[0].seq > ended[-1].seq
+    assert ("Waiting until" in printed) == ("not reviewed" not in printed.lower()) == (reviews == 2)
+
+
+def test_ctrl_c_leaves_the_review_to_the_next_run(runs, background):
+    run = background(reviewed_after(runs, "You've hit your limit · resets in 3 hours").spawn("run", *runs.agent(WORK)))
+    until(lambda: "Waiting until" in run.stdout.readline())
+    run.send_signal(2)
+    assert run.wait(60) == 130 and not runs.events("completed")
+    assert "not reviewed" not in runs.go().lower() and runs.outcomes(1) == ["landed"]
 
 
 def test_trouble_is_seen_through_a_pipe_that_hides_the_exit_status(runs):

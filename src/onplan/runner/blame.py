@@ -78,6 +78,11 @@ def in_hindsight(report: Report, now: datetime) -> Report:
     return replace(report, outcome=found.outcome, evidence=found.evidence, resets_at=found.resets_at)
 
 
+def trouble_of_review(failure: str, now: datetime) -> Report | None:
+    kind = trouble.passing_trouble_in(failure)
+    return _report(kind, failure, now) if kind else None
+
+
 def _report(kind: AttemptResult, words: str, now: datetime, *, resets_at: float = 0, context: str = "") -> Report:
     if kind == "host_limit" and not resets_at:
         resets_at = trouble.reset_in(f"{words}\n{context}", now)

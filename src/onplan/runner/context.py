@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from onplan.core.actor import Actor
@@ -62,6 +64,16 @@ class Run:
     def actor_for(self, index: int) -> Actor:
         owner = self.standing.tasks[index].owner or self.standing.contract.plan.owner
         return self.runner.replace(name=owner) if owner.casefold() in self.owners else self.runner
+
+    @contextmanager
+    def acting_for(self, index: int) -> Iterator[None]:
+        """Around a step that is recorded in the name of the task's owner, and that Ctrl-C may cut short."""
+        self.project.actor = self.actor_for(index)
+        try:
+            with self.interrupts.immediate():
+                yield
+        finally:
+            self.project.actor = self.runner
 
     def has_claim(self, index: int) -> bool:
         task = self.standing.task_progress(index)

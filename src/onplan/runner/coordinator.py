@@ -99,7 +99,7 @@ class Coordinator:
             run.display.say("warning", _SILENCE if is_silent else "The database answers again.")
 
     def _close(self) -> bool:
-        """False if the closing checks reopened a task, or must be tried again."""
+        """False if the closing checks reopened a task, or they or the review must be tried again."""
         run = self._run
         if run.standing.is_enforced and not run.standing.amendment:
             log = Path(run.project.state_folder, "logs", run.standing.id, "closing.log")
@@ -112,6 +112,7 @@ class Coordinator:
             except StalledError as error:
                 settling.stall(run, error)
                 return False
+            return not settling.waits_for_reviewer(run)
         return True
 
     def _abort(self, attempt: Attempt) -> None:

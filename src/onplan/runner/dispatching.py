@@ -132,9 +132,8 @@ class Dispatcher:
 
     def _claim(self, index: int) -> bool:
         run, key, task = self._run, self._run.standing.keys[index], self._run.standing.tasks[index].id
-        run.project.actor = run.actor_for(index)
         try:
-            with run.interrupts.immediate():
+            with run.acting_for(index):
                 start(run.project, task, run_checks=False)
         except PersistentBlockError as block:
             if run.reload().progress.task(key).blocked_by == "merge":  # any other block leaves the candidates by itself
@@ -147,8 +146,6 @@ class Dispatcher:
             run.back_off(key, str(block))
         else:
             return True
-        finally:
-            run.project.actor = run.runner
         return False
 
     def _attempt(self, index: int, token: str, number: int, queue: str, base: str) -> Attempt:

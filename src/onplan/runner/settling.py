@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from onplan.core.mentions import named_files
@@ -14,6 +15,7 @@ from onplan.project import marking
 from onplan.project.project import NOTES_FILES
 from onplan.runner import uncommitted
 from onplan.runner.attempts import Attempt
+from onplan.runner.blame import trouble_of_review
 from onplan.runner.context import Run
 from onplan.runner.holds import LANDING
 from onplan.runner.job import (
@@ -144,6 +146,17 @@ def stall(run: Run, error: StalledError) -> None:
     run.hold(LANDING, Report("not_started", str(error)), time.time())
 
 
+def waits_for_reviewer(run: Run) -> bool:
+    """Just after an attempt to close. A limit that the reviewer met is waited out like an agent's."""
+    standing = run.reload()
+    report = trouble_of_review(standing.progress.reviews.failure, datetime.now())
+    if not report or standing.remaining or not standing.is_enforced or standing.progress.state != "open":
+        return False
+    run.display.say("warning", f"The review must wait: {report.evidence}")
+    run.hold(LANDING, report, time.time())
+    return True
+
+
 def settle(run: Run, attempt: Attempt) -> None:
     report, index = attempt.report, index_of(run, attempt)
     assert report
@@ -160,6 +173,8 @@ def settle(run: Run, attempt: Attempt) -> None:
         if report.outcome == "failed" and run.reload().progress.state in ("parked", "archived"):
             return
     _end(run, attempt, report, index)
+    if report.outcome == "landed" and not report.evidence:
+        waits_for_reviewer(run)
 
 
 def _end(run: Run, attempt: Attempt, report: Report, index: int | None) -> None:
@@ -206,12 +221,8 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
         return replace(report, outcome="failed", evidence=_SILENT)
     denials, attempt.task = report.evidence, run.standing.tasks[index].id
     if not (result := _without_change(run, report, index)):
-        run.project.actor = run.actor_for(index)
-        try:
-            with run.interrupts.immediate():
-                result = run.landing.land(run.standing, attempt, report)
-        finally:
-            run.project.actor = run.runner
+        with run.acting_for(index):
+            result = run.landing.land(run.standing, attempt, report)
     if denials and result.outcome in STRIKES:
         result.evidence = f"{denials}, and {result.evidence}"
     return result

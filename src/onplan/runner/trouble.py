@@ -72,6 +72,12 @@ def is_of_a_model(error: str) -> bool:
     return trouble_in(error) == "host_limit" or bool(re.search(_OF_A_MODEL, error))
 
 
+def passing_trouble_in(failure: str) -> AttemptResult | None:
+    """Of a review. Any other failure ends it, since a finished plan must not wait for what no wait mends."""
+    kind = trouble_in(failure)
+    return kind if kind != "host_signed_out" and is_of_a_model(failure) and not is_of_the_task(failure) else None
+
+
 def opens_as_error(text: str) -> bool:
     """Unlike an agent's sentence that only mentions one."""
     return bool(re.match(_AN_ERROR, text))
