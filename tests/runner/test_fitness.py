@@ -88,6 +88,42 @@ def test_an_editable_install_leads_neither_the_agent_nor_the_check_to_the_checko
     assert runs.outcomes(1) == ["check_failed"] and (runs.trace / "seen").read_text() == "22\n"
 
 
+@pytest.mark.parametrize(
+    ("check", "is_editable", "is_refused"),
+    [
+        ("python -I -c 'import app'", True, True),
+        ("python -W error -BE -c 'import app'", True, True),
+        ("sh isolated.sh", True, True),
+        ("python -I -c 'import os'", False, False),
+        ("python -Im venv -h && python -I -m venv -h && python -c 'import app' -E", True, False),
+    ],
+)
+def test_a_python_that_ignores_its_variables_cannot_be_redirected(runs, check, is_editable, is_refused):
+    (environment(runs) / "__editable__.calc.pth").write_text(f"{runs.root}/src\n" * is_editable)
+    runs.env |= {"VIRTUAL_ENV": f"{runs.root}/.venv", "PATH": f"{runs.root}/.venv/bin:{runs.env['PATH']}"}
+    printed = with_check(runs.write({"isolated.sh": "python3 -I -m app\n"}), check).go(status=int(is_refused))
+    assert ("-I or -E" in printed) == (not runs.launches()) == is_refused
+
+
+BUILD = "mkdir -p dist; echo ok > dist/app.js"
+
+
+@pytest.mark.parametrize("check", ["test -s dist/app.js", "grep ok dist/app.js"])
+def test_a_check_that_asks_for_ignored_output_is_tried_once(runs, check):
+    printed = with_check(runs.write({".gitignore": "dist/\n"}), check).go(f"{BUILD}; {WORK}", status=1)
+    assert runs.outcomes(1) == ["ignored"] and "git ignores dist/app.js" in printed and "--setup" in printed
+    runs.run("accept", 1)
+    runs.go()
+    assert runs.launches() == ["1-1"] and runs.landed() == ["1"]
+
+
+def test_an_agent_is_told_of_ignored_output_that_its_script_could_build(runs):
+    runs.write({".gitignore": "dist/\n", "build.sh": ""})
+    mend = f"[ $ONPLAN_ATTEMPT = 1 ] || echo '{BUILD}' > build.sh"
+    with_check(runs, "sh build.sh && cat dist/app.js").go(f"{BUILD}; {mend}; {WORK}")
+    assert runs.outcomes(1)[0] == "check_failed" and "git ignores dist/app.js" in runs.brief(1, 2)
+
+
 def test_the_brief_names_the_worktree_where_the_plan_names_the_checkout(runs):
     runs.write({"task_plan.md": f"- [ ] Edit {runs.root}/src/a.py, and not {runs.root}-2/b.py.\n"}).commit()
     runs.run("approve", "-y")

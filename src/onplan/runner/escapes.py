@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from onplan.core.errors import RefusedError
@@ -27,6 +27,15 @@ _SCRIPTS = (".sh", ".bash", ".mk", ".py", ".js", ".mjs", ".cjs", ".ts", "")
 _DEPTH = 3
 _EDITABLE = r"\bpip[\d.]* install\b[^;&|\n]*\s(?:-e|--editable)\b|\bsetup\.py develop\b"
 _OWN_ENVIRONMENT = r"-m venv\b|\b(?:uv venv|virtualenv|uv sync|conda create)\b|--target|--prefix"
+# These options make Python ignore the variable by which its imports are redirected. Packaging imports no project.
+_ISOLATED = (
+    r"((?:\b\w+ run )?[\w./-]*\bpython[\d.]*)(?: +-[a-zA-Z]+| +-[WX] ?\S+)*? +-[bBdOqsuPv]*[IE]"
+    r"(?![a-zA-Z]*(?: +-[a-zA-Z])*?(?: +-)?m +(?:pip|venv|ensurepip|build)\b)"
+)
+_IMPORTS_FROM = (
+    "import sys; finders = [each for name, each in sys.modules.items() if name.startswith('__editable__')]; "
+    "print(*sys.path, *(path for each in finders for path in getattr(each, 'MAPPING', {}).values()), sep=chr(10))"
+)
 
 
 def is_unmistakable(checkout: str) -> bool:
@@ -58,9 +67,21 @@ def require_private_install(setup: str, env: Mapping[str, str]) -> None:
         )
 
 
-def require_no_escape(worktree: Worktree, folder: str, commands: Sequence[str]) -> None:
-    for way in (*_paths_out(worktree, scripts_of(worktree.path, folder, commands)), *_links_out(worktree)):
+def require_no_escape(worktree: Worktree, scripts: Mapping[str, str]) -> None:
+    for way in (*_paths_out(worktree, scripts), *_links_out(worktree)):
         raise RefusedError(f"{way}, so a check would judge your checkout and not the work. Make that path relative")
+
+
+def require_no_isolated_import(worktree: Worktree, texts: Iterable[str], output_of: Callable[[str], str]) -> None:
+    """`texts` are the checks and their scripts. `output_of` runs a command as a check would be run."""
+    for python in sorted({name for text in texts for name in re.findall(_ISOLATED, _without_comments(text))}):
+        for path in filter(os.path.isabs, output_of(f'{python} -I -c "{_IMPORTS_FROM}"').splitlines()):
+            if (inner := _code_of_checkout(worktree, os.path.realpath(path))) is not None:
+                raise RefusedError(
+                    f"a check starts `{python}` with -I or -E, so it would import {word(inner or '.')} from your "
+                    "checkout, where it is installed as editable, and not judge the work. Take that option out, "
+                    "or give a --setup that makes each worktree a .venv of its own"
+                )
 
 
 def packages_out(worktree: Worktree, folder: str) -> str:
@@ -81,10 +102,13 @@ def _paths_out(worktree: Worktree, scripts: Mapping[str, str]) -> Iterator[str]:
     checkout = str(worktree.repository.tree)
     before = r"(?:(?<![\w./-])|(?<=file://))" if is_unmistakable(checkout) else r"(?<=\bcd )"
     for name, text in sorted(scripts.items()):
-        code = "\n".join(each for each in text.split("\n") if not each.lstrip().startswith(("#", "//")))
-        for path in re.findall(rf"{before}{re.escape(checkout)}(?![\w.-])[\w./-]*", code):
+        for path in re.findall(rf"{before}{re.escape(checkout)}(?![\w.-])[\w./-]*", _without_comments(text)):
             if _code_of_checkout(worktree, path) is not None:
                 yield f"{word(name)} has the absolute path {line(path)}"
+
+
+def _without_comments(script: str) -> str:
+    return "\n".join(each for each in script.split("\n") if not each.lstrip().startswith(("#", "//")))
 
 
 def _links_out(worktree: Worktree) -> Iterator[str]:

@@ -16,6 +16,7 @@ from pathlib import Path
 from onplan.core.checks import Check, Run
 from onplan.core.commands import purpose_of
 from onplan.core.errors import RefusedError
+from onplan.core.facts import Checked
 from onplan.core.mentions import files_to_create
 from onplan.core.text import line, some, word
 from onplan.evidence.runners.files import text_of
@@ -25,12 +26,15 @@ from onplan.runner import escapes, lockfiles, uncommitted
 from onplan.runner.repository import Worktree
 from onplan.runner.trees import submodules_in
 from onplan.store.places import STATE
+from onplan.system.git import GitError
 from onplan.system.process import ask, find_program
 
 _MOST_TRIED = 6
 _SECONDS = 15  # a check that lacks something says so at once
 _PROGRAM = r"""^\s*(?:(?:source|\.|sh|bash) +)?"?([\w.-]+/[\w./-]+)"""
 _LACKS = r"(?im)^.*(?:no such file|not found|cannot (?:find|open|access|stat|load)|can't open|ENOENT|not exist).*$"
+_FILE_TEST = r"""(?:\btest|\[) +-[defrsx] +["']?([\w./@+-]+)"""  # it fails in silence
+_LIKE_A_PATH = r"\.?\w[\w@+-]*[./][\w./@+-]+"
 _PACKAGE = (
     r"No module named '?(\w+)(?![\w.])|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"
     r"|^([\w./-]+) (?:is not installed|was not found|is missing)"
@@ -61,7 +65,9 @@ class Fitness:
         """Returns what else the person should know."""
         checks = self._checks()
         commands = [check.command for check in checks]
-        escapes.require_no_escape(self._worktree, self._folder, commands)
+        scripts = escapes.scripts_of(self._worktree.path, self._folder, commands)
+        escapes.require_no_escape(self._worktree, scripts)
+        escapes.require_no_isolated_import(self._worktree, [*commands, *scripts.values()], self._output_of)
         for command in commands:
             for path in self._among_absent(re.findall(_PROGRAM, command)):
                 raise self._refusal(f"git ignores {word(path)}, so a fresh worktree cannot run it", path)
@@ -71,6 +77,10 @@ class Fitness:
             for check in self._worth_trying(checks):
                 self._try(check)
         return self._remarks()
+
+    def _output_of(self, command: str) -> str:
+        run = self._checker.run_in(self._checker.project.tree, Check(command=command, timeout=_SECONDS))
+        return run.output if run else ""
 
     def _checks(self) -> list[Check]:
         contract = self._standing.contract
@@ -107,8 +117,7 @@ class Fitness:
             if is_declared or self._is_installed_in_checkout(name) or self._is_on_the_persons_path(name):
                 yield name
         yield from (path for path in self._absent if is_secret(path) and self._is_missed(path, said))
-        lines = [each.replace(f"{self._worktree.path}/", "") for each in re.findall(_LACKS, said)]
-        yield from self._among_absent(each.rstrip(":,.") for each in uncommitted.words_in(lines))
+        yield from self._among_absent(_words_of_lack(self._worktree, said))
         if not self._setup:  # a script may fail in silence. With a set-up, the person has had their say
             scripts = escapes.scripts_of(self._worktree.path, self._folder, [run.command])
             own = [text for path, text in scripts.items() if path.endswith(".sh")]
@@ -131,8 +140,8 @@ class Fitness:
 
     def _among_absent(self, words: Iterable[str]) -> list[str]:
         """The paths that the checkout has and the worktree lacks, unless a task is to make them."""
-        paths = {posixpath.normpath(posixpath.join(base, each)) for each in words for base in (self._folder, "")}
-        found = [path for path in sorted(paths) if any(f"{path}/".startswith(f"{each}/") for each in self._absent)]
+        paths = uncommitted.as_paths(words, self._folder)
+        found = [path for path in paths if any(f"{path}/".startswith(f"{each}/") for each in self._absent)]
         texts = (self._standing.tasks[index].text for index in self._required if found)
         coming = tuple(name for text in texts for name in files_to_create(text))
         return [path for path in found if os.path.lexists(self._checkout / path) and not path.endswith(coming)]
@@ -180,6 +189,24 @@ class Fitness:
             *self._set_aside,
             *[f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"] * bool(unseen),
         ]
+
+
+def ignored_lacks(worktree: Worktree, folder: str, failed: Checked) -> list[str]:
+    """The files that a failed check missed in the worktree, and that git ignores, so that no commit brings them."""
+    tested = () if failed.output.strip() else re.findall(_FILE_TEST, failed.command)
+    paths = uncommitted.as_paths([*_words_of_lack(worktree, failed.output), *tested], folder)
+    inside = (path for path in paths if re.fullmatch(_LIKE_A_PATH, path))
+    absent = [path for path in inside if not os.path.lexists(worktree.path / path)]
+    try:
+        listed = worktree.start("check-ignore", "-z", "--stdin").output(os.fsencode("\0".join(absent)))
+    except GitError:  # none is ignored
+        return []
+    return os.fsdecode(listed).split("\0")[:-1]
+
+
+def _words_of_lack(worktree: Worktree, output: str) -> list[str]:
+    lines = [each.replace(f"{worktree.path}/", "") for each in re.findall(_LACKS, output)]
+    return [each.rstrip(":,.") for each in uncommitted.words_in(lines)]
 
 
 def _quoted(path: str | Path) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import re
 import shutil
 from base64 import b64decode
@@ -33,8 +32,7 @@ class Harvest:
         """`store` is the folder for what is kept. The caller deals with the files in `left_out`."""
         self._worktree, self._root, self._before, self._store = worktree, worktree.path, before, store
         self._left_out, self._own = left_out, job.planning_files
-        named = (posixpath.normpath(posixpath.join(base, name)) for name in job.named for base in (job.folder, ""))
-        self._named = sorted({path for path in named if not re.search(_PACKAGES, path)})
+        self._named = [path for path in uncommitted.as_paths(job.named, job.folder) if not re.search(_PACKAGES, path)]
         self._secrets: set[bytes] = set()
         self._secret_files: list[bytes] = []
         self._installed = {*before.installed, *map(_installed_in, before.unignored)} - {""}

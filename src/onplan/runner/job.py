@@ -16,7 +16,7 @@ AttemptResult = Literal[
     "paused",
     "old_failures",
     "stranded",  # part of its work is in a submodule, or mixed with the set-up's
-    "ignored",  # git ignores all that it made
+    "ignored",  # git ignores all that it made, or a file that its check asks for
     # The strikes.
     "check_failed",
     "flagged",

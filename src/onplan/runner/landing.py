@@ -15,10 +15,10 @@ from onplan.core.errors import (
     ScopeError,
     TransientBlockError,
 )
-from onplan.core.facts import Accepted, Refused, Reopened
+from onplan.core.facts import Accepted, Checked, Refused, Reopened
 from onplan.core.last_word import debts_text, flag_text
 from onplan.core.standing import Standing
-from onplan.core.text import beginning, printable, some
+from onplan.core.text import beginning, printable, some, word
 from onplan.core.verdict.due import checks_for_tasks
 from onplan.core.verdict.failures import Known
 from onplan.evidence.reviewer import Purse
@@ -34,11 +34,13 @@ from onplan.runner import uncommitted
 from onplan.runner.agents import as_reviewer
 from onplan.runner.attempts import Attempt
 from onplan.runner.branch import Branch
-from onplan.runner.fitness import Fitness
+from onplan.runner.fitness import Fitness, ignored_lacks
 from onplan.runner.history import history_of
 from onplan.runner.job import AttemptResult, Files, Options, Report, attempt_ref
+from onplan.runner.permissions import parts_of
 from onplan.runner.repository import Worktree
 from onplan.runner.shift import exit_text
+from onplan.runner.trouble import passing_trouble_in
 from onplan.system.git import GitError
 from onplan.system.process import supervise
 
@@ -133,12 +135,12 @@ class Landing:
                     self._branch.move(candidate, dropping=attempt_ref(standing.id, attempt.token))
                     LANDED.set(project, candidate, standing.id)
                     done.commit(checker, proved)
-                    if report.accepted_as in ("flagged", "ignored"):
+                    if report.accepted_as == "flagged" or (report.accepted_as == "ignored" and not report.changed):
                         self._accept_flags(standing.id, attempt.key)
             except RefusedError as refusal:
                 if isinstance(refusal, SetupError):
                     self._set_up_tip(standing, log)
-                return replace(report, outcome=self._outcome(refusal, standing.id, attempt.key), evidence=str(refusal))
+                return self._refused(standing, attempt, report, refusal)
             self.uncommitted = {path: each for path, each in self.uncommitted.items() if path not in report.changed}
             try:
                 self._close(checker)
@@ -146,11 +148,31 @@ class Landing:
                 return replace(report, outcome="landed", commit=candidate, evidence=str(refusal))
         return replace(report, outcome="landed", commit=candidate, evidence="")
 
-    def _outcome(self, refusal: RefusedError, plan: str, key: str) -> AttemptResult:
-        outcome = _OUTCOMES.get(type(refusal), "failed")
-        latest = self._project.ledger.events(plan, task=key, kinds=["refused"], newest=1)
-        is_no_strike = any(isinstance(event.fact, Refused) and not event.fact.is_strike for event in latest)
-        return "old_failures" if outcome == "check_failed" and is_no_strike else outcome
+    def _refused(self, standing: Standing, attempt: Attempt, report: Report, refusal: RefusedError) -> Report:
+        report = replace(report, outcome=_OUTCOMES.get(type(refusal), "failed"), evidence=str(refusal))
+        if report.outcome != "check_failed":
+            return report
+        events = self._project.ledger.events(standing.id, task=attempt.key, kinds=["refused", "checked"])
+        facts = [event.fact for event in events]
+        runs = {each.command: each for each in facts if isinstance(each, Checked)}
+        match [each for each in facts if isinstance(each, Refused)]:
+            case [*_, last] if not last.is_strike:
+                return replace(report, outcome="old_failures")
+            case [*_, last] if last.failed_check in runs:
+                return self._with_lacks(standing, attempt, report, runs[last.failed_check])
+        return report
+
+    def _with_lacks(self, standing: Standing, attempt: Attempt, report: Report, failed: Checked) -> Report:
+        """No agent can pass a check that asks for an ignored file, unless a step before that may build it."""
+        if not (lacks := ignored_lacks(self._worktree, standing.contract.folder, failed)):
+            return report
+        verdict, _, output = report.evidence.partition("\n")
+        cause = f"git ignores {some(lacks)}, so it is there only if --setup or the check makes it"
+        named = uncommitted.as_paths(uncommitted.words_in([failed.command]), standing.contract.folder)
+        if self._options.setup or parts_of(failed.command)[1:] or set(lacks).isdisjoint(named):
+            return replace(report, evidence=f"{verdict}; {cause}\n{output}")
+        ways = f"Reopen the task and give such a --setup, or waive the check: onplan accept {word(attempt.task)}"
+        return replace(report, outcome="ignored", evidence=f"{verdict}; {cause}. {ways}")
 
     def _accept_flags(self, plan: str, key: str) -> None:
         """They were recorded only as the work landed, and the person had seen them before."""
@@ -179,7 +201,9 @@ class Landing:
             code = checker.code
             code.note_written(code.of_commit(self._branch.tip), code.take(), only_by_products=True)
         try:
-            closing.close_if_finished(checker, explanation=_UNEXPLAINED, host=self._reviewer)
+            closing.close_if_finished(
+                checker, explanation=_UNEXPLAINED, host=self._reviewer, will_retry=passing_trouble_in
+            )
         except CheckFailedError:
             self._assign_debt(checker.standing)
             raise

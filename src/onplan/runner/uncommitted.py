@@ -62,6 +62,11 @@ def words_in(commands: Iterable[str]) -> set[str]:
     return {posixpath.normpath(word.partition("::")[0]) for word in found}
 
 
+def as_paths(names: Iterable[str], folder: str) -> list[str]:
+    """From the root. A name may be meant from there, or from `folder`, the plan's package."""
+    return sorted({posixpath.normpath(posixpath.join(base, name)) for name in names for base in (folder, "")})
+
+
 def named_by(commands: Iterable[str], paths: Iterable[str]) -> list[str]:
     """Those of `paths` that a command names, by themselves or by a folder above."""
     words = words_in(commands)
