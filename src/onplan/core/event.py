@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 
 from onplan.core.hashing import canonical, digest
 from onplan.core.record import Record
@@ -32,15 +32,10 @@ class Event(Record):
     def fact(self) -> Fact:
         return _class_of(self.kind).from_data(self.data)
 
-    def expected_hash(self, stored_data: str = "") -> str:
-        """Of its fields as one canonical JSON list. `stored_data` spares a long audit encoding `data` again."""
-        names = _names(self.plan, self.task, self.kind, self.author)
-        return digest(f"[{self.seq},{self.at},{names},{stored_data or canonical(self.data)},{canonical(self.prev)}]")
-
-
-@lru_cache(maxsize=64)
-def _names(*names: str) -> str:
-    return canonical(names)[1:-1]
+    def expected_hash(self) -> str:
+        return digest(
+            canonical([self.seq, self.at, self.plan, self.task, self.kind, self.author, self.data, self.prev])
+        )
 
 
 @cache
