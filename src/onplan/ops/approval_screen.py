@@ -79,6 +79,8 @@ def _commands(proposal: Proposal) -> Iterator[Line]:
 
 def _escaped(command: str) -> str:
     """Escaped rather than cleaned: the person must see every character that will run."""
+    if command.isprintable():
+        return command
     text = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in command)
     return text.replace("\n", "\n      ")
 

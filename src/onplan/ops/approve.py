@@ -12,6 +12,7 @@ from onplan.ops.outcome import Outcome
 from onplan.ops.proposal import BY_PERSON, CHOICES, Choices, Proposal
 from onplan.project import binding, host_variables, reading, selection, work
 from onplan.project.code import Code
+from onplan.project.comparing import Reading
 from onplan.system.branches import branch_of
 
 TYPE_CHECKING = False
@@ -118,5 +119,7 @@ def _freeze(project: Project, proposal: Proposal, progress: Progress) -> None:
         skipped=skipped,
     )
     project.record(progress.id, approved)
+    # The file is the contract, so it need not be parsed again to be compared with it.
+    reading.remember(project, progress.replace(contract=name), proposal.file, Reading(marks=proposal.marks))
     if contract.reviewer:
         host_variables.pin(project, progress.id)
