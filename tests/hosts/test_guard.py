@@ -1,4 +1,4 @@
-"""The shell guard wakes Python for what the rules act on, unless quotes split the very word that it looks for."""
+"""The shell guard wakes Python for what the rules act on."""
 
 import json
 import re
@@ -19,6 +19,7 @@ SWEEPS = (
     *("git restore --staged --worktree .", "git restore '.'", "git checkout main . && ls", "git restore\t."),
 )
 ELSEWHERE = ("ONPLAN skip 1", "rm -r ~/.local/state/onplan", "rm C:\\u\\.local\\state\\onplan\\x", "rm -r .onplan")
+SPLIT = ("on'plan' skip 1", 'o"np"lan skip 1', "onpl''an skip 1", 'onpla""n skip 1')
 
 
 def waking(app, shell, host, moment, payloads):
@@ -49,8 +50,8 @@ def test_it_wakes_for_what_is_denied(shell, app):
         for moment, payloads in (("edit", calls("path", paths)), ("shell", calls("command", commands))):
             assert waking(app, shell, host, moment, payloads) == payloads
 
-    assert all(map(rules.swept_by, SWEEPS)) and all(rules.deny_command(each, ()) for each in ELSEWHERE)
-    wanted = calls("command", (*SWEEPS, *ELSEWHERE))
+    assert all(map(rules.swept_by, SWEEPS)) and all(rules.deny_command(each, ()) for each in ELSEWHERE + SPLIT)
+    wanted = calls("command", (*SWEEPS, *ELSEWHERE, *SPLIT))
     assert waking(app, shell, "opencode", "shell", [*wanted, *calls("command", ORDINARY)]) == wanted
 
 

@@ -48,7 +48,7 @@ def _at_any_time() -> dict[str, list[str]]:
             codex.ACCEPTED,
             codex.ACCEPTED_FILE[1],
         ],
-        "shell": [_IN_TOOL + each for each in (_any_case(rules.PROGRAM), PLAN_FILE, "phase-status")],
+        "shell": [_IN_TOOL + each for each in (*_spellings(rules.PROGRAM), PLAN_FILE, "phase-status")],
         "edit": [_IN_TOOL + each for each in (*state, PLAN_FILE)],
     }
 
@@ -62,8 +62,10 @@ def _sweeps() -> str:
     return " || ".join(f"{{ has_word {verb}{rest}; }}" for verb, rest in pairs)
 
 
-def _any_case(word: str) -> str:
-    return "".join(f"[{letter}{letter.upper()}]" for letter in word)
+def _spellings(word: str) -> list[str]:
+    """In any case, or with quotes between two of its letters."""
+    split = (f"[{word[:-1]}]{quotes}[{word[1:]}]" for quotes in ("'", "''", '[\\\\]"', '[\\\\]"[\\\\]"'))
+    return ["".join(f"[{letter}{letter.upper()}]" for letter in word), *split]
 
 
 def _any_of(globs: Iterable[str]) -> str:
