@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from onplan.core.errors import InputError
+from onplan.core.plan import run_branch
 from onplan.core.text import line
-from onplan.runner.job import attempt_ref, base_ref, branch_of
+from onplan.runner.job import attempt_ref, base_ref
 from onplan.runner.repository import Repository
 from onplan.store.places import STATE
 from onplan.system.git import GitError
@@ -12,7 +13,7 @@ from onplan.system.git import GitError
 
 class Branch:
     def __init__(self, repository: Repository, plan: str) -> None:
-        self._repository, self._plan, self.name = repository, plan, branch_of(plan)
+        self._repository, self._plan, self.name = repository, plan, run_branch(plan)
         self.ref = f"refs/heads/{self.name}"
         # Where the run last put the branch. It outlasts a crash, which an agent's commit must not survive.
         self._judged = attempt_ref(plan, "judged")

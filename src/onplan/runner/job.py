@@ -130,10 +130,6 @@ def first_line(evidence: str) -> str:
     return line(evidence.partition("\n")[0], 600)
 
 
-def branch_of(plan: str) -> str:
-    return f"onplan/{plan}"
-
-
 def attempt_ref(plan: str, token: str) -> str:
     """Keeps work that has not landed. It is no branch, so it stays out of the person's way."""
     return f"refs/onplan/{plan}/{token}"

@@ -14,12 +14,13 @@ from sqlalchemy.exc import DBAPIError
 
 from onplan.core import text
 from onplan.core.errors import InputError, RefusedError
+from onplan.core.plan import run_branch
 from onplan.project.project import Project
 from onplan.runner import agents
 from onplan.runner.display import Display
 from onplan.runner.engine import Engine
 from onplan.runner.interrupts import Interrupts
-from onplan.runner.job import Job, Options, Report, attempt_ref, base_ref, branch_of, first_line
+from onplan.runner.job import Job, Options, Report, attempt_ref, base_ref, first_line
 from onplan.runner.member import Member, new_member
 from onplan.runner.performer import Performer
 from onplan.runner.repository import Repository
@@ -113,7 +114,7 @@ class _Worker:
         try:
             with suppress(GitError):
                 if not repository.resolve(job.base):
-                    repository.fetch(self._remote, f"refs/heads/{branch_of(job.plan)}")
+                    repository.fetch(self._remote, f"refs/heads/{run_branch(job.plan)}")
             if not repository.resolve(job.base):
                 repository.fetch(self._remote, base_ref(job.plan))
             repository.fetch_large_files(self._remote, job.base)
