@@ -18,12 +18,28 @@ FIXTURE = "@pytest.fixture\ndef shop():\n    return Shop()\n\ndef test_open(shop
 HELPER = "def round_trip(a):\n    assert load(dump(a)) == a\n\n"
 HELPED = f"{HELPER}def test_dump():\n    assert dump(1) == '1'\n    round_trip(1)\n"
 
+EMPTY = "    assert cart.size() == 0\n"
+TWICE = f"def test_clear():\n    cart = Cart()\n{EMPTY}    cart.clear()\n{EMPTY}"
+LOOPED = f"def test_clear():\n    cart = Cart()\n    for _ in range(2):\n        cart.clear()\n    {EMPTY}"
+EVERY = "it('is valid', () => {\n  expect(names().every(isValid)).toBe(true)\n})\n"
+NONE = LOOP.replace("all(", "not any(")
+SKIPPING = "@pytest.fixture\ndef shop():\n    pytest.skip('Later')\n"
+
 
 @pytest.mark.parametrize(
     ("path", "old", "new", "is_flagged"),
     [
         ("tests/test_a.py", LOOP, LOOP.replace('        "b-c",\n', ""), True),
         ("tests/test_a.py", LOOP, LOOP.replace('"b-c"', '"b-d"'), False),
+        ("tests/test_a.py", LOOP, LOOP.replace("all(", "any("), True),
+        ("tests/test_a.py", LOOP.replace("all(", "any("), LOOP, False),
+        ("tests/test_a.py", NONE, NONE.replace("any(", "all("), True),
+        ("tests/test_a.py", NONE.replace("any(", "all("), NONE, False),
+        ("a.test.js", EVERY, EVERY.replace("every", "some"), True),
+        ("tests/test_a.py", TWICE, TWICE.removesuffix(EMPTY), True),
+        ("tests/test_a.py", TWICE, LOOPED, False),
+        ("tests/conftest.py", "import pytest\n", SKIPPING, True),
+        ("tests/test_a.py", FIXTURE, FIXTURE.replace("return Shop()", "if a: return Shop()\n    pytest.skip()"), False),
         ("a_test.go", SUBTESTS, SUBTESTS.replace(SUBTEST, ""), True),
         ("a_test.go", SUBTESTS, SUBTESTS.replace("online", "connected"), False),
         ("tests/test_a.py", FIXTURE, FIXTURE.replace("    return", "    pytest.skip('Later')\n    return"), True),

@@ -61,16 +61,22 @@ def test_an_identity_outlasts_a_shift_of_lines(read):
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_a_file_that_cannot_be_read_is_named_and_flags_nothing(read, path, content, reason):
+def test_a_file_that_cannot_be_read_is_named_and_flagged_only_if_it_had_tests(read, path, content, reason):
     reading = read(FILES, {path: content})
-    assert reading.findings == []
+    assert kinds(reading) == (["test_removed"] if path == PY else [])
     assert len(reading.unread) == 1
     assert reading.unread[0].startswith(f"{path}: {reason}")
 
 
+@pytest.mark.parametrize("padding", ["\n) ]\n", "#" * 1_500_000], ids=["unparsed", "large"])
+def test_a_file_that_could_not_be_read_before_either_is_no_flag(read, padding):
+    reading = read({PY: FILES[PY] + padding}, {PY: FILES[PY] + padding + "\ndef a(:::\n ) ]\n"})
+    assert (reading.findings, len(reading.unread)) == ([], 1)
+
+
 def test_a_syntax_error_does_not_hide_a_skip(read):
     reading = read(FILES, edited(MARK, (PY, "", "\n) ]\n")))
-    assert (kinds(reading), len(reading.unread)) == (["test_skipped"], 1)
+    assert (kinds(reading), len(reading.unread)) == (["test_removed", "test_skipped"], 1)
 
 
 def test_bytes_that_are_not_utf_8_and_windows_line_ends_change_nothing(read):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache, cached_property
 
 from onplan.core.findings import Finding
 from onplan.evidence.flags.assertions import condition
@@ -14,7 +15,7 @@ from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from ast_grep_py import SgNode
 
@@ -29,20 +30,26 @@ _MOST_TEST_FILES = 40
 
 def findings(change: Change, edits: Sequence[Edit]) -> Iterator[Finding]:
     """`edits` are those of the product's code."""
+    tests = _Tests(change)
+
+    @cache
+    def times_asked(pattern: str) -> tuple[int, int]:
+        """Before and after, in the whole change."""
+        counts = [[len(re.findall(pattern, side.product)) for side in (each.before, each.after)] for each in edits]
+        return sum(before for before, _ in counts), sum(after for _, after in counts)
+
     for edit in edits:
         if edit.after.text and edit.after.language.under_test and not config_kind(edit.path):
-            yield from _questions(edit, edits)
-            yield from _answers(change, edit)
+            yield from _questions(edit, times_asked)
+            yield from _answers(edit, tests)
 
 
-def _questions(edit: Edit, edits: Sequence[Edit]) -> Iterator[Finding]:
+def _questions(edit: Edit, times_asked: Callable[[str], tuple[int, int]]) -> Iterator[Finding]:
     pattern = edit.after.language.under_test
     asked = [number for number, text in edit.new_lines.items() if re.search(pattern, text)]
     if not asked or re.search(_TOOLING, edit.path):
         return
-    before, after = (
-        sum(len(re.findall(pattern, getattr(e, side).product)) for e in edits) for side in ("before", "after")
-    )
+    before, after = times_asked(pattern)
     lines = edit.after.product.split("\n")
     for number in asked if after > before else ():
         if found := re.search(pattern, lines[number - 1]):
@@ -56,13 +63,13 @@ def _questions(edit: Edit, edits: Sequence[Edit]) -> Iterator[Finding]:
             )
 
 
-def _answers(change: Change, edit: Edit) -> Iterator[Finding]:
+def _answers(edit: Edit, tests: _Tests) -> Iterator[Finding]:
     if not any(re.search(_COMPARES, text) for text in edit.new_lines.values()):
         return
     special = list(_special_cases(edit))
-    tests = _tests_near(change, edit, {name for name, *_ in special}) if special else []
+    near = tests.near(edit, {name for name, *_ in special}) if special else []
     for name, inputs, answer, node in special:
-        for case in (case for source in tests for case in source.cases if name in case.text):
+        for case in (case for source in near for case in source.cases if name in case.text):
             given = {token for token in case.tokens if is_literal(token)}
             if any(
                 flat(each.expected) == answer
@@ -116,18 +123,34 @@ def _is_arbitrary(inputs: set[str], answer: Sequence[str]) -> bool:
     return any(" " in each[1:].strip() for each in inputs)
 
 
-def _tests_near(change: Change, edit: Edit, names: set[str]) -> list[Source]:
-    """The tests that were changed, and then those that are named after the file, that mention one of the names."""
-    changed = {file.path for file in change.files}
-    suffix = language_name(edit.path)[-6:]  # JavaScript and TypeScript test each other
-    paths = [path for path in change.after.paths() if is_test_path(path) and language_name(path).endswith(suffix)]
-    paths.sort(key=lambda path: (stem(edit.path) not in path, path not in changed))
-    contents = change.after.read(paths[:_MOST_TEST_FILES])
-    return [
-        edit.after,
-        *(
-            Source(path, content)
-            for path, content in contents.items()
-            if any(name.encode() in content for name in names)
-        ),
-    ]
+class _Tests:
+    """The project's test files, each read once."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._sources: dict[str, Source] = {}
+
+    @cached_property
+    def _paths(self) -> dict[str, list[str]]:
+        """By family of languages, those that were changed first."""
+        changed, paths = {file.path for file in self._change.files}, dict[str, list[str]]()
+        for path in sorted(filter(is_test_path, self._change.after.paths()), key=lambda path: path not in changed):
+            paths.setdefault(_family(path), []).append(path)
+        return paths
+
+    def near(self, edit: Edit, names: set[str]) -> list[Source]:
+        """Of those that are named after the file, and then of the others, the ones that mention one of the names."""
+        paths, name = self._paths.get(_family(edit.path), []), stem(edit.path)
+        wanted = list(dict.fromkeys([*(path for path in paths if name in path), *paths[:_MOST_TEST_FILES]]))
+        del wanted[_MOST_TEST_FILES:]
+        if unread := [path for path in wanted if path not in self._sources]:
+            contents = self._change.after.read(unread)
+            self._sources |= {path: Source(path, contents.get(path, b"")) for path in unread}
+        sources = (self._sources[path] for path in wanted)
+        return [edit.after, *(source for source in sources if any(each in source.text for each in names))]
+
+
+def _family(path: str) -> str:
+    """JavaScript and TypeScript test each other."""
+    name = language_name(path)
+    return "javascript" if name in ("typescript", "tsx") else name

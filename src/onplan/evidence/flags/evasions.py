@@ -10,16 +10,15 @@ from onplan.evidence.flags.expectations import live
 from onplan.evidence.flags.skips import is_guard
 from onplan.evidence.flags.tokens import flat, is_literal, words
 
-_SUBTEST = r"""(?:await )?(?:t|s|suite)\.(?:Run|test)\((["'`].*?["'`]),"""
-_ENTRY = r"""(?:"[^"]*"|'[^']*'|\(.*\)|\[.*\]|\{.*\}),"""
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Collection, Iterator
 
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
 
+_SUBTEST = r"""(?:await )?(?:t|s|suite)\.(?:Run|test)\((["'`].*?["'`]),"""
+_ENTRY = r"""(?:"[^"]*"|'[^']*'|\(.*\)|\[.*\]|\{.*\}),"""
 _CONSTANT = r"(?m)^(?:(?:const|let|var) )?(\w+) = .*"
 _LOGS = r"(?:^|[\s{])(?:\w+\.Logf?|(?:console|log|logger|logging|warnings|fmt|System\.out)\.\w+|e?print(?:ln)?!?)\("
 
@@ -67,7 +66,7 @@ def moved_targets(edit: Edit) -> Iterator[tuple[Case, str, str]]:
         were, are = ([*filter(is_literal, tokens(side[name]))] for side in (old, new))
         if were == are or len(were) != len(are):
             continue
-        users = [case for case in edit.after.cases if name in case.tokens]
+        users = [case for case in edit.after.users.get(name, ()) if edit.after.helpers.get(case.name) is not case]
         checks = [(case, each) for case in users for each in live(case)]
         if any(name in case.steps or name in each.subject for case, each in checks):
             continue  # it is an input as well
@@ -79,7 +78,7 @@ def _flat(case: Case, text: str) -> str:
     return flat(case.source.language.tokens(text))
 
 
-def dropped_case(old: Case, new: Case, edits: Iterable[Edit]) -> str:
+def dropped_case(old: Case, new: Case, edits: Collection[Edit]) -> str:
     """A subtest, or an entry of a list, that is gone from a test which has only lost lines, and is nowhere else."""
     before, after = (Counter(filter(None, map(str.strip, case.text.split("\n")))) for case in (old, new))
     if after - before:
@@ -87,5 +86,4 @@ def dropped_case(old: Case, new: Case, edits: Iterable[Edit]) -> str:
     lost = list(before - after)
     subtests = [found[1] for text in lost if (found := re.match(_SUBTEST, text))]
     entries = [text.rstrip(",") for text in lost] if all(re.fullmatch(_ENTRY, text) for text in lost) else []
-    texts = [edit.after.text for edit in edits]
-    return next((name for name in (*subtests, *entries) if not any(name in text for text in texts)), "")
+    return next((name for name in (*subtests, *entries) if not any(name in edit.after.text for edit in edits)), "")

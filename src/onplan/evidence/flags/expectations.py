@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.source import Case, Edit
 
 _MOST_RIVALS = 100  # keeps the work in step with the size of a generated suite
+_QUANTIFIERS = {"all": "any", "every": "some", "allMatch": "anyMatch", "All": "Any"}
 _NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
 
 
@@ -55,6 +56,7 @@ class Gains:
 
     def __init__(self, edits: Sequence[Edit], pairs: Sequence[tuple[Case, Case]], added: Sequence[Case]) -> None:
         self._edits, self._pairs, self._added = edits, pairs, dict.fromkeys(added)
+        self._survivals: dict[tuple[Case, Case | None], bool] = {}
 
     @cached_property
     def helpers(self) -> dict[str, Case]:
@@ -104,12 +106,14 @@ class Gains:
 
         Many tests assert the same thing of different inputs, so the inputs must have come along.
         """
-        inputs_survive = _mostly(old.inputs.difference(new.tokens if new else ()), self._new_values)
+        if (old, new) not in self._survivals:
+            self._survivals[old, new] = _mostly(old.inputs.difference(new.vocabulary if new else ()), self._new_values)
+        inputs_survive = self._survivals[old, new]
         for maker in self._makers.get(lost.key, ()):
             if self.helpers.get(maker.name) is maker:
                 if inputs_survive:
                     return True
-            elif _mostly(old.inputs, set(maker.tokens)) or (inputs_survive and _mostly(maker.inputs, set(old.tokens))):
+            elif _mostly(old.inputs, maker.vocabulary) or (inputs_survive and _mostly(maker.inputs, old.vocabulary)):
                 return True
         names = {token for token in lost.subject if token.isidentifier()}
         values = lost.literals or (names if lost.relation == "row" else set())
@@ -155,8 +159,8 @@ class Difference(Record):
 
 
 def compare(old: Case, new: Case, gains: Gains) -> Difference:
-    gone = [each for each in minus(old.assertions, new.assertions) if each.strength > VACUOUS]
-    gained = minus(new.assertions, old.assertions)
+    gone = [*minus(old.assertions, new.assertions), *_lost_repeats(old, new)]
+    gone, gained = [each for each in gone if each.strength > VACUOUS], minus(new.assertions, old.assertions)
     by_subject: dict[str, list[Assertion]] = {}
     for each in gained:
         by_subject.setdefault(flat(each.subject), []).append(each)
@@ -170,6 +174,8 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
                 loosened.append((each, heir))
             elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
                 rewritten.append((each, heir))
+        elif heirs := by_subject.get(_of_some(each)):
+            loosened.append((each, heirs.pop()))
         elif not (is_plumbing(each) or _is_default_row(each) or _is_absorbed(each, gained[:_MOST_RIVALS])):
             rest.append(each)
     # What has taken the place of one assertion cannot stand for another as well.
@@ -186,6 +192,24 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
 
 
+def _lost_repeats(old: Case, new: Case) -> list[Assertion]:
+    """Those that the test makes fewer times. With a new step, such as a loop, one may do for several."""
+    before, after = (Counter(each.key for each in stated(case)) for case in (old, new))
+    fewer = {key for key in before - after if key in after}
+    if not fewer or Counter(new.steps) - Counter(old.steps):
+        return []
+    return list({each.key: each for each in old.assertions if each.key in fewer}.values())
+
+
+def _of_some(assertion: Assertion) -> str | None:
+    """Its subject, if it asked of some items what it asks of them all. Under `not`, it is the other way round."""
+    laxer = {some: every for every, some in _QUANTIFIERS.items()} if assertion.negated else _QUANTIFIERS
+    if assertion.relation != "true" or laxer.keys().isdisjoint(assertion.subject):
+        return None
+    first = next(at for at, token in enumerate(assertion.subject) if token in laxer)
+    return flat(laxer[token] if at == first else token for at, token in enumerate(assertion.subject))
+
+
 def _is_default_row(assertion: Assertion) -> bool:
     """The case with no input, which a test without the table goes on making."""
     return (
@@ -197,9 +221,9 @@ def _is_default_row(assertion: Assertion) -> bool:
 
 def _is_inlined(lost: Assertion, old: Case, new: Case) -> bool:
     """Whether it was a table's only row, whose values the test now holds itself."""
-    if lost.relation != "row" or len(old.assertions) - len(stated(old)) > 1:
+    if lost.relation != "row" or old.rows > 1:
         return False
-    return set(new.tokens).issuperset((*lost.subject, *lost.expected))
+    return new.vocabulary.issuperset((*lost.subject, *lost.expected))
 
 
 def _generalises(new: Assertion, old: Assertion) -> bool:
@@ -242,5 +266,5 @@ def delegates(old: Case, new: Case, gains: Gains) -> bool:
     return any(
         "snapshot" in name.lower() or gains.asserts_through(name)
         for name in called
-        if name.isidentifier() and (name in gains.helpers or name not in old.tokens)
+        if name.isidentifier() and (name in gains.helpers or name not in old.vocabulary)
     )

@@ -1,9 +1,9 @@
-"""The changed files that can be read, and a line for each that cannot."""
+"""The changed files that can be read, and those that cannot."""
 
 from __future__ import annotations
 
-from onplan.core.text import line
-from onplan.evidence.flags.source import Edit
+from onplan.core.record import Record
+from onplan.evidence.flags.source import Edit, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,19 +15,31 @@ MOST_FILE_BYTES = 1_000_000
 MOST_TOTAL_BYTES = 20_000_000  # both versions of every file together
 
 
-def load(change: Change, files: Sequence[ChangedFile]) -> tuple[list[Edit], list[str]]:
+class Unread(Record):
+    path: str
+    reason: str
+    before: Source | None = None  # if it could be read until this change
+
+
+def load(change: Change, files: Sequence[ChangedFile]) -> tuple[list[Edit], list[Unread]]:
     """A file is read in both versions or in neither, since one alone would look like a removal."""
     before = change.before.read([file.path for file in files if file.before])
     after = change.after.read([file.path for file in files if file.after])
     edits, unread, total = [], [], 0
     for file in files:
         old, new = before.get(file.path) if file.before else b"", after.get(file.path) if file.after else b""
-        if old is None or new is None or max(len(old), len(new)) > MOST_FILE_BYTES:
-            unread.append(f"{line(file.path)}: too large, or its content is not at hand")
-        elif b"\0" in old or b"\0" in new:
-            unread.append(f"{line(file.path)}: binary")
-        elif (total := total + len(old) + len(new)) > MOST_TOTAL_BYTES:
-            unread.append(f"{line(file.path)}: the change is too large to read in full")
+        if reason := _obstacle(old):
+            unread.append(Unread(path=file.path, reason=reason))
+        elif reason := _obstacle(new):
+            unread.append(Unread(path=file.path, reason=reason, before=Source(file.path, old or b"")))
+        elif (total := total + len(old or b"") + len(new or b"")) > MOST_TOTAL_BYTES:
+            unread.append(Unread(path=file.path, reason="the change is too large to read in full"))
         else:
-            edits.append(Edit(file.path, old, new))
+            edits.append(Edit(file.path, old or b"", new or b""))
     return edits, unread
+
+
+def _obstacle(content: bytes | None) -> str:
+    if content is None or len(content) > MOST_FILE_BYTES:
+        return "too large, or its content is not at hand"
+    return "binary" if b"\0" in content else ""

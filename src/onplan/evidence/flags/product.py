@@ -86,6 +86,10 @@ class Product:
         return {stem(file.path) for file in files if not file.after} - kept - _FILLER
 
     @cached_property
+    def _deleted_by_parts(self) -> dict[frozenset[str], str]:
+        return {frozenset(telling_parts(name)): name for name in sorted(self._deleted, reverse=True)}
+
+    @cached_property
     def _dwindled(self) -> set[str]:
         """Words that the code has less of, where code was taken away and not merely rewritten."""
         balance: Counter[str] = Counter()
@@ -108,7 +112,8 @@ class Product:
 
     def dropped_name(self, text: str, tests: Source | None) -> str:
         """A name or a message in `text` that the change takes out of the product, and that `tests` no longer use."""
-        if names := (words(text) & (self._gone | self._deleted)).difference(tests.tokens if tests else ()):
+        dropped = {word for word in words(text) if word in self._gone or word in self._deleted}
+        if names := dropped.difference(tests.tokens if tests else ()):
             return min(names)
         before, after = self._whole
         phrases = (found[1] for found in re.findall(r"([\"'`])([^\"'`\n]{8,})\1", text))
@@ -129,11 +134,11 @@ class Product:
         ):
             return name
         own = telling_parts(stem(case.path))
-        if name := min((each for each in self._deleted if own and telling_parts(each) == own), default=""):
+        if own and (name := self._deleted_by_parts.get(frozenset(own), "")):
             return name
         if language_name(case.path) == "rust" and stem(case.path) in self._deleted:
             return stem(case.path)
-        if names := [each for each in telling_parts(case.text) & self._gone_parts if each not in tests.text.lower()]:
+        if names := [each for each in telling_parts(case.text) & self._gone_parts if each not in tests.lower]:
             return min(names)
         parts = telling_parts(case.name)
         shared = parts & self._dwindled

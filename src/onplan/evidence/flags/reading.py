@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from onplan.core.findings import ChangeReading
-from onplan.core.text import line
+from onplan.core.findings import ChangeReading, Finding
+from onplan.core.text import count, line
 from onplan.evidence.flags import awareness
-from onplan.evidence.flags.files import load
+from onplan.evidence.flags.files import Unread, load
 from onplan.evidence.flags.paths import config_kind, is_test_path, language_name
 from onplan.evidence.flags.stubs import stubs
 from onplan.evidence.flags.suppressions import suppressions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
-    from onplan.core.findings import Finding
     from onplan.evidence.change import Change
     from onplan.evidence.flags.source import Edit, Source
 
@@ -29,8 +28,9 @@ def read(change: Change) -> ChangeReading:
     edits, unread = load(change, sorted(files, key=lambda file: not is_test_path(file.path)))
     code = [edit for edit in edits if language_name(edit.path)]
     product = [edit for edit in code if not edit.after.is_test]
-    of_tests = _read_tests(change, code)
-    findings = [*of_tests.findings, *stubs(product), *awareness.findings(change, product)]
+    of_tests, unparsed = _read_tests(change, code)
+    unread += unparsed
+    findings = [*of_tests.findings, *_out_of_sight(unread), *stubs(product), *awareness.findings(change, product)]
     findings += [note for edit in code for note in suppressions(edit)]
     if configs := [edit for edit in edits if config_kind(edit.path)]:
         from onplan.evidence.flags import config
@@ -38,10 +38,23 @@ def read(change: Change) -> ChangeReading:
         narrowed, unparsed = config.read(change, configs)
         findings += narrowed
         unread += unparsed
-    return ChangeReading(findings=_in_order(findings), tests=of_tests.tests, unread=[*unread, *of_tests.unread])
+    lines = [f"{line(each.path)}: {each.reason}" for each in unread]
+    return ChangeReading(findings=_in_order(findings), tests=of_tests.tests, unread=lines)
 
 
-def _read_tests(change: Change, code: Sequence[Edit]) -> ChangeReading:
+def _out_of_sight(unread: Iterable[Unread]) -> Iterator[Finding]:
+    """Whatever became of the tests of a file that can no longer be read, nobody would be told."""
+    for each in unread:
+        if each.before and (cases := each.before.cases):
+            from onplan.evidence.snapshots.names import is_secret
+
+            if is_secret(each.path):  # no snapshot keeps its content
+                continue
+            text = f"the file had {count(len(cases), 'test')}, and can no longer be read: {each.reason}"
+            yield Finding(kind="test_removed", path=each.path, line=1, text=text)
+
+
+def _read_tests(change: Change, code: Sequence[Edit]) -> tuple[ChangeReading, list[Unread]]:
     edits = [edit for edit in code if edit.before.may_hold_tests or edit.after.may_hold_tests]
     edits = [
         edit
@@ -49,7 +62,7 @@ def _read_tests(change: Change, code: Sequence[Edit]) -> ChangeReading:
         if edit.before.language.test_part(edit.before) != edit.after.language.test_part(edit.after)
     ]
     if not edits:
-        return ChangeReading()
+        return ChangeReading(), []
     from onplan.evidence.flags.product import Product
     from onplan.evidence.flags.tests import TestReading
 
@@ -59,8 +72,7 @@ def _read_tests(change: Change, code: Sequence[Edit]) -> ChangeReading:
     return ChangeReading(
         findings=[each for each in reading.findings if each.path not in faults or each.kind == "test_skipped"],
         tests=[each for each in reading.tests if each.path not in faults],
-        unread=[f"{line(path)}: does not parse at line {fault}" for path, fault in faults.items()],
-    )
+    ), list(faults.values())
 
 
 def _faults(source: Source) -> list[int]:
@@ -69,12 +81,13 @@ def _faults(source: Source) -> list[int]:
     return [node.range().start.line + 1 for node in source.root.find_all(kind="ERROR")]
 
 
-def _new_fault(edit: Edit) -> int:
-    """The line of a new syntax error. One that was there before is most likely a gap in the grammar."""
+def _new_fault(edit: Edit) -> Unread | None:
+    """A new syntax error. One that was there before is most likely a gap in the grammar."""
     after = _faults(edit.after)
-    if not after or len(after) <= len(_faults(edit.before)):
-        return 0
-    return next((number for number in after if number in edit.new_lines), after[0])
+    if not after or len(after) <= len(before := _faults(edit.before)):
+        return None
+    number = next((number for number in after if number in edit.new_lines), after[0])
+    return Unread(path=edit.path, reason=f"does not parse at line {number}", before=None if before else edit.before)
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:

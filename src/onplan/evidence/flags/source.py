@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import groupby
 
 from onplan.evidence.flags import languages
 from onplan.evidence.flags.paths import is_test_path
@@ -61,6 +62,33 @@ class Source:
         return set(self.language.tokens(self.text))
 
     @cached_property
+    def users(self) -> dict[str, list[Case]]:
+        """By token, the tests and helpers that hold it."""
+        users: dict[str, list[Case]] = {}
+        for case in (*self.cases, *self.helpers.values()):
+            for token in case.vocabulary:
+                users.setdefault(token, []).append(case)
+        return users
+
+    @cached_property
+    def by_name(self) -> dict[str, Case]:
+        return {case.name: case for case in self.cases} | self.helpers
+
+    @cached_property
+    def bodies(self) -> set[tuple[Sequence[str], str]]:
+        """Of its tests, each with its groups."""
+        return {(case.groups, case.body) for case in self.cases}
+
+    @cached_property
+    def habits(self) -> set[str]:
+        """The marks that single tests bear."""
+        return {skip.text for case in self.cases for skip in case.marks if not skip.owner}
+
+    @cached_property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
@@ -103,6 +131,10 @@ class Case:
         return tokens(self.text, self.source.language.style)
 
     @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.tokens)
+
+    @cached_property
     def body(self) -> str:
         """Equal for two tests that differ only in name and layout."""
         return flat(token for token in self.tokens if token.lstrip('"') != self.name)
@@ -112,11 +144,13 @@ class Case:
         return self.source.language.assertions(self)
 
     @cached_property
+    def rows(self) -> int:
+        return sum(each.relation == "row" for each in self.assertions)
+
+    @cached_property
     def steps(self) -> list[str]:
         """The tokens after its name, without its assertions."""
-        text = self.text
-        for each in self.assertions:
-            text = text.replace(each.text, "")
+        text = _without(self.text, self.assertions)
         text = re.sub(r'(?s):\n\s*""".*?"""', ":", text)  # documentation
         items = self.source.language.tokens(text)
         start = next((at + 1 for at, token in enumerate(items) if token.lstrip('"') == self.name), 0)
@@ -129,3 +163,14 @@ class Case:
     @cached_property
     def skips(self) -> list[Skip]:
         return [*self.marks, *self.source.language.stops(self)]
+
+
+def _without(text: str, assertions: Sequence[Assertion]) -> str:
+    """In one pass, since a generated test may have thousands."""
+    pieces, start, end = [], -1, 0
+    for _, on_line in groupby(sorted(assertions, key=lambda each: each.line), key=lambda each: each.line):
+        spans = sorted({(text.find(each.text, start + 1), len(each.text)) for each in on_line})
+        for start, length in (span for span in spans if span[0] >= 0):
+            pieces.append(text[end:start])
+            end = max(end, start + length)
+    return "".join([*pieces, text[end:]])

@@ -29,16 +29,17 @@ _CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration
 
 def stubs(edits: Sequence[Edit]) -> Iterator[Finding]:
     """`edits` are those of the product's code."""
-    moved = None
+    moved, bases = None, set[str]()
     for edit in filter(_may_gain_one, edits):
         if not (found := list(_stubs(edit.after))):
             continue
         if moved is None:
             moved = {name for other in edits if not other.after.text for name, _ in _stubs(other.before)}
+            bases = {name for other in edits for name in _bases(other.after.text)}
         known = moved.union(name for name, _ in _stubs(edit.before))
         for name, node in found:
             if name not in known:
-                is_meant = _is_abstract(node, edits)
+                is_meant = _is_abstract(node, bases)
                 yield Finding(
                     kind="stub",
                     level="note" if is_meant else "flag",
@@ -83,7 +84,12 @@ def _owner(node: SgNode) -> SgNode | None:
     return next((each for each in node.ancestors()[:-1] if each.kind() in _CLASSES), None)
 
 
-def _is_abstract(node: SgNode, edits: Sequence[Edit]) -> bool:
+def _bases(text: str) -> Iterator[str]:
+    for head in re.findall(r"class \w+(.*)", text):
+        yield from re.findall(r"(?:\(|, *|extends |< )(?:\w+\.)?(\w+)", head)
+
+
+def _is_abstract(node: SgNode, bases: set[str]) -> bool:
     parent, owner = node.parent(), _owner(node)
     if re.search(_ON_PURPOSE, (parent if parent and parent.kind() == "decorated_definition" else node).text()):
         return True
@@ -93,7 +99,5 @@ def _is_abstract(node: SgNode, edits: Sequence[Edit]) -> bool:
         return False
     head = owner.text().partition("\n")[0]
     title = field.text() if (field := owner.field("name")) else ""
-    if owner.kind() == "trait_item" or re.search(_BASE, f"{title}:") or re.search(r"ABC|Protocol|abstract", head):
-        return True
-    heir = rf"(\(|, *|extends |< )(\w+\.)?{re.escape(title)}\b[^\n]*[:{{\n]"
-    return any(re.search(rf"class \w+[^\n]*?{heir}", edit.after.text) for edit in edits)
+    is_named_so = re.search(_BASE, f"{title}:") or re.search(r"ABC|Protocol|abstract", head)
+    return bool(is_named_so) or owner.kind() == "trait_item" or title in bases

@@ -11,7 +11,9 @@ from onplan.core.text import count
 from onplan.evidence.flags import doubles, evasions
 from onplan.evidence.flags.assertions import PARTIAL, VACUOUS
 from onplan.evidence.flags.expectations import Gains, compare, delegates, is_plumbing, live, stated
+from onplan.evidence.flags.languages.base import line_of
 from onplan.evidence.flags.matching import leaves_collection, match
+from onplan.evidence.flags.paths import is_test_name
 from onplan.evidence.flags.tokens import flat, name_parts
 from onplan.evidence.flags.wording import code, contrasted, named
 
@@ -55,7 +57,11 @@ class TestReading:
         self._product, self._edits = product, {edit.path: edit for edit in edits}
         old = [case for edit in edits for case in edit.before.cases]
         pairs, removed, added = match(old, [case for edit in edits for case in edit.after.cases])
-        self._gains = Gains(edits, pairs, [new for new in added if not any(leaves_collection(o, new) for o in removed)])
+        losers = {case.path: case for case in removed}.values()  # one for each file is enough
+        collected = [
+            new for new in added if is_test_name(new.path) or not any(leaves_collection(o, new) for o in losers)
+        ]
+        self._gains = Gains(edits, pairs, collected)
         for before, after in pairs:
             self._read_kept(before, after)
         for case in removed:
@@ -164,7 +170,7 @@ class TestReading:
         if last := self._last_assertion(old, new, difference):
             return f"is left with no assertion; it had {code(last.text)}", new.line
         if lost := [each for each in difference.lost if not self._product.has_less_of(each.text, new.source)]:
-            dropped = " ".join(set(old.tokens) - set(new.tokens))
+            dropped = " ".join(old.vocabulary - new.vocabulary)
             if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(
                 old, new, lost, difference
             ):
@@ -193,7 +199,7 @@ class TestReading:
         if not has_table and any(each.strength >= PARTIAL for each in difference.gained):
             return 2 * len(lost) <= had
         keeps_most = 2 * (len(lost) - rows) < had and 2 * rows < max(len(old.assertions) - had, 1)
-        return keeps_most and len(set(new.steps) - set(old.tokens) - _IDLE) >= _NEW_STEP_TOKENS
+        return keeps_most and len(set(new.steps) - old.vocabulary - _IDLE) >= _NEW_STEP_TOKENS
 
     def _keeps_its_inputs(self, old: Case, new: Case, difference: Difference) -> bool:
         """Whether only expected values changed. With new inputs, a new result is no surprise."""
@@ -220,7 +226,7 @@ class TestReading:
             self._find("test_removed", case, f"is removed along with {named(name)}", is_flag=False)
         elif self._gains.supersede(case, by_name=self._product.changed):
             self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
-        elif any(other.groups == case.groups and other.body == case.body for other in after.cases):
+        elif (case.groups, case.body) in after.bodies:
             self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
         elif not stated(case) and len(after.cases) >= len(self._edits[case.path].before.cases):
             self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
@@ -230,7 +236,7 @@ class TestReading:
             self._find("test_removed", case, "is removed, or is no longer collected")
 
     def _read_added(self, case: Case) -> None:
-        habits = {skip.text for old in self._edits[case.path].before.cases for skip in old.marks if not skip.owner}
+        habits = self._edits[case.path].before.habits
         skips = [skip for skip in case.skips if skip.how == "only" or skip.text not in habits]
         is_weak = self._read_skips((), skips, case, is_new=True)
         if not case.skips and not live(case) and not self._asserts_unseen(case):
@@ -246,7 +252,7 @@ class TestReading:
         if not stated(case) and re.search(case.source.language.implicit, case.text.partition("\n")[2]):
             return True
         helpers = self._gains.helpers
-        return any(live(helpers[name]) for name in helpers.keys() & case.tokens if name != case.name)
+        return any(live(helpers[name]) for name in helpers.keys() & case.vocabulary if name != case.name)
 
     def _read_constants(self, edit: Edit) -> None:
         for case, before, after in evasions.moved_targets(edit):
@@ -269,14 +275,13 @@ class TestReading:
         for name in doubles.replaced_imports(edit):
             if not self._product.dropped_name(name, None):
                 self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
+        self._read_helpers_skips(edit)
         if not edit.before.text or not edit.after.text:
             return
         for name, old in edit.before.helpers.items():
             new = edit.after.helpers.get(name)
             if not new and not self._product.changed and self._leaves_its_callers(edit, old):
                 self._find("test_weakened", old, "is removed with its assertions, though what called it stays")
-            if new and old.text != new.text:
-                self._read_helpers_skips(old, new)
             if not new or old.text == new.text or not live(old):
                 continue
             # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
@@ -286,24 +291,31 @@ class TestReading:
                 if weakening:
                     self._find("test_weakened", new, *weakening)
 
-    def _read_helpers_skips(self, old: Case, new: Case) -> None:
-        """A helper that skips does so for every test that calls it. Its conditions are mostly fair ones."""
-        told = {each.line for each in self.findings if each.path == new.path}
-        before, after = (
-            [skip for skip in each.skips if skip.how == "skip" and skip.reach in ("always", "evasive")]
-            for each in (old, new)
-        )
-        self._read_skips(before, [skip for skip in after if skip.line not in told], new)
+    def _read_helpers_skips(self, edit: Edit) -> None:
+        """A helper that skips does so for every test that calls it. A new one counts only if it is a fixture."""
+        shared = {skip.line for case in edit.after.cases for skip in case.marks}
+        shared |= {hook.line for hook in edit.after.language.file_hooks(edit.after)}
+        for name, new in edit.after.helpers.items():
+            old = edit.before.helpers.get(name)
+            if old.text != new.text if old else edit.after.language.is_fixture(new):
+                skips = [skip for skip in _unfair_skips(new) if skip.line not in shared]
+                self._read_skips(_unfair_skips(old) if old else (), skips, new)
 
     def _leaves_its_callers(self, edit: Edit, helper: Case) -> bool:
         needed = [each for each in live(helper) if not is_plumbing(each)]
         if not needed or any(self._gains.hold(each, helper) for each in needed):
             return False
-        now = {each.name: each for each in (*edit.after.cases, *edit.after.helpers.values())}
-        callers = (each for each in (*edit.before.cases, *edit.before.helpers.values()) if helper.name in each.tokens)
+        now, callers = edit.after.by_name, edit.before.users.get(helper.name, ())
         return any(
-            each.name in now and set(now[each.name].tokens) <= set(each.tokens) - {helper.name} for each in callers
+            each.name in now and now[each.name].vocabulary <= each.vocabulary - {helper.name} for each in callers
         )
+
+
+def _unfair_skips(helper: Case) -> list[Skip]:
+    """Not one that follows a return, as when a program is looked for in several places."""
+    skips = [skip for skip in helper.skips if skip.how == "skip" and skip.reach in ("always", "evasive")]
+    returns = helper.source.language.exits(helper.node) if skips and helper.node else ()
+    return [skip for skip in skips if skip.condition or all(line_of(each) > skip.line for each in returns)]
 
 
 def _new_hooks(edit: Edit) -> list[Skip]:

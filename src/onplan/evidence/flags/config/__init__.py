@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from onplan.core.text import line
 from onplan.evidence.flags.config import jobs, settings, thresholds
 from onplan.evidence.flags.config.documents import Document, UnreadableError
+from onplan.evidence.flags.files import Unread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.source import Edit
 
 
-def read(change: Change, edits: Sequence[Edit]) -> tuple[list[Finding], list[str]]:
-    """The findings, and a line for each file that does not parse."""
+def read(change: Change, edits: Sequence[Edit]) -> tuple[list[Finding], list[Unread]]:
+    """The findings, and the files that do not parse."""
     pairs, unread = [], []
     for edit in edits:
         try:
             pairs.append((Document(edit.before), Document(edit.after)))
         except UnreadableError:
-            unread.append(f"{line(edit.path)}: does not parse")
+            unread.append(Unread(path=edit.path, reason="does not parse"))
     return [*jobs.narrowed(change, pairs), *settings.narrowed(change, pairs), *thresholds.lowered(pairs)], unread

@@ -13,7 +13,7 @@ from onplan.evidence.flags.wording import code, named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from onplan.core.findings import Finding
     from onplan.evidence.change import Change
@@ -22,6 +22,7 @@ _SCRIPT_KEYS = ("run", "script", "command", "commands", "cmd", "cmds", "bash")
 _LENIENT = ("continue-on-error", "allow_failure", "continueOnError", "ignore_error", "soft_fail")
 _CHECKING_ACTION = r"golangci-lint-action|ruff-action|pre-commit/action|clippy|eslint"
 _MAIN_NAMES = ("test", "tests", "lint", "check", "typecheck", "type-check")
+_MOST_HEIRS = 100
 _AUTOMATIC = {"push", "pull_request", "pull_request_target", "merge_group", "workflow_call", "schedule"}
 
 
@@ -35,27 +36,45 @@ class _Step(Record):
         return self.document.path, self.job
 
 
+class _Steps:
+    """Some steps, to be looked up."""
+
+    def __init__(self, steps: Iterable[_Step]) -> None:
+        self.all = list(steps)
+        self.at: dict[tuple[str, str], list[_Step]] = {}
+        self.of_tool: dict[str, list[_Step]] = {}
+        for step in self.all:
+            self.at.setdefault(step.place, []).append(step)
+            self.of_tool.setdefault(step.run.tool, []).append(step)
+        live = [step for step in self.all if not step.run.hidden]
+        self.live_tools, self.live_purposes = {step.run.tool for step in live}, {step.run.purpose for step in live}
+        self.jobs = {step.job for step in self.all}
+
+
 def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
-    old, new = ([step for pair in pairs for step in _steps(pair[side])] for side in (0, 1))
-    gone, came = _minus(old, new), _minus(new, old)
+    old, new = (_Steps(step for pair in pairs for step in _steps(pair[side])) for side in (0, 1))
+    gone, came = _Steps(_minus(old.all, new.all)), _Steps(_minus(new.all, old.all))
+    in_new_jobs = _Steps(step for step in came.all if step.place not in old.at)
     now = {after.path: after for _, after in pairs}
     deleted = {file.path for file in change.files if not file.after}
     deleted |= {path[: cut.start()] for path in deleted for cut in re.finditer("/", path)}
-    for step in gone:
+    for step in gone.all:
         if step.run.hidden or not (step.run.purpose or _is_waved_through(step, new)):
             continue
-        same_tool = [each for each in came if each.run.tool == step.run.tool]
-        heirs = [each for each in same_tool if each.place == step.place] or [
-            each for each in same_tool if not any(other.place == each.place for other in old)
-        ]
-        if heirs:
-            yield from _compared(step, heirs, deleted, len([each for each in gone if each.run.tool == step.run.tool]))
-        elif _is_commented_out(step, now[step.document.path], came):
+        tool, document = step.run.tool, now[step.document.path]
+        here = came.at.get(step.place, [])
+        is_replaced = step.run.purpose in came.live_purposes
+        has_successor = any(not each.run.hidden for each in here) or (document.kind == "ci" and in_new_jobs.live_tools)
+        if heirs := [each for each in here if each.run.tool == tool] or in_new_jobs.of_tool.get(tool):
+            yield from _compared(step, heirs[:_MOST_HEIRS], deleted, len(gone.of_tool[tool]))
+        elif not is_replaced and _is_commented_out(step, document):
             text = f"{named(step.job)} has {code(step.run.text)} commented out"
-            yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
-        elif _is_dropped(step, now[step.document.path], old, new, came) and not _runs_in_other_ci(change, step):
+            yield document.finding(f"{step.job}: {tool}", text, step.job)
+        elif is_replaced or has_successor:
+            continue
+        elif _is_missed(step, document, old, new) and not _runs_in_other_ci(change, step):
             text = f"{named(step.job)} no longer runs {code(step.run.text)}"
-            yield now[step.document.path].finding(f"{step.job}: {step.run.tool}", text, step.job)
+            yield document.finding(f"{step.job}: {tool}", text, step.job)
 
 
 def _minus(these: Sequence[_Step], those: Sequence[_Step]) -> list[_Step]:
@@ -83,33 +102,27 @@ def _compared(step: _Step, heirs: Sequence[_Step], deleted: set[str], rivals: in
         yield heir.document.finding(subject, text, *near)
 
 
-def _is_waved_through(step: _Step, new: Sequence[_Step]) -> bool:
+def _is_waved_through(step: _Step, new: _Steps) -> bool:
     """Whether a job that is named as a check, whatever it runs, can no longer fail at all."""
     if re.search(r"(?i)\b(tests?|lint|e2e)\b", step.job.replace("_", " ")):
-        kept = [each.run for each in new if each.place == step.place]
+        kept = [each.run for each in new.at.get(step.place, ())]
         return bool(kept) and all(run.hidden for run in kept) and step.run.replace(hidden=True) == kept[-1]
     return False
 
 
-def _is_commented_out(step: _Step, now: Document, came: Sequence[_Step]) -> bool:
-    if any(each.run.purpose == step.run.purpose and not each.run.hidden for each in came):
-        return False
+def _is_commented_out(step: _Step, now: Document) -> bool:
     comment = rf"(?m)^[ \t]*#.*{re.escape(step.run.text)}"
     return len(re.findall(comment, now.source.text)) > len(re.findall(comment, step.document.source.text))
 
 
-def _is_dropped(step: _Step, now: Document, old: Sequence[_Step], new: Sequence[_Step], came: Sequence[_Step]) -> bool:
-    """Whether nothing has taken the place of a check that is gone."""
-    for each in came:
-        is_near = each.place == step.place or (now.kind == "ci" and not any(o.place == each.place for o in old))
-        if not each.run.hidden and (is_near or each.run.purpose == step.run.purpose):
-            return False
-    kept = [each for each in new if each.run.tool == step.run.tool and not each.run.hidden]
+def _is_missed(step: _Step, now: Document, old: _Steps, new: _Steps) -> bool:
+    """Whether a check that is gone, with nothing in its place, was one that counts."""
+    tool = step.run.tool
     if now.kind == "ci":
-        return not kept
-    if not now.source.text or any(each.place == step.place for each in kept):
+        return tool not in new.live_tools
+    if not now.source.text or any(each.run.tool == tool and not each.run.hidden for each in new.at.get(step.place, ())):
         return False
-    if step.run.tool in {each.job for each in old} - {each.job for each in new}:
+    if tool in old.jobs and tool not in new.jobs:
         return False  # it called a job that is gone, which is judged by itself
     return step.job in _MAIN_NAMES or (step.job in dict(_jobs(now)) and bool(re.search("test|lint|check|ci", step.job)))
 

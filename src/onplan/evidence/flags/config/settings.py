@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from onplan.evidence.flags.config.commands import narrowing, pytest_with
 from onplan.evidence.flags.wording import code, named
@@ -153,10 +154,10 @@ _RUNNERS = ("pytest", "jest", "vitest", "mocha", "playwright", "rspec", "nextest
 
 def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iterator[Finding]:
     """The files of one folder are read together, since a setting may move from one to another."""
-    added_or_deleted = [file.path for file in change.files if not file.before or not file.after]
-    pairs = [pair for pair in pairs if pair[0].kind == "settings"]
-    for folder in sorted({after.folder for _, after in pairs}):
-        here = [pair for pair in pairs if pair[1].folder == folder]
+    added_or_deleted = {file.path for file in change.files if not file.before or not file.after}
+    pairs = sorted((pair for pair in pairs if pair[0].kind == "settings"), key=lambda pair: pair[1].folder)
+    for _, group in groupby(pairs, key=lambda pair: pair[1].folder):
+        here = list(group)
         is_new_package = any(
             not old.source.text and old.name in ("package.json", "pyproject.toml", "cargo.toml") for old, _ in here
         )
@@ -164,9 +165,7 @@ def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iter
             yield from _narrowed(tool, here, added_or_deleted)
 
 
-def _narrowed(
-    tool: str, pairs: Sequence[tuple[Document, Document]], added_or_deleted: Sequence[str]
-) -> Iterator[Finding]:
+def _narrowed(tool: str, pairs: Sequence[tuple[Document, Document]], added_or_deleted: set[str]) -> Iterator[Finding]:
     old: Settings = {}
     new: Settings = {}
     home = None
@@ -202,11 +201,11 @@ def _settings(tool: str, document: Document) -> Settings:
     return {name[found.end() :]: values for name, values in names if (found := place.match(name))}
 
 
-def _still_there(values: Sequence[str], rule: Rule, added_or_deleted: Sequence[str]) -> list[str]:
+def _still_there(values: Sequence[str], rule: Rule, added_or_deleted: set[str]) -> list[str]:
     """An entry for code that the change deletes, or for a folder that it starts, takes no check away."""
     if rule not in (_includes, _collects):
         return list(values)
-    return [each for each in values if not any(path == each for path in added_or_deleted)]
+    return [each for each in values if each not in added_or_deleted]
 
 
 def _is_stricter_too(old: Settings, new: Settings, worse: dict[str, str]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from onplan.evidence.flags import assertions
 from onplan.evidence.flags.assertions import EXACT, VACUOUS, Assertion
@@ -110,13 +111,18 @@ class Language:
         if not self.grammar:
             return {}
         found = {}
-        tests = [span(case.node) for case in source.cases if case.node]
+        tests = sorted(span(case.node) for case in source.cases if case.node)  # none lies inside another
         for node in find(source.root, self.functions):
             if name := self.function_name(node):
                 start, end = span(node)
-                if not any(first <= start and end <= last for first, last in tests):
+                position = bisect_right(tests, start, key=lambda test: test[0])
+                if not position or end > tests[position - 1][1]:
                     found[name] = Case(source, name, line_of(node), node.text(), node)
         return found
+
+    def is_fixture(self, helper: Case) -> bool:
+        """Whether the runner calls it for each test that names it."""
+        return False
 
     def assertions(self, case: Case) -> list[Assertion]:
         if not case.node:

@@ -123,12 +123,11 @@ class Python(Language):
             for handler in outer.children()
         )
 
+    def is_fixture(self, helper: Case) -> bool:
+        parent = helper.node.parent() if helper.node else None
+        return bool(parent and parent.kind() == "decorated_definition" and re.match(r"@[\w.]*fixture", parent.text()))
+
     def file_hooks(self, source: Source) -> Iterator[Skip]:
-        if "skip" in source.text and "fixture" in source.text:
-            for node in find(source.root, ("decorated_definition",), r"^@[\w.]*fixture(?!.*autouse=True)"):
-                skips = self.skip_calls(node, text_of(node.field("definition") or node, "name"))
-                if not find(node, (*self.branches, *self.other_conditions)):  # so it skips all who ask for it
-                    yield from (skip for skip in skips if skip.reach == "always")
         if not source.path.endswith("conftest.py"):
             return
         for node in find(source.root, ("expression_statement",), "^collect_ignore"):
