@@ -8,15 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.library import *  # noqa: F403
 else:
-    import sys
-
-    class _Package(type(sys)):
-        def __setattr__(self, name: str, value: object) -> None:
-            # Importing the packages of these names would otherwise cover the library's functions.
-            if name not in ("report", "publish") or callable(value):
-                super().__setattr__(name, value)
-
-    sys.modules[__name__].__class__ = _Package
 
     def __getattr__(name: str) -> object:
         # Hooks import this package too, and must not pay for the whole library.

@@ -40,7 +40,7 @@ from onplan.ops.skip import skip
 from onplan.ops.start import start
 from onplan.ops.status import Status, TaskStatus, status
 from onplan.ops.verify import Verification, verify
-from onplan.publish.publishing import Publication, publish
+from onplan.publication.publishing import Publication, publish
 from onplan.reporting.report import Report, report
 from onplan.wiring import WiredProject as Project
 

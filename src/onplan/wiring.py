@@ -47,7 +47,7 @@ class WiredProject(Project):
         super().after_commit(advanced)
         for progress in advanced:
             if progress.published:
-                from onplan.publish.sync import nudge
+                from onplan.publication.sync import nudge
 
                 nudge(self, progress)
         kinds, self._kinds = self._kinds, frozenset()

@@ -3,8 +3,8 @@
 import re
 
 import onplan
-from onplan.publish import publishing
-from onplan.publish.restoring import restore
+from onplan.publication import publishing
+from onplan.publication.restoring import restore
 from onplan.system.lock import take_lock
 from tests.github.fake import MATE_TOKEN, REPO
 from tests.support import Scratch

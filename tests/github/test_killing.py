@@ -6,7 +6,7 @@ import time
 import pytest
 
 import onplan
-from onplan.publish import sync
+from onplan.publication import sync
 from onplan.store import audit
 from tests.github.fake import REPO, FakeGitHub
 from tests.github.machines import another_machine, call, finish, notes, resume, settle, states

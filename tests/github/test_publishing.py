@@ -152,7 +152,7 @@ def test_after_a_rate_limit_the_background_keeps_quiet(github, published, limit)
     github.faults.clear()
     github.requests.clear()
     finish(published, 1)
-    published.sh("python -m onplan.publish.sender . task_plan")
+    published.sh("python -m onplan.publication.sender . task_plan")
     assert not github.requests and states(published)[0] == "done"
     publish(published)
     assert "Wrote part 1." in github.text()

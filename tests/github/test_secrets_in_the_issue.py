@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import onplan
 from onplan.core.redaction import Redaction
-from onplan.publish.unhiding import with_own_lines
+from onplan.publication.unhiding import with_own_lines
 from tests.github.fake import REPO, eventually
 from tests.github.machines import call, finish, publish, resume
 

@@ -167,3 +167,13 @@ def test_a_session_may_take_up_the_plan_of_the_branch_that_it_is_on(scratch):
     on_its_own_branch(scratch).sh("git switch -qc teapot main")
     scratch.write({"task_plan.md": "# Teapot\n\n- [ ] Glaze it\n"}).run("approve", "task_plan.md", "-y")
     assert "complete" in scratch.change().run("done", 1, "-m", "x", session="s1")
+
+
+def test_a_plan_does_not_close_over_work_that_went_with_a_runs_branch(scratch):
+    scratch.write({"plan.md": "- [ ] Fit a lid\n- [ ] Paint it\n"}).commit()
+    scratch.run("approve", "plan.md", "-y", "--until", 1)
+    scratch.spawn("run", "--agent-cmd", "date > lid; echo Done.").communicate()
+    scratch.sh("git branch -qD onplan/plan")
+    assert "task 1 is open again" in scratch.change().run("done", 2, "-m", "x", status=1)
+    assert scratch.states() == ["pending", "done"]
+    assert "The plan is complete" in scratch.change("lid").run("done", 1, "-m", "x")

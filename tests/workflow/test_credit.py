@@ -166,3 +166,14 @@ def test_verify_counts_only_the_checks_that_passed(scratch):
     shop(scratch, None, "--check", "no-such-linter")
     add_steep(scratch).run("done", 1, 2, 3, "-m", "x")
     assert "1 check passed" in scratch.run("verify") and "failed" not in scratch.run("report")
+
+
+def test_what_a_sandbox_failed_at_approval_is_old_only_while_it_is_stopped(scratch):
+    served = "import os, tea\n\n\ndef test_served():\n    if 'CODEX_SANDBOX' in os.environ:\n"
+    served += "        raise OSError('Operation not permitted')\n    assert tea.SERVED\n"
+    shop(scratch, {**RED, "tests/test_served.py": served, "tea.py": CODE + "SERVED = True\n"})
+    scratch.run("start", CODEX_SANDBOX="1")
+    scratch.write({"tea.py": CODE + "SERVED = False\n"}).run("done", 1, "-m", "x", CODEX_SANDBOX="1")
+    assert not scratch.status()["owed"]
+    scratch.change().run("done", 2, "-m", "x")
+    assert [each["test"] for each in scratch.status()["owed"]] == ["tests/test_served.py::test_served"]

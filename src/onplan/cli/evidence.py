@@ -67,13 +67,13 @@ def report_arguments(parser: ArgumentParser) -> None:
 
 
 def report_command(project: Project, args: Namespace) -> None:
-    from onplan.report.report import report
+    from onplan.reporting.report import report
 
     result = report(project, args.plan, with_output=args.output)
     if args.json:
         output.print_json(result)
     else:
-        from onplan.report.markdown import markdown
+        from onplan.reporting.markdown import markdown
 
         print(markdown(result, full=args.full))
 

@@ -22,7 +22,7 @@ def publish_arguments(parser: ArgumentParser) -> None:
 
 
 def publish_command(project: Project, args: Namespace) -> None:
-    from onplan.publish.publishing import publish
+    from onplan.publication.publishing import publish
 
     result = publish(project, args.path or args.plan, repo=args.repo, board=args.board, sub_issues=args.sub_issues)
     if args.json:

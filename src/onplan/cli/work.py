@@ -94,7 +94,7 @@ def resume_command(project: Project, args: Namespace) -> None:
 
     number = (args.plan or "").removeprefix("#")
     if number.isdecimal() and (args.repo or all(plan.id != number for plan in project.plans())):
-        from onplan.publish.restoring import restore
+        from onplan.publication.restoring import restore
 
         _present(project, args, restore(project, int(number), args.repo))
     else:

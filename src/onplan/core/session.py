@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.actor import Actor
+from onplan.core.hashing import digest
 from onplan.core.record import Record
 
 TYPE_CHECKING = False
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 
 PAUSES: tuple[Kind, ...] = ("waiting_user", "blocked", "pending_verification")
 REVIEWING_HOSTS = ("claude", "codex")  # they can be started read-only, and their stop hooks can wait for that
+_SCHEDULED_KEPT = 50
+
+
+def prompt_hash(prompt: str) -> str:
+    return digest(" ".join(prompt.split()))[:16]
 
 
 class Session(Record):
@@ -70,6 +76,11 @@ class Session(Record):
             self.interrupted, self.under_way = False, ()
         self.plan, self.only_paused, self.has_worked = plan, False, True
         self.end_pause()
+
+    def expecting(self, prompts: Sequence[str]) -> Session:
+        """With more that the agent has scheduled for itself."""
+        hashes = dict.fromkeys([*self.scheduled, *map(prompt_hash, prompts)])
+        return self.replace(scheduled=list(hashes)[-_SCHEDULED_KEPT:])
 
     def end_pause(self) -> None:
         self.pause, self.pause_reason, self.question = None, "", ""

@@ -101,6 +101,8 @@ def run_check(
         from onplan.evidence.sandbox import stopped_by
 
         run.sandbox = stopped_by(site.env, ended.output, [each.message for each in run.failures])
+        for failure in run.failures:
+            failure.is_stopped = bool(stopped_by(site.env, ended.output, [failure.message]))
     return run.replace(log=_keep_if_failed(log, run))
 
 

@@ -96,7 +96,7 @@ def _in_passing(project: Project, event: HookEvent, reply: Reply) -> Reply:
     if not session or not session.plan:
         return Reply()
     if HEARTBEATS.get(project, session.plan):
-        from onplan.publish.sync import heartbeat
+        from onplan.publication.sync import heartbeat
 
         heartbeat(project, session.plan)
     if session.needs_brief and event.can_inform and event.kind not in ("compacting", "stop") and not reply.deny:

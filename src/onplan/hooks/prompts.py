@@ -5,9 +5,9 @@ from __future__ import annotations
 from onplan.core.actor import Actor
 from onplan.core.brief import position, resume_hint
 from onplan.core.gate import is_hold, new_answers
-from onplan.core.hashing import digest
 from onplan.core.hearing import Heard, hear, hear_unbound
 from onplan.core.phrases import means_carry_on
+from onplan.core.session import prompt_hash
 from onplan.core.text import TAG
 from onplan.core.wishes import Wish, read_wish
 from onplan.hooks.model import HookEvent, Reply
@@ -20,10 +20,6 @@ if TYPE_CHECKING:
     from onplan.core.session import Session
     from onplan.core.standing import Standing
     from onplan.project.project import Project
-
-
-def prompt_hash(prompt: str) -> str:
-    return digest(" ".join(prompt.split()))[:16]
 
 
 def on_prompt(project: Project, event: HookEvent) -> Reply:

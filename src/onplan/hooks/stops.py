@@ -38,11 +38,8 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
         if event.stamp and event.stamp == session.stamp:
             return Reply()
         before = session.to_data()
-        session = background.with_receipts(session, jobs).replace(stamp=event.stamp if session.plan else "")
-        if event.scheduled:
-            from onplan.hooks.tools import remember_scheduled
-
-            remember_scheduled(session, event.scheduled)
+        session = background.with_receipts(session, jobs).expecting(event.scheduled)
+        session.stamp = event.stamp if session.plan else ""
         standing = binding.bound_standing(project, session)
         reply, session = _judge(project, standing, session, event, awaited) if standing else (Reply(), session)
         if session.to_data() != before and not event.tentative:

@@ -14,7 +14,7 @@ from onplan.project.checker import Checker
 from onplan.project.hosts_seen import callers_host, plans_host
 from onplan.project.marking import write_marks
 from onplan.project.protection import require_protected
-from onplan.project.unmerged import unmerged
+from onplan.project.unmerged import LANDED, unmerged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +65,8 @@ def close_if_finished(
         return standing
     if (unmerged(project, standing) or not run_checks) and gather.stale_checks(checker):
         return standing
+    if LANDED.get(project, standing.id) and not _has_what_was_landed(checker, said, may_reopen=run_checks):
+        return standing
     try:
         require_protected(project, standing)
     except RefusedError as refusal:
@@ -84,6 +86,20 @@ def close_if_finished(
         )
     write_marks(project, standing.progress, {standing.keys[index]: "pending" for index in verdict.reopened})
     raise _refusal(standing, verdict, f"{said}\nThe plan cannot close".strip())
+
+
+def _has_what_was_landed(checker: Checker, said: str, *, may_reopen: bool) -> bool:
+    """If a run's branch was deleted or reset, the tasks that it had landed there are not done after all."""
+    from onplan.ops import attempts, landed
+
+    if not attempts.discarded(checker.project, checker.standing):
+        return True
+    if may_reopen and (gone := landed.reopen_what_is_gone(checker.project, checker.standing, "HEAD")):
+        raise RefusedError(
+            f"{said}\nThe plan cannot close, and task {some(list(gone))} is open again: `onplan run` had landed it "
+            f"in {list(gone.values())[-1][:12]}, which is neither on that branch nor merged here.".strip()
+        )
+    return False
 
 
 def review_and_complete(

@@ -22,6 +22,10 @@ def may_be_sparse(tree: str) -> bool:
     return os.path.exists(os.path.join(_own_folder(tree), "info/sparse-checkout"))
 
 
+def index_file(tree: str) -> str:
+    return os.path.join(_own_folder(tree), "index")
+
+
 def shared_folder(tree: str) -> str:
     """The folder of the objects and refs that all of the repository's worktrees share."""
     own = _own_folder(tree)

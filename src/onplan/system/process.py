@@ -119,6 +119,30 @@ def ask(
     return Answer(status=ended.returncode, output=output, errors=errors)
 
 
+def converse(
+    command: Sequence[str], feed: str, is_answer: Callable[[bytes], bool], *, env: Mapping[str, str], timeout: float
+) -> bytes:
+    """The line that answers `feed`, or nothing. For a server that would leave as soon as its input ended."""
+    pipe, found = subprocess.PIPE, list[bytes]()
+    try:
+        with subprocess.Popen(
+            command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+        ) as process:
+            assert process.stdin and process.stdout
+            answers = filter(is_answer, process.stdout)
+            reader = threading.Thread(target=lambda: found.append(next(answers, b"")), daemon=True)
+            try:
+                reader.start()
+                process.stdin.write(feed.encode())
+                process.stdin.flush()
+                reader.join(timeout)
+            finally:
+                kill_group(process)
+    except OSError:
+        return b""
+    return b"".join(found)
+
+
 def find_program(name: str, env: Mapping[str, str]) -> str:
     """Its path, or nothing. (`shutil` takes longer to import than a check may add.)"""
     endings = env.get("PATHEXT", ".EXE").split(os.pathsep) if sys.platform == "win32" else [""]

@@ -168,14 +168,14 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
     for each in gone:
         if gains.hold(each, old, new) or _is_inlined(each, old, new):
             held.append(each)
-        elif heirs := by_subject.get(flat(each.subject)):
+        elif heirs := by_subject.get(flat(each.subject), []):
             heir = heirs.pop(max(range(len(heirs)), key=lambda position: heirs[position].strength))
             if _is_looser(heir, each) and (not heirs or heir.strength <= WEAK):
                 loosened.append((each, heir))
             elif flat(each.expected) != flat(heir.expected) or each.negated != heir.negated:
                 rewritten.append((each, heir))
-        elif heirs := by_subject.get(_of_some(each)):
-            loosened.append((each, heirs.pop()))
+        elif (of_some := _of_some(each)) and by_subject.get(of_some):
+            loosened.append((each, by_subject[of_some].pop()))
         elif not (is_plumbing(each) or _is_default_row(each) or _is_absorbed(each, gained[:_MOST_RIVALS])):
             rest.append(each)
     # What has taken the place of one assertion cannot stand for another as well.

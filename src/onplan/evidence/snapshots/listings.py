@@ -16,7 +16,7 @@ from onplan.evidence import private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 Listing = dict[bytes, bytes]
 
@@ -44,16 +44,25 @@ class Listings:
 
     def keep(self, listing: Listing) -> str:
         """Returns the fingerprint."""
-        names: list[str] = []
-        fields: list[bytes] = []
-        for path in sorted(listing):
-            fields += (path, listing[path])
-            if not zlib.crc32(path) % _PATHS_IN_A_CHUNK:
-                names.append(self._write(b"\0".join(fields)))
-                fields = []
-        if fields:
-            names.append(self._write(b"\0".join(fields)))
-        return self._write("".join(names).encode())
+        return self._keep_names(self._cut(listing))
+
+    def amend(self, fingerprint: str, changes: Listing) -> str:
+        """What `keep` gives for that listing with `changes`, where an empty entry removes its path."""
+        names, by_chunk = self._names(fingerprint), dict[int, Listing]()
+        if not all(os.path.exists(self._path(name)) for name in names):
+            raise NotKeptError(fingerprint)
+        for path, entry in changes.items():
+            by_chunk.setdefault(max(self._position(names, path), 0), {})[path] = entry
+        amended: list[str] = []
+        to_cut: Listing = {} if names else changes
+        for position, name in enumerate(names):
+            # A chunk that loses its last path, or gains a later one, runs into the next.
+            if position in by_chunk or position - 1 in by_chunk:
+                to_cut |= self._chunk(name) | by_chunk.get(position, {})
+            else:
+                amended += [*self._cut(to_cut), name]
+                to_cut = {}
+        return self._keep_names([*amended, *self._cut(to_cut)])
 
     def whole(self, fingerprint: str) -> Listing:
         return self._joined(self._names(fingerprint))
@@ -62,8 +71,8 @@ class Listings:
         """Those of `paths` that the listing has. Only the chunks on the way to them are read."""
         names, found = self._names(fingerprint), {}
         for path in paths:
-            position = bisect_right(names, path, key=lambda name: next(iter(self._chunk(name))))
-            if position and (entry := self._chunk(names[position - 1]).get(path)):
+            position = self._position(names, path)
+            if position >= 0 and (entry := self._chunk(names[position]).get(path)):
                 found[path] = entry
         return found
 
@@ -73,6 +82,24 @@ class Listings:
         old, new = self._joined(old_names - new_names), self._joined(new_names - old_names)
         paths = sorted({path for path, _ in old.items() ^ new.items()})
         return {path: (old.get(path, b""), new.get(path, b"")) for path in paths}
+
+    def _cut(self, listing: Listing) -> list[str]:
+        """Writes its chunks, and returns their names."""
+        names: list[str] = []
+        fields: list[bytes] = []
+        for path in sorted(filter(listing.get, listing)):
+            fields += (path, listing[path])
+            if not zlib.crc32(path) % _PATHS_IN_A_CHUNK:
+                names.append(self._write(b"\0".join(fields)))
+                fields = []
+        return [*names, self._write(b"\0".join(fields))] if fields else names
+
+    def _keep_names(self, names: Iterable[str]) -> str:
+        return self._write("".join(names).encode())
+
+    def _position(self, names: Sequence[str], path: bytes) -> int:
+        """Of the last chunk that starts at or before `path`; -1 if there is none."""
+        return bisect_right(names, path, key=lambda name: next(iter(self._chunk(name)))) - 1
 
     def _names(self, fingerprint: str) -> list[str]:
         text = self._read(fingerprint).decode()

@@ -46,10 +46,10 @@ class Objects:
         memory = os.path.join(self._seen, digest(repository)[:32])
         fields = (private.read(memory) or b"").split(b"\0")[:-1] if os.path.isdir(self._folder) else []
         known = dict(zip(fields[::2], fields[1::2], strict=False))
-        stamps = {path: _stamp(path, status) for path, status in files.items()}
+        stamps = {path: stamp_of(path, status) for path, status in files.items()}
         unknown = {path: files[path] for path, stamp in stamps.items() if stamp not in known}
         hashed = self._hash(repository, unknown)
-        learnt = {stamps[path]: blob for path, blob in hashed.items() if _is_settled(files[path], began)}
+        learnt = {stamps[path]: blob for path, blob in hashed.items() if is_settled(files[path], began)}
         # A long memory is rewritten only once that costs less than hashing these again.
         is_worth_it = learnt and sum(status.st_size + 20_000 for status in unknown.values()) > 100 * len(known)
         if is_worth_it and self._for_new == self._folder:
@@ -197,11 +197,11 @@ def _also_reading(*folders: str) -> dict[str, str]:
     return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(quoted)}
 
 
-def _stamp(path: bytes, status: os.stat_result) -> bytes:
+def stamp_of(path: bytes, status: os.stat_result) -> bytes:
     return b"%x %x %x %x %s" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, path)
 
 
-def _is_settled(status: os.stat_result, now: int) -> bool:
+def is_settled(status: os.stat_result, now: int) -> bool:
     """Whether any later write must change the file's times."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     return now - changed > (_FINE_TICK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS)

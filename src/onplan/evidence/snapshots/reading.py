@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from onplan.core.record import Record
 from onplan.evidence.snapshots.listings import FILE, LINK, PROGRAM, SUBMODULE, mode_of
 from onplan.evidence.snapshots.names import CACHES, is_by_product, without
 from onplan.evidence.snapshots.objects import git
@@ -13,31 +14,72 @@ from onplan.system.git import GitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
     from onplan.evidence.snapshots.listings import Listing
     from onplan.evidence.snapshots.objects import Objects
+    from onplan.system.git import Git
 
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames --ignore-submodules=all".split()
 _MARKS_OF_TOOLS = ("/pyvenv.cfg", "/CACHEDIR.TAG")  # of a virtual environment, and of a cache such as Cargo's
 
 
-def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tuple[str, bool, Listing]:
-    """HEAD, whether anything is uncommitted, and git's index with the work tree's own version of what differs."""
-    env = objects.for_listing(tree)
-    status = git(tree, *_STATUS, env=env)
+class Status(Record):
+    head: str
+    changed: Sequence[str]
+    deleted: Sequence[bytes]
+    untracked: Sequence[str]
+
+
+def ask_status(tree: str, objects: Objects) -> Git:
+    """It takes the longest, so it is started first and read last."""
+    return git(tree, *_STATUS, env=objects.for_listing(tree))
+
+
+def read_index(tree: str, objects: Objects) -> tuple[Listing, list[bytes]]:
+    """Its listing, and the lines of those entries of which `git status` does not tell us all."""
+    listing, unwatched = {}, []
+    for line in git(tree, "ls-files", "--stage", "-v", "-z", env=objects.for_listing(tree)).output().split(b"\0")[:-1]:
+        header, _, path = line.partition(b"\t")  # H 100644 e69de29... 0
+        listing[path] = header[2:-2]
+        if not header.startswith((b"H 100", b"H 120")):
+            unwatched.append(line)
+    return listing, unwatched
+
+
+def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> Listing:
+    asked = ask_status(tree, objects)
     try:
-        index = git(tree, "ls-files", "--stage", "-v", "-z", env=env).output()
-        listing, unwatched = _read_index(tree, index)
+        index, unwatched = read_index(tree, objects)
     finally:
-        head, changed, deleted, untracked = _read_status(status.output())
-    for path in deleted:
+        status = read_status(asked.output())
+    changes = read_changes(tree, left_out, objects, status, unwatched, lambda _: index)[1]
+    return {path: entry for path, entry in pruned(index | changes, left_out).items() if entry}
+
+
+def read_changes(
+    tree: str,
+    left_out: Sequence[str],
+    objects: Objects,
+    status: Status,
+    unwatched: Sequence[bytes],
+    indexed: Callable[[Iterable[bytes] | None], Listing],
+) -> tuple[bool, Listing]:
+    """Whether anything is uncommitted, and the work tree's own entries where they may differ from the index's.
+
+    An empty one stands for a file that is gone. `indexed` gives at least those entries of the index, or all.
+    """
+    untracked = list(_worth_listing(status.untracked, indexed))
+    paths = without(dict.fromkeys([*_present(tree, unwatched), *status.changed, *untracked]), left_out)
+    names = [os.fsencode(name.rstrip("/")) for name in paths]
+    known = indexed(names)
+    listing = {path: known[path] for path in names if path in known}
+    for path in status.deleted:
         listing.pop(path, None)
-    untracked = list(_worth_listing(untracked, index))
-    paths = [*unwatched, *changed, *untracked]
+    gone = dict.fromkeys([*status.deleted, *listing], b"")
     files, folders = {}, []
-    for name in without(dict.fromkeys(paths), left_out):
-        path, found = os.fsencode(name.rstrip("/")), _status_of(f"{tree}/{name}")
+    for name, path in zip(paths, names, strict=True):
+        found = _status_of(f"{tree}/{name}")
         if found is None:
             listing.pop(path, None)
         elif stat.S_ISDIR(found.st_mode):
@@ -48,8 +90,8 @@ def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> tupl
     listing |= {path: b"%s %s" % (modes[path], blob) for path, blob in objects.keep(tree, files).items()}
     for folder in folders:
         add_folder(listing, tree, folder, left_out, objects)
-    uncommitted = without([*changed, *map(os.fsdecode, deleted), *untracked], left_out)
-    return head, bool(uncommitted), pruned(listing, left_out)
+    uncommitted = without([*status.changed, *map(os.fsdecode, status.deleted), *untracked], left_out)
+    return bool(uncommitted), gone | pruned(listing, left_out)
 
 
 def add_folder(listing: Listing, tree: str, folder: str, left_out: Sequence[str], objects: Objects) -> None:
@@ -60,7 +102,7 @@ def add_folder(listing: Listing, tree: str, folder: str, left_out: Sequence[str]
         return
     inside = [name.removeprefix(f"{folder}/") for name in left_out if name.startswith(f"{folder}/")]
     try:
-        inner = read_work_tree(full, inside, objects)[2] if has_git(full) else None
+        inner = read_work_tree(full, inside, objects) if has_git(full) else None
     except GitError:  # damaged, or another user's
         inner = None
     if inner is not None:
@@ -113,22 +155,16 @@ def modes_for_git(tree: str, on_disk: Mapping[bytes, bytes], listing: Listing) -
     return modes
 
 
-def _read_index(tree: str, index: bytes) -> tuple[Listing, list[str]]:
-    """Its listing, and the paths of which `git status` does not tell us all."""
-    listing, unwatched = {}, []
-    for line in index.split(b"\0")[:-1]:
-        header, _, path = line.partition(b"\t")  # H 100644 e69de29... 0
-        listing[path] = header[2:-2]
-        if not header.startswith((b"H 100", b"H 120")):
-            name = os.fsdecode(path)
-            is_sparse = header.startswith((b"S", b"s")) and not os.path.lexists(f"{tree}/{name}")
-            if not is_sparse:
-                unwatched.append(name)
-    return listing, unwatched
+def _present(tree: str, unwatched: Sequence[bytes]) -> Iterator[str]:
+    """Their paths, without those that a sparse checkout leaves out."""
+    for line in unwatched:
+        name = os.fsdecode(line.partition(b"\t")[2])
+        if not line.startswith((b"S", b"s")) or os.path.lexists(f"{tree}/{name}"):
+            yield name
 
 
-def _read_status(output: bytes) -> tuple[str, list[str], list[bytes], list[str]]:
-    """HEAD, and the paths that are changed, deleted and untracked. Unmerged ones are known from the index."""
+def read_status(output: bytes) -> Status:
+    """Unmerged paths are known from the index."""
     head, changed, deleted, untracked = "", [], [], []
     for line in os.fsdecode(output).split("\0"):
         if line.startswith("? "):
@@ -139,12 +175,13 @@ def _read_status(output: bytes) -> tuple[str, list[str], list[bytes], list[str]]
             changed.append(line.split(" ", 8)[8])
         elif line.startswith("# branch.oid ") and "(" not in line:
             head = line.rpartition(" ")[2]
-    return head, changed, deleted, untracked
+    return Status(head=head, changed=changed, deleted=deleted, untracked=untracked)
 
 
-def _worth_listing(untracked: Sequence[str], index: bytes) -> Iterable[str]:
-    marked = (path.rpartition("/")[0] + "/" for path in untracked if path.endswith(_MARKS_OF_TOOLS))
-    of_tools = [folder for folder in marked if b"\t" + os.fsencode(folder) not in index]
+def _worth_listing(untracked: Sequence[str], indexed: Callable[[None], Listing]) -> Iterable[str]:
+    marked = [path.rpartition("/")[0] + "/" for path in untracked if path.endswith(_MARKS_OF_TOOLS)]
+    tracked = b"\0" + b"\0".join(indexed(None)) if marked else b""
+    of_tools = [folder for folder in marked if b"\0" + os.fsencode(folder) not in tracked]
     return (path for path in without(untracked, of_tools) if not is_by_product(path))
 
 

@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import os
+import time
 
+from onplan.core.hashing import digest
 from onplan.core.record import Record
+from onplan.evidence import private
 from onplan.evidence.change import Change, ChangedFile
 from onplan.evidence.snapshots.listings import SUBMODULE, Listings, NotKeptError, blob_of, mode_of
 from onplan.evidence.snapshots.names import is_by_product, without
-from onplan.evidence.snapshots.objects import Objects, git
-from onplan.evidence.snapshots.reading import add_folder, modes_for_git, pruned, read_commit, read_work_tree
-from onplan.system.branches import has_git
+from onplan.evidence.snapshots.objects import Objects, git, is_settled, stamp_of
+from onplan.evidence.snapshots.reading import (
+    add_folder,
+    ask_status,
+    modes_for_git,
+    pruned,
+    read_changes,
+    read_commit,
+    read_index,
+    read_status,
+)
+from onplan.system.branches import has_git, index_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,17 +52,55 @@ class Snapshots:
             self.left_out.append(self.store.removeprefix(inside).replace(os.sep, "/") + "/")
         self.objects = Objects(self.store)
         self._listings = Listings(os.path.join(self.store, "listings"))
+        self._is_set_aside = False
 
     def set_aside_in(self, folder: str) -> None:
         """From now on, what is new goes to `folder`, and the store is only read: for a look that proves nothing."""
         self.objects, self._listings = Objects(self.store, folder), Listings(f"{self.store}/listings", folder)
+        self._is_set_aside = True
 
     def take(self) -> Snapshot | None:
         """None without git."""
         if not has_git(self.tree):
             return None
-        head, is_uncommitted, listing = read_work_tree(self.tree, self.left_out, self.objects)
-        return self._keep(head, listing).replace(is_uncommitted=is_uncommitted)
+        try:
+            return self._take()
+        except NotKeptError:  # the store has lost a part of the index's listing
+            private.remove(self._index_memory)
+            return self._take(anew=True)
+
+    def _take(self, *, anew: bool = False) -> Snapshot:
+        """The listing of git's index, amended. So the work is in step with what is uncommitted."""
+        stamp, asked = _index_stamp(self.tree), ask_status(self.tree, self.objects)
+        try:
+            index, unwatched = (None if anew else self._recall_index(stamp)) or self._read_index(stamp)
+        finally:
+            status = read_status(asked.output())
+        if not anew and stamp and stamp != _index_stamp(self.tree):  # git wrote it meanwhile
+            return self._take(anew=True)
+
+        def indexed(paths: Iterable[bytes] | None) -> Listing:
+            return self._listings.whole(index) if paths is None else self._listings.entries(index, paths)
+
+        is_uncommitted, changes = read_changes(self.tree, self.left_out, self.objects, status, unwatched, indexed)
+        fingerprint = self._listings.amend(index, changes)
+        return Snapshot(head=status.head, fingerprint=fingerprint, is_uncommitted=is_uncommitted)
+
+    @property
+    def _index_memory(self) -> str:
+        return os.path.join(self.store, "seen", digest("\0".join(["index", self.tree, *self.left_out]))[:32])
+
+    def _recall_index(self, stamp: bytes) -> tuple[str, list[bytes]] | None:
+        known, *rest = (private.read(self._index_memory) or b"").split(b"\0")
+        return (os.fsdecode(rest[0]), rest[1:]) if rest and known == stamp else None
+
+    def _read_index(self, stamp: bytes) -> tuple[str, list[bytes]]:
+        """The fingerprint of its listing, and its unwatched entries."""
+        listing, unwatched = read_index(self.tree, self.objects)
+        fingerprint = self._listings.keep(pruned(listing, self.left_out))
+        if stamp and stamp == _index_stamp(self.tree) and not self._is_set_aside:
+            private.write(self._index_memory, b"\0".join([stamp, fingerprint.encode(), *unwatched]))
+        return fingerprint, unwatched
 
     def of_commit(self, revision: str) -> Snapshot | None:
         """What `take` gives on a clean checkout of it. None if there is no such commit."""
@@ -132,6 +182,15 @@ class _KeptCode:
         listing = self._snapshots.listing(self._snapshot, map(os.fsencode, paths)) or {}
         contents = self._snapshots.objects.read(self._snapshots.tree, listing)
         return {os.fsdecode(path): content for path, content in contents.items()}
+
+
+def _index_stamp(tree: str) -> bytes:
+    """Empty if there is none, or if it was written so lately that it could change unnoticed."""
+    try:
+        status = os.stat(index_file(tree))
+    except OSError:
+        return b""
+    return stamp_of(b"", status) if is_settled(status, time.time_ns()) else b""
 
 
 def _without_entry(listing: Listing, name: str) -> Listing:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-import subprocess
-import threading
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +12,7 @@ from onplan.hosts import shells
 from onplan.hosts.host import Host, Places, Setup, dig
 from onplan.hosts.installers.common import REVIEWING_STOP, TIMEOUT_SECONDS, Hooks, by_event, named_stop, shared_skill
 from onplan.hosts.lines import hook_command, is_hook_command
+from onplan.system.process import converse
 
 # Codex trusts a hook by a hash of its definition: any change here makes every user review it again.
 HOOKS = (
@@ -78,21 +78,17 @@ def _listed_hooks(places: Places) -> list[dict[str, Any]] | None:
         {"method": "initialized"},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(places.folder)]}},
     ]
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([program, "app-server"], env=places.env, **pipes) as server:
-        deadline = threading.Timer(TIMEOUT_SECONDS, server.terminate)
-        deadline.start()
-        try:
-            assert server.stdin and server.stdout
-            server.stdin.write("".join(f"{json.dumps(message)}\n" for message in messages).encode())
-            server.stdin.flush()
-            answer = next(each for each in map(json.loads, server.stdout) if each.get("id") == 2)
-            return [hook for hook in answer["result"]["data"][0]["hooks"] if is_hook_command(hook.get("command"))]
-        except (OSError, ValueError, LookupError, StopIteration):
-            return None
-        finally:
-            deadline.cancel()
-            server.terminate()
+    feed = "".join(f"{json.dumps(message)}\n" for message in messages)
+    answer = converse([program, "app-server"], feed, _is_the_list, env=places.env, timeout=TIMEOUT_SECONDS)
+    try:
+        listed = json.loads(answer)["result"]["data"][0]["hooks"]
+    except (ValueError, LookupError):
+        return None
+    return [hook for hook in listed if is_hook_command(hook.get("command"))]
+
+
+def _is_the_list(line: bytes) -> bool:
+    return bool(re.search(rb'"id": ?2\b', line))
 
 
 HOST = Host(

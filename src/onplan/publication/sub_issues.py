@@ -9,9 +9,9 @@ from onplan.github import markup
 from onplan.github.errors import GitHubError
 from onplan.github.rest import Json, Repository
 from onplan.project.project import Project
-from onplan.publish.creating import create_once
-from onplan.publish.memos import SUB_ISSUES, SubIssues
-from onplan.publish.merging import Merge
+from onplan.publication.creating import create_once
+from onplan.publication.memos import SUB_ISSUES, SubIssues
+from onplan.publication.merging import Merge
 
 MOST_TASKS = 100  # GitHub's limit
 _ENDINGS = {"done": "completed", "verified": "completed", "skipped": "not_planned", "removed": "not_planned"}

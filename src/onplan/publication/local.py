@@ -22,7 +22,7 @@ from onplan.project.memos import Memo
 from onplan.project.privacy import scrubber, secrets_of
 from onplan.project.project import Project
 from onplan.project.recorded_secrets import Watcher
-from onplan.publish.versions import Version, read_version, task_names
+from onplan.publication.versions import Version, read_version, task_names
 
 PLAN_BYTES = 2_000_000  # about 40 comments
 # The states that are logged in comments, by how far along they are. Every other state counts as "open".

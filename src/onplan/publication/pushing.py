@@ -14,14 +14,14 @@ from onplan.github.errors import GitHubError
 from onplan.github.rest import Json, Repository, login_of
 from onplan.project.outbox import Outbox
 from onplan.project.project import Project
-from onplan.publish import sync
-from onplan.publish.creating import create_once
-from onplan.publish.local import Local, Told
-from onplan.publish.memos import BOARD_ITEMS
-from onplan.publish.merging import Merge
-from onplan.publish.remote import Remote
-from onplan.publish.sub_issues import update_sub_issues
-from onplan.publish.summary import timestamp
+from onplan.publication import sync
+from onplan.publication.creating import create_once
+from onplan.publication.local import Local, Told
+from onplan.publication.memos import BOARD_ITEMS
+from onplan.publication.merging import Merge
+from onplan.publication.remote import Remote
+from onplan.publication.sub_issues import update_sub_issues
+from onplan.publication.summary import timestamp
 
 _LABEL, _TYPE = "planning", "Plan"
 _ENDINGS = {"complete": "completed", "archived": "not_planned"}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from onplan.github.errors import UnavailableError
 from onplan.github.rest import Json, Repository
 from onplan.project.project import Project
-from onplan.publish.memos import CREATING
+from onplan.publication.memos import CREATING
 
 
 def create_once(

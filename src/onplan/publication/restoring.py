@@ -27,14 +27,14 @@ from onplan.ops.resume import resume
 from onplan.project import destination, marking, reading, selection
 from onplan.project.project import Project
 from onplan.project.remotes import repo_of_remotes
-from onplan.publish import sync
-from onplan.publish.local import Local, Told, note_name, rank
-from onplan.publish.memos import ORIGINS
-from onplan.publish.placing import place_for
-from onplan.publish.publishing import new_place, sending_lock, start_publishing
-from onplan.publish.remote import Remote, marks_for, shared_states
-from onplan.publish.unhiding import with_own_lines
-from onplan.publish.versions import Version
+from onplan.publication import sync
+from onplan.publication.local import Local, Told, note_name, rank
+from onplan.publication.memos import ORIGINS
+from onplan.publication.placing import place_for
+from onplan.publication.publishing import new_place, sending_lock, start_publishing
+from onplan.publication.remote import Remote, marks_for, shared_states
+from onplan.publication.unhiding import with_own_lines
+from onplan.publication.versions import Version
 from onplan.store import files
 
 _PULL_FACTS = ("pull", "pull_base", "pull_is_assumed")

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from onplan.core.inert import code
 from onplan.github.body import Head
-from onplan.publish.local import RANKS, rank
-from onplan.publish.versions import Version
+from onplan.publication.local import RANKS, rank
+from onplan.publication.versions import Version
 
 LISTED = 100
 WORDS = {

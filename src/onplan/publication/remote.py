@@ -10,8 +10,8 @@ from onplan.core.errors import InputError
 from onplan.github import entries
 from onplan.github.body import Head, read_body
 from onplan.github.rest import Json, Repository, login_of
-from onplan.publish.local import RANKS
-from onplan.publish.versions import read_version
+from onplan.publication.local import RANKS
+from onplan.publication.versions import read_version
 
 if TYPE_CHECKING:
     from onplan.core.plan import Mark

@@ -20,10 +20,10 @@ from onplan.github.errors import GitHubError, MovedError, UnavailableError
 from onplan.project import destination, reading, selection, senders
 from onplan.project.outbox import Outbox
 from onplan.project.project import Project
-from onplan.publish import sync
-from onplan.publish.local import shareable_file
-from onplan.publish.memos import ORIGINS
-from onplan.publish.sender import send
+from onplan.publication import sync
+from onplan.publication.local import shareable_file
+from onplan.publication.memos import ORIGINS
+from onplan.publication.sender import send
 
 _PATIENCE = 90
 

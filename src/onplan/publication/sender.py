@@ -13,7 +13,7 @@ from onplan.github.errors import MovedError, RateLimitError, UnavailableError, U
 from onplan.project import destination, senders
 from onplan.project.outbox import Outbox, start_notifier
 from onplan.project.project import Project
-from onplan.publish import sync
+from onplan.publication import sync
 from onplan.store.approvals import notifies
 
 _RETRIES = 2
@@ -35,7 +35,7 @@ def send(project: Project, plan_id: str, newest: int) -> list[str]:
 def _push(project: Project, plan_id: str, newest: int) -> list[str]:
     """A pass looks before it writes, so after a doubtful answer it is simply run again."""
     from onplan.github.client import Client
-    from onplan.publish.pushing import Push
+    from onplan.publication.pushing import Push
 
     with Client(project.env) as client:
         client.require_token()

@@ -13,10 +13,10 @@ from onplan.github import entries
 from onplan.github.body import Head, write_body
 from onplan.github.entries import Entry
 from onplan.github.errors import GitHubError
-from onplan.publish.local import RANKS, Local, Told, rank
-from onplan.publish.remote import Remote, marks_for, shared_states
-from onplan.publish.summary import LISTED, WORDS, summary
-from onplan.publish.versions import Version
+from onplan.publication.local import RANKS, Local, Told, rank
+from onplan.publication.remote import Remote, marks_for, shared_states
+from onplan.publication.summary import LISTED, WORDS, summary
+from onplan.publication.versions import Version
 
 _ROOM_FOR_PEOPLE = 5000
 _WORKING_KEPT = 100

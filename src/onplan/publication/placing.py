@@ -11,9 +11,9 @@ from onplan.core.errors import InputError
 from onplan.core.progress import Progress
 from onplan.project import selection
 from onplan.project.project import Project
-from onplan.publish.local import Local
-from onplan.publish.memos import ORIGINS
-from onplan.publish.versions import Version
+from onplan.publication.local import Local
+from onplan.publication.memos import ORIGINS
+from onplan.publication.versions import Version
 
 _PLANNING_FOLDERS = r"\.planning|\.kiro/(?:specs|plan)|\.cursor/plans|\.claude/plans|\.taskmaster/tasks|\.specify/specs"
 _NAME = r"\w(?:[\w .+@()-]{0,198}[\w)])?"

@@ -91,4 +91,4 @@ def _start_sender(project: Project, plan_id: str) -> None:
     if not outbox.failed_within(outbox.wait):
         from onplan.project.senders import start_sender
 
-        start_sender(project, plan_id, "onplan.publish.sender", plan_id)
+        start_sender(project, plan_id, "onplan.publication.sender", plan_id)

@@ -1,1 +1,0 @@
-"""Only until the command line imports `onplan.reporting`."""

@@ -1,3 +1,0 @@
-from onplan.reporting.markdown import markdown
-
-__all__ = ["markdown"]

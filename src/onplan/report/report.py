@@ -1,3 +1,0 @@
-from onplan.reporting.report import report
-
-__all__ = ["report"]
