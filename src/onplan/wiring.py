@@ -44,13 +44,14 @@ class WiredProject(Project):
             refresh_watch(self, plan)
 
     def after_commit(self, advanced: Sequence[Progress]) -> None:
-        super().after_commit(advanced)
+        kinds, self._kinds = self._kinds, frozenset()
+        if kinds != {"held"}:  # a hold is no evidence, so a stop need not wait for the disk
+            super().after_commit(advanced)
         for progress in advanced:
             if progress.published:
                 from onplan.publication.sync import nudge
 
                 nudge(self, progress)
-        kinds, self._kinds = self._kinds, frozenset()
         if notifies(self.env):
             from onplan.notify import sync
 
