@@ -177,3 +177,14 @@ def test_what_a_sandbox_failed_at_approval_is_old_only_while_it_is_stopped(scrat
     assert not scratch.status()["owed"]
     scratch.change().run("done", 2, "-m", "x")
     assert [each["test"] for each in scratch.status()["owed"]] == ["tests/test_served.py::test_served"]
+
+
+def test_a_stated_check_falls_back_on_the_projects_own_programs(scratch):
+    scratch.write({"plan.md": "- [ ] Brew\n  **Check:** `true && kettle`\n", ".gitignore": "node_modules\n"}).commit()
+    scratch.run("approve", "plan.md", "-y")
+    assert "already failed" not in scratch.change().run("done", 1, "-m", "x", status=1)
+    scratch.write(
+        {"node_modules/.bin/kettle": "#!/bin/sh\ngit --version\n", "node_modules/.bin/git": "#!/bin/sh\nexit 1\n"}
+    )
+    scratch.sh("chmod +x node_modules/.bin/*")
+    assert "complete" in scratch.run("done", 1, "-m", "x")

@@ -112,14 +112,14 @@ def _environment(site: Site, check: Check, folder: str) -> dict[str, str]:
         env.setdefault("PYTHONIOENCODING", "utf-8")
     for origin, tree in pairwise(site.checkouts):
         env = environment_for(tree, site.folder, origin, env, site.store)
-    if check.origin == "stated":
-        return env
     # A plan's `pytest` means the project's own, activated or not.
     names = [name for name in _TOOL_FOLDERS if "venv" not in name or "VIRTUAL_ENV" not in env]
     tools = (
         os.path.normpath(os.path.join(base, name)) for base in dict.fromkeys((folder, site.tree)) for name in names
     )
-    return {**env, "PATH": os.pathsep.join([*filter(os.path.isdir, tools), env.get("PATH", os.defpath)])}
+    own, path = list(filter(os.path.isdir, tools)), env.get("PATH", os.defpath)
+    # A command that a person wrote runs as in their shell, unless only the project has the program.
+    return {**env, "PATH": os.pathsep.join([path, *own] if check.origin == "stated" else [*own, path])}
 
 
 def _keep_if_failed(log: str, run: Run) -> str:

@@ -59,7 +59,7 @@ def refusal(standing: Standing, gathered: Gathered, verdict: Verdict) -> tuple[R
         return Refused(reason="; ".join(map(flag_text, verdict.unexplained[:_FLAGS_SHOWN]))), error
     outcome = verdict.failed[0]
     is_stopped = bool(outcome.run and outcome.run.sandbox)
-    if is_strike := bool(outcome.new) and not is_stopped:
+    if is_strike := bool(outcome.new or (outcome.run and outcome.run.cannot_start)) and not is_stopped:
         advice = strike_advice(standing.task_progress(gathered.claimed[0]).strikes + 1)
     elif is_stopped:
         advice = 'This is no strike. If the host will not let you: onplan pause blocked -m "what the check needs"'
