@@ -80,3 +80,13 @@ def test_node_modules_is_left_alone(scratch, tmp_path, install):
     # pnpm links files to its store, which changes the time of every other link to them.
     assert now.keys() == untouched.keys() and all(now[path] == untouched[path] for path in now if path.is_dir())
     assert manager == "pnpm" or now == untouched
+
+
+@pytest.mark.parametrize("is_active", [True, False])
+def test_the_users_own_pip_does_not_install_a_copy(scratch, tmp_path, is_active):
+    variables = installed_in(scratch, tmp_path / "env")
+    variables["VIRTUAL_ENV"] *= is_active
+    snapshots, untouched = snapshots_of(scratch), stamps_in(tmp_path / "env")
+    with scratch_copy(snapshots, snapshots.take()) as copy:
+        assert run(f"{tmp_path}/env/bin/pip install -q -e . && {SHOW}", copy.tree, scratch, **variables) == "old"
+    assert stamps_in(tmp_path / "env") == untouched

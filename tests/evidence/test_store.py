@@ -38,3 +38,11 @@ def test_the_index_is_read_again_only_once_it_has_changed_or_its_listing_is_lost
     shutil.rmtree(Path(snapshots.store, "listings"))
     fresh = snapshots_of(scratch)
     assert (fresh.take(), fresh.code(second).read(["a.txt"])) == (second, {"a.txt": b"new\n"})
+
+
+def test_a_store_whose_listings_were_all_emptied_heals_at_once(scratch, snapshots):
+    scratch.write({f"many/{number}": "" for number in range(1500)}).commit()
+    first = snapshots.take()
+    for path in Path(snapshots.store, "listings").iterdir():
+        path.write_bytes(b"")
+    assert snapshots_of(scratch.write({"many/7": "x", "many/900": "x"})).take() != first

@@ -23,6 +23,8 @@ TWICE = f"def test_clear():\n    cart = Cart()\n{EMPTY}    cart.clear()\n{EMPTY}
 LOOPED = f"def test_clear():\n    cart = Cart()\n    for _ in range(2):\n        cart.clear()\n    {EMPTY}"
 EVERY = "it('is valid', () => {\n  expect(names().every(isValid)).toBe(true)\n})\n"
 NONE = LOOP.replace("all(", "not any(")
+SEARCHING = "@pytest.fixture\ndef tool():\n    for each in NAMES:\n        if which(each):\n            yield each\n"
+SEARCHING += "            break\n    else:\n        pytest.skip('No tool')\n"
 SKIPPING = "@pytest.fixture\ndef shop():\n    pytest.skip('Later')\n"
 
 
@@ -38,6 +40,9 @@ SKIPPING = "@pytest.fixture\ndef shop():\n    pytest.skip('Later')\n"
         ("a.test.js", EVERY, EVERY.replace("every", "some"), True),
         ("tests/test_a.py", TWICE, TWICE.removesuffix(EMPTY), True),
         ("tests/test_a.py", TWICE, LOOPED, False),
+        ("tests/test_a.py", TWICE + EMPTY, TWICE, False),
+        ("tests/test_a.py", f"{TWICE}    cart.clear()\n{EMPTY}", TWICE, False),
+        ("tests/conftest.py", "import pytest\n", SEARCHING, False),
         ("tests/conftest.py", "import pytest\n", SKIPPING, True),
         ("tests/test_a.py", FIXTURE, FIXTURE.replace("return Shop()", "if a: return Shop()\n    pytest.skip()"), False),
         ("a_test.go", SUBTESTS, SUBTESTS.replace(SUBTEST, ""), True),

@@ -76,7 +76,13 @@ def test_a_file_that_could_not_be_read_before_either_is_no_flag(read, padding):
 
 def test_a_syntax_error_does_not_hide_a_skip(read):
     reading = read(FILES, edited(MARK, (PY, "", "\n) ]\n")))
-    assert (kinds(reading), len(reading.unread)) == (["test_removed", "test_skipped"], 1)
+    assert (kinds(reading), len(reading.unread)) == (["test_skipped"], 1)
+
+
+def test_valid_code_in_a_gap_of_the_grammar_is_no_flag(read):
+    test = "it('adds', () => {\n  expect(add(1, 2)).toBe(3)\n})\n"
+    reading = read({"a.test.ts": test}, {"a.test.ts": "export type * from './b'\ninterface A<in out T> {}\n" + test})
+    assert (reading.findings, len(reading.unread)) == ([], 1)
 
 
 def test_bytes_that_are_not_utf_8_and_windows_line_ends_change_nothing(read):

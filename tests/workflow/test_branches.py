@@ -177,3 +177,29 @@ def test_a_plan_does_not_close_over_work_that_went_with_a_runs_branch(scratch):
     assert "task 1 is open again" in scratch.change().run("done", 2, "-m", "x", status=1)
     assert scratch.states() == ["pending", "done"]
     assert "The plan is complete" in scratch.change("lid").run("done", 1, "-m", "x")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "git switch -q main && git merge -q --squash lid && git commit -qm lid",
+        "git branch next && git commit -q --allow-empty -m later && git switch -q next",
+    ],
+)
+def test_work_that_a_later_task_renames_is_not_missed_on_another_branch(scratch, between):
+    scratch.write({"plan.md": "- [ ] Write a draft\n- [ ] Rename the draft\n"}).commit().run("approve", "plan.md", "-y")
+    scratch.sh("git switch -qc lid")
+    scratch.change("draft").run("done", 1, "-m", "x")
+    scratch.commit().sh(between)
+    scratch.run("start", 2)
+    scratch.sh("git mv draft final")
+    assert "The plan is complete" in scratch.run("done", 2, "-m", "x")
+
+
+def test_work_in_a_worktree_is_progress_though_the_hooks_fire_in_the_checkout(app, tmp_path):
+    side = Scratch(tmp_path, name="side", git=False)
+    app.sh("git worktree add -q ../side -b side")
+    side.run("start", 1, session="s1")
+    for _ in range(4):
+        app.before("Bash", command="make")
+        assert side.change() and app.stop()

@@ -102,10 +102,12 @@ def limits_of(standing: Standing) -> Iterator[str]:
     yield from absences(standing)
 
 
-def absences(standing: Standing) -> Iterator[str]:
+def absences(standing: Standing, *, with_waived: bool = True) -> Iterator[str]:
     places: dict[str, list[str]] = {}
     for key, task in zip(standing.keys, standing.tasks, strict=True):
         if key in standing.elsewhere and not standing.away:
+            if not with_waived and "presence" in standing.progress.task(key).waived:
+                continue
             places.setdefault(standing.elsewhere[key], []).append(task.id)
     for place, names in places.items():
         yield f"The work of task {some(names)} is on {line(place)}, not here, so the checks here say nothing of it."

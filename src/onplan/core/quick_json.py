@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from _json import encode_basestring_ascii, make_encoder, make_scanner
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# That half is private, so it is used only in the versions that it is known to fit.
+_FITS = sys.implementation.name == "cpython" and sys.version_info < (3, 15)
 
 
 class _Defaults:
@@ -17,18 +20,22 @@ class _Defaults:
     parse_int, parse_float, parse_constant = int, float, float
 
 
-_scan = make_scanner(_Defaults)  # type: ignore[arg-type]
+if _FITS:
+    from _json import encode_basestring_ascii, make_encoder, make_scanner
+
+    _scan = make_scanner(_Defaults)  # type: ignore[arg-type]
 
 
 def loads(source: str | bytes) -> Any:
     """As `json.loads`, which is left all that is out of the ordinary, and so raises every error."""
-    try:
-        text = source.decode() if isinstance(source, bytes) else source
-        value, end = _scan(text, 0)
-        if not text[end:].strip(" \t\r\n"):
-            return value
-    except Exception:
-        pass
+    if _FITS:
+        try:
+            text = source.decode() if isinstance(source, bytes) else source
+            value, end = _scan(text, 0)
+            if not text[end:].strip(" \t\r\n"):
+                return value
+        except Exception:
+            pass
     import json
 
     return json.loads(source)
@@ -36,8 +43,12 @@ def loads(source: str | bytes) -> Any:
 
 def dumps(value: object, *, sort_keys: bool = False) -> str:
     """As `json.dumps`, with no spaces."""
-    encode = make_encoder(None, _refuse, encode_basestring_ascii, None, ":", ",", sort_keys, False, True)
-    return "".join(encode(value, 0))
+    if _FITS:
+        encode = make_encoder(None, _refuse, encode_basestring_ascii, None, ":", ",", sort_keys, False, True)
+        return "".join(encode(value, 0))
+    import json
+
+    return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys)
 
 
 def _refuse(value: object) -> None:

@@ -49,6 +49,8 @@ def environment_for(tree: str, folder: str, origin: str, env: Mapping[str, str],
         tree,
         os.pathsep.join(filter(None, (origin, earlier))),
     )
+    in_use = [env.get("VIRTUAL_ENV", ""), *map(os.path.dirname, os.get_exec_path(env))]
+    result.setdefault("ONPLAN_PYTHON_ENVIRONMENTS", os.pathsep.join(in_use))
 
     folders = _up_from(folder, tree)
     environments = (os.path.join(checkout, each, ".venv") for each in folders for checkout in (tree, origin))

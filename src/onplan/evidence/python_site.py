@@ -60,9 +60,28 @@ class Redirector:
         return spec_from_file_location(name, self.moved(spec.origin))
 
     def _borrows_environment(self) -> bool:
-        prefix, active = _real(sys.prefix), os.environ.get("VIRTUAL_ENV")
-        is_the_users = prefix.startswith(self._origins) or bool(active and _real(active) == prefix)
-        return is_the_users and not prefix.startswith(self._tree)
+        """A virtual environment that the check has made, or was given as its own, is not the user's."""
+        prefix, known = _real(sys.prefix), os.environ.get("ONPLAN_PYTHON_ENVIRONMENTS", "").split(os.pathsep)
+        if prefix.startswith(self._tree):
+            return False
+        if sys.prefix == sys.base_prefix:  # conda's or the system's, where a check may well add other packages
+            return any(map(_is_local, _requirements()))
+        return prefix.startswith(self._origins) or prefix in map(_real, filter(None, known))
+
+
+def _requirements() -> list[str]:
+    """The words of pip's command, and of the requirements files that it names."""
+    words = sys.argv[1:]
+    for option, name in zip(sys.argv, sys.argv[1:]):  # noqa: B905
+        if option in ("-r", "--requirement") and os.path.isfile(name):
+            with open(name, errors="replace") as file:
+                words += [word for line in file for word in line.partition("#")[0].split()]
+    return words
+
+
+def _is_local(word: str) -> bool:
+    path = word.partition("[")[0]
+    return word.startswith(("-e", "--editable")) or (os.path.isdir(path) and (path[0] == "." or "/" in path))
 
 
 def _keep_pip_from_installing() -> None:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from onplan.core.verdict.judge import Gathered
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
-    from onplan.project.project import Project
 
 
 def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> None:
@@ -29,7 +28,9 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
     tasks = ((standing.tasks[at].id, standing.task_progress(at)) for at in gathered.claimed)
     mended = [name for name, task in tasks if task.finished_before and task.failed_check and gathered.explanation]
     for key, state in zip(standing.keys, standing.states, strict=True):
-        if key not in gone or state != "done" or (key in standing.elsewhere and not _was_here(project, gone[key])):
+        if key not in gone or state != "done":
+            continue
+        if key in standing.elsewhere and not _was_here(checker, gathered, gone[key]):
             continue
         if is_asked:
             project.record(standing.id, Superseded(), key)
@@ -42,7 +43,13 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
             project.record(standing.id, Superseded(), key)
 
 
-def _was_here(project: Project, done: Work) -> bool:
-    """Work that is on another branch too has been taken away here, if this one descends from that."""
-    is_merged = Git(project.tree, "merge-base", "--is-ancestor", f"refs/heads/{done.branch}", "HEAD").succeeds()
-    return is_merged and done.tree == project.linked_tree
+def _was_here(checker: Checker, gathered: Gathered, done: Work) -> bool:
+    """Work that is on another branch too has been taken away here, if this branch had it or descends from that."""
+    code, tree = checker.code, checker.project.tree
+    starts = (checker.standing.task_progress(at).start_code for at in gathered.claimed)
+    for state in filter(None, (*map(code.named, starts), code.of_commit("HEAD"))):
+        then = code.snapshots.identities(state.snapshot, done.before) or {}
+        if any(not work.is_same_content(blob, done.before[path]) for path, blob in then.items()):
+            return True
+    is_merged = Git(tree, "merge-base", "--is-ancestor", f"refs/heads/{done.branch}", "HEAD").succeeds()
+    return is_merged and done.tree == checker.project.linked_tree

@@ -95,7 +95,7 @@ def _departures(project: Project, standing: Standing) -> Iterator[str]:
         yield f"unfinished tasks: {some(unfinished, 10)}"
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"
-    yield from absences(standing)
+    yield from absences(standing, with_waived=False)
 
 
 def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[str]:

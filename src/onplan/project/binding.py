@@ -68,6 +68,7 @@ def bind(project: Project, standing: Standing, actor: Actor | None = None, tasks
                     forget_session(project, other)
         session.bind(standing.id, tasks)
         session.name, session.pid = actor.name or session.name, actor.pid or session.pid
+        session.tree = project.linked_tree
         session.planning = session.planning and not standing.approved
         ledger.save_session(session)
         ledger.note_change(standing.id)  # which also mends a watch that was tampered with

@@ -50,6 +50,10 @@ def is_undone(project: Project, work: Work) -> bool:
     return all(_is_as_before(project.tree, *each) for each in work.before.items())
 
 
+def is_same_content(blob: str, sampled: str) -> bool:
+    return blob[:_ID_LENGTH] == sampled
+
+
 def place_of(project: Project, work: Work) -> str:
     """Where work that is absent here may still be: its branch, or its own work tree. Else nothing."""
     if work.branch != branch_of(project.tree) and branch_exists(project.tree, work.branch):

@@ -193,12 +193,24 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
 
 
 def _lost_repeats(old: Case, new: Case) -> list[Assertion]:
-    """Those that the test makes fewer times. With a new step, such as a loop, one may do for several."""
-    before, after = (Counter(each.key for each in stated(case)) for case in (old, new))
+    """Those that the test makes after fewer of its steps. If the steps have changed, one may do for several."""
+    before, after = _moments(old), _moments(new)
     fewer = {key for key in before - after if key in after}
-    if not fewer or Counter(new.steps) - Counter(old.steps):
+    if not fewer or new.steps != old.steps:
         return []
     return list({each.key: each for each in old.assertions if each.key in fewer}.values())
+
+
+def _moments(case: Case) -> Counter[object]:
+    """How often each assertion is made. Twice with no step between is once."""
+    made, lines = set[tuple[object, int]](), case.text.split("\n")
+    moment = end = 0
+    for each in sorted(stated(case), key=lambda each: each.line):
+        start = each.line - case.line
+        moment += any(map(str.strip, lines[end:start]))
+        end = start + each.text.count("\n") + 1
+        made.add((each.key, moment))
+    return Counter(key for key, _ in made)
 
 
 def _of_some(assertion: Assertion) -> str | None:

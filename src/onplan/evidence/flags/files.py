@@ -19,6 +19,7 @@ class Unread(Record):
     path: str
     reason: str
     before: Source | None = None  # if it could be read until this change
+    text: str = ""  # what it holds now, if only the parser is at a loss
 
 
 def load(change: Change, files: Sequence[ChangedFile]) -> tuple[list[Edit], list[Unread]]:

@@ -43,14 +43,17 @@ def read(change: Change) -> ChangeReading:
 
 
 def _out_of_sight(unread: Iterable[Unread]) -> Iterator[Finding]:
-    """Whatever became of the tests of a file that can no longer be read, nobody would be told."""
+    """Whatever became of the tests of a file that can no longer be read, nobody would be told.
+
+    The grammar has gaps, so a test that a file still names is taken to be there.
+    """
     for each in unread:
-        if each.before and (cases := each.before.cases):
+        if each.before and (cases := [case for case in each.before.cases if case.name not in each.text]):
             from onplan.evidence.snapshots.names import is_secret
 
             if is_secret(each.path):  # no snapshot keeps its content
                 continue
-            text = f"the file had {count(len(cases), 'test')}, and can no longer be read: {each.reason}"
+            text = f"{count(len(cases), 'test')} can no longer be found in it: {each.reason}"
             yield Finding(kind="test_removed", path=each.path, line=1, text=text)
 
 
@@ -87,7 +90,8 @@ def _new_fault(edit: Edit) -> Unread | None:
     if not after or len(after) <= len(before := _faults(edit.before)):
         return None
     number = next((number for number in after if number in edit.new_lines), after[0])
-    return Unread(path=edit.path, reason=f"does not parse at line {number}", before=None if before else edit.before)
+    reason = f"does not parse at line {number}"
+    return Unread(path=edit.path, reason=reason, before=None if before else edit.before, text=edit.after.text)
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:

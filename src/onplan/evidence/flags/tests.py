@@ -312,10 +312,11 @@ class TestReading:
 
 
 def _unfair_skips(helper: Case) -> list[Skip]:
-    """Not one that follows a return, as when a program is looked for in several places."""
+    """Not one that follows a way out, as when a program is looked for in several places."""
     skips = [skip for skip in helper.skips if skip.how == "skip" and skip.reach in ("always", "evasive")]
-    returns = helper.source.language.exits(helper.node) if skips and helper.node else ()
-    return [skip for skip in skips if skip.condition or all(line_of(each) > skip.line for each in returns)]
+    exits = list(map(line_of, helper.source.language.exits(helper.node))) if skips and helper.node else []
+    exits += [at for at, text in enumerate(helper.text.split("\n"), helper.line) if text.strip() == "break"]
+    return [skip for skip in skips if skip.condition or all(line > skip.line for line in exits)]
 
 
 def _new_hooks(edit: Edit) -> list[Skip]:

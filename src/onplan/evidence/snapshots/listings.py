@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import zlib
 from bisect import bisect_right
+from contextlib import suppress
 
 from onplan.core.hashing import digest
 from onplan.evidence import private
@@ -41,6 +42,12 @@ class Listings:
     def __init__(self, folder: str, aside: str = "") -> None:
         self._folder, self._for_new = folder, aside or folder
         self._chunks: dict[str, Listing] = {}
+
+    def drop_damaged(self) -> None:
+        """A power cut can empty many at once. Those that are still needed are then written again."""
+        for name in os.listdir(self._folder) if os.path.isdir(self._folder) else ():
+            with suppress(NotKeptError):
+                self._read(name)
 
     def keep(self, listing: Listing) -> str:
         """Returns the fingerprint."""

@@ -66,6 +66,7 @@ class Snapshots:
         try:
             return self._take()
         except NotKeptError:  # the store has lost a part of the index's listing
+            self._listings.drop_damaged()
             private.remove(self._index_memory)
             return self._take(anew=True)
 
