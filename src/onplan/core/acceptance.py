@@ -37,7 +37,7 @@ def _meanings(standing: Standing, index: int) -> Iterator[tuple[str, str]]:
     if state == "pending_verification":
         yield "reviewed", "overrule the reviewer and finish it" if task.objection else "finish it, as reviewed by you"
         return
-    has_failed, is_begun = bool(task.strikes or task.failed_check), state != "pending" or task.records
+    has_failed = task.has_failed
     if state == "blocked" or (task.violations and not has_failed):
         guards = {"merge": "go on without waiting for the merge", "runner": "lift the runner's block"}
         yield "unblock", guards.get(task.blocked_by, "allow changes outside its Scope") + "; it is still to be done"
@@ -48,10 +48,11 @@ def _meanings(standing: Standing, index: int) -> Iterator[tuple[str, str]]:
         yield from closing
     elif "scope" in task.waived and state == "in_progress" and not has_failed:
         yield "unblock", "leave its Scope lifted; it is still to be done"
-    if is_begun or task.finished_before:
+    if state != "pending" or task.records or task.finished_before:
         checks = "waive the check that failed" if has_failed else "leave its checks for when the plan closes"
         yield "finished", f"finish it on your word, and {checks}"
-    yield from closing if has_failed else ()
+    if has_failed:
+        yield from closing
     if standing.rules(index).checks or has_failed:
         yield "unchecked", "waive its checks; it is still to be done"
 
@@ -82,11 +83,13 @@ def owed_by_no_task(standing: Standing) -> list[Debt]:
 
 def _to_agree_to(standing: Standing, index: int) -> str:
     flags, objection, debts = objections_to(standing, index)
-    debts = debts if debts or flags or objection or is_awaited_here(standing, index) else owed_by_no_task(standing)
+    is_awaited = is_awaited_here(standing, index)
+    if not (debts or flags or objection or is_awaited):
+        debts = owed_by_no_task(standing)
     parts = {
         f"accept its {count(len(flags), 'flag')}": flags,
         "overrule the reviewer": objection,
-        "let the plan complete though its work is not here": is_awaited_here(standing, index),
+        "let the plan complete though its work is not here": is_awaited,
         f"waive {debts_text(debts)}": debts,
     }
     return " and ".join(text for text, applies in parts.items() if applies)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onplan.core import facts
-from onplan.core.progress import HANDED_IN, require_record
+from onplan.core.progress import HANDED_IN, first_id, require_record
 from onplan.core.proof import Proof, Review, Reviews
 from onplan.core.questions import Answer, Question
 from onplan.core.session import PAUSES
@@ -59,7 +59,7 @@ def _fold_run(plan: Progress, key: str, run: Mapping[str, Any]) -> None:
     elif not run["passed"] and "stage" not in run:  # a refusal in ledger format 1
         task = plan.tasks.get(key, {})
         plan.tasks[key] = task = {**task, "strikes": task.get("strikes", 0) + 1, "failed_check": run["command"]}
-        if task.get("records") == 0:  # as `_approve` spells it, and `to_data` would not
+        if task.get("records") == 0:  # `_approve` stores this default; the state stored in format 1 has lost it here
             del task["records"]
 
 
@@ -128,7 +128,7 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
 def _finish(task: TaskProgress, fact: facts.Finished, key: str) -> dict[str, Any]:
     # The only transition to `done`. It runs inside the transaction that appends the event.
     if isinstance(fact, facts.Done):
-        require_record(task, key.rpartition("@")[0] or key)
+        require_record(task, first_id(key))
     state = "done" if isinstance(fact, facts.Done) else "pending_verification"
     # Work that is done again has not been found met. An objection stands until the reviewer has looked again.
     is_redone = task.review and task.review.verdict == "met" and task.state != "pending_verification"

@@ -169,7 +169,8 @@ def _written_paths(command: Command) -> Sequence[str]:
     if program in ("cp", "mv") and arguments:
         *sources, target = arguments
         into = [f"{target}/{source.rpartition('/')[2]}" for source in sources]
-        return [*into, *sources * (program == "mv"), *[target] * ("." in target.rstrip("/").rpartition("/")[2][1:])]
+        looks_like_a_file = "." in target.rstrip("/").rpartition("/")[2][1:]
+        return [*into, *(sources if program == "mv" else ()), *([target] if looks_like_a_file else ())]
     if program in ("", "node"):  # a one-line script
         return re.findall(_SCRIPTED_WRITE, " ".join(arguments)) if arguments else ()
     if program == "find":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from onplan.core.proof import Debt, Totals
     from onplan.core.standing import Standing
 
-_FLAGS_TOLD = 10
+_MOST_TOLD = 10  # flags, objections or questions
 
 
 def last_word(standing: Standing) -> list[str]:
@@ -22,10 +22,10 @@ def last_word(standing: Standing) -> list[str]:
         lines.append(totals_text(totals))
     lines += review_lines(standing)
     flagged = [(task.id, flag) for at, task in enumerate(standing.tasks) for flag in standing.flags(at)]
-    for name, flag in flagged[:_FLAGS_TOLD]:
+    for name, flag in flagged[:_MOST_TOLD]:
         lines.append(f"Task {line(name)} is flagged: {flag_text(flag)}. {said_of(flag.explanation)}")
     if flagged:
-        more = f"`onplan report` has {len(flagged) - _FLAGS_TOLD} more. " if len(flagged) > _FLAGS_TOLD else ""
+        more = f"`onplan report` has {len(flagged) - _MOST_TOLD} more. " if len(flagged) > _MOST_TOLD else ""
         lines.append(f"{more}If you agree: onplan accept {word(flagged[0][0])}")
     if left := [standing.tasks[index].id for index in standing.left_optional]:
         lines.append(
@@ -35,7 +35,7 @@ def last_word(standing: Standing) -> list[str]:
         lines.append(f"Steps that were added under task {some(grown)} were never approved, and are still open.")
     if replaced := standing.progress.replaced:
         lines.append(f"The plan's file was restored. What it held is kept in {some(replaced)}.")
-    lines += [f"Never answered: {quoted(each.text, 300)}" for each in standing.progress.questions[:_FLAGS_TOLD]]
+    lines += [f"Never answered: {quoted(each.text, 300)}" for each in standing.progress.questions[:_MOST_TOLD]]
     return [*lines, *limits_of(standing)]
 
 
@@ -63,7 +63,7 @@ def review_lines(standing: Standing, fingerprint: str = "") -> list[str]:
         lines = [f"Not reviewed by {reviews.by}: {line(reviews.failure, 800)}.{earlier} {cost}"]
     return [
         *lines,
-        *(f"It objects to task {line(name)}: {quoted(text, 1500)}" for name, text in objected[:_FLAGS_TOLD]),
+        *(f"It objects to task {line(name)}: {quoted(text, 1500)}" for name, text in objected[:_MOST_TOLD]),
     ]
 
 

@@ -175,8 +175,8 @@ def _with_paths(text: str) -> Iterator[tuple[str, list[str]]]:
 
 def _created(words: str, paths: list[str], listed: bool) -> list[str]:
     before, _, after = words.partition(CODE)
-    lead = _without_opening(before.rpartition(" and ")[2].join("  "))
-    clause = _without_opening(f" {lead.removesuffix(', ').rpartition(' , ')[2]} ")
+    lead = _without_opening(before.rpartition(" and ")[2])
+    clause = _without_opening(lead.removesuffix(", ").rpartition(" , ")[2])
     is_tagged = after.startswith((" , new , ", " , new file , ", " , create , ", " , 新建 , ")) and not clause.strip()
     if not (_is_creation(clause) or is_tagged or (listed and not lead.strip())):
         return []
@@ -201,9 +201,14 @@ def _is_creation(words: str) -> bool:
 def _without_opening(words: str) -> str:
     """Less the numbers, ids, tags and labels that open a line."""
     rest = words.split()
-    while rest and (rest[0] in _OPENERS or rest[0] in ",x" or any(map(str.isdigit, rest[0])) or rest[0] < "0"):
+    while rest and _is_opening(rest[0]):
         del rest[0]
     return f" {' '.join(rest)} "
+
+
+def _is_opening(word: str) -> bool:
+    is_tick, is_punctuation = word == "x", word < "0"
+    return word in _OPENERS or is_tick or is_punctuation or any(map(str.isdigit, word))
 
 
 def _orders(words: str, verbs: Terms) -> bool:
@@ -211,7 +216,7 @@ def _orders(words: str, verbs: Terms) -> bool:
     if not verbs.occur(words) and " removed " not in words and " deleted " not in words:
         return False
     for part in words.replace(" and ", " , ").split(" , "):
-        clause = _without_opening(f" {part} ")
+        clause = _without_opening(part)
         if _NEGATION.occur(clause):
             return False
         is_passive = any(

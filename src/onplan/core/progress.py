@@ -48,6 +48,11 @@ class TaskProgress(Record):
     NESTED = {"proof": Proof, "work": Work, "review": Review}
 
     @property
+    def has_failed(self) -> bool:
+        """A check has refused it, or has reopened it at closing."""
+        return bool(self.strikes or self.failed_check)
+
+    @property
     def objection(self) -> str:
         """The reviewer's, while it stands."""
         review = self.review
@@ -111,7 +116,12 @@ def new_progress(plan_id: str) -> Progress:
     return Progress(id=plan_id, tasks={}, done_code={})
 
 
+def first_id(key: str) -> str:
+    """The id that a task had when it got its key. One from an amendment has the key `ID@REVISION`."""
+    return key.rpartition("@")[0] or key
+
+
 def require_record(task: TaskProgress, task_id: str) -> None:
-    """The writeback contract."""
+    """No task becomes done without a thought on record."""
     if not task.records:
         raise WritebackRequiredError(task_id, ["thought_record"])

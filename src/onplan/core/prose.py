@@ -80,8 +80,8 @@ def without_spans(text: str) -> tuple[str, list[str]]:
     text = " ".join(text.replace(CODE, "").split())
     if "`" not in text:
         return text, []
-    pieces = re.split(_SPAN, text) if "``" in text else []
-    if pieces:
+    if "``" in text:
+        pieces = re.split(_SPAN, text)
         spans = [double or single for double, single in zip(pieces[1::3], pieces[2::3], strict=True)]
         return CODE.join(pieces[::3]), [span.strip() for span in spans]
     pieces = text.split("`")

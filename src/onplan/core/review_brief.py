@@ -123,6 +123,6 @@ def _pieces(path: str, diff: str) -> Iterator[str]:
     name, start = line(path, 1000), 0
     while start < len(text):
         end = len(text) if len(text) - start <= most else text.rfind("\n", start + 1, start + most) + 1 or start + most
-        margin = "" if text[start - 1 : start] in ("", "\n") or not start else "| "
+        margin = "| " if start and text[start - 1] != "\n" else ""  # the rest of a line that was cut
         yield f"## A file{', continued' if start else ''}\n| {name}\n{margin}{text[start:end].rstrip()}"
         start = end

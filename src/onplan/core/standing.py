@@ -104,6 +104,11 @@ class Standing:
         return self.approved and self.progress.state == "open" and not self.away
 
     @property
+    def away_warning(self) -> str:
+        """Where the plan lives, if this branch lacks its work. That is always the last of the warnings."""
+        return self.warnings[-1] if self.away else ""
+
+    @property
     def awaits_review(self) -> bool:
         return self.is_enforced and not self.remaining and not self.amendment and self.progress.review_due is not None
 
@@ -158,8 +163,10 @@ class Standing:
         """A warning, if the file marks as dropped a task that is still owed."""
         marked = zip(self.tasks, self.marks, self.states, strict=True) if "skipped" in self.marks else ()
         names = [task.id for task, mark, state in marked if mark == "skipped" and state not in FINISHED]
-        step = f"If you mean it: onplan skip {word(names[0])}" if names else ""
-        return [f"the file marks task {some(names)} as dropped, but it is still owed. {step}"] if names else []
+        if not names:
+            return []
+        step = f"If you mean it: onplan skip {word(names[0])}"
+        return [f"the file marks task {some(names)} as dropped, but it is still owed. {step}"]
 
     def task_progress(self, index: int) -> TaskProgress:
         task = self.progress.task(self.keys[index])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onplan.core.errors import IllegalTransitionError
+from onplan.core.progress import first_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,4 +41,4 @@ def require_legal(plan: Progress, key: str, kind: str) -> None:
         raise IllegalTransitionError(f"plan {plan.id} is {plan.state}, so '{kind}' cannot be recorded")
     # Until a plan is approved, its file says what state a task is in.
     if kind in _TASK_STATES and plan.contract and (state := plan.task(key).state) not in _TASK_STATES[kind]:
-        raise IllegalTransitionError(f"task {key.rpartition('@')[0] or key} is {state}, so it cannot be {kind}")
+        raise IllegalTransitionError(f"task {first_id(key)} is {state}, so it cannot be {kind}")

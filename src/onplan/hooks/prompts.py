@@ -99,7 +99,7 @@ def _record(project: Project, standing: Standing, heard: Heard, text: str) -> No
 def _go_on(project: Project, event: HookEvent, standing: Standing, session: Session, heard: Heard) -> str:
     """Brings `session` up to date, and returns what the agent should know."""
     if standing.away:
-        return f"{TAG} {standing.warnings[-1]}" if heard.rearms else ""
+        return f"{TAG} {standing.away_warning}" if heard.rearms else ""
     session.recite_at = 0
     binding.follow_process(project, session)
     if heard.rearms and not (event.plan_mode or session.planning):

@@ -21,7 +21,7 @@ _CLEAR_SECONDS = 120
 
 def on_start(project: Project, event: HookEvent) -> Reply:
     if event.after_clear and project.has_ledger:
-        _succeed(project, event)
+        _take_over_from_cleared(project, event)
     if project.has_ledger and project.ledger.session(event.session).plan:
         with project.ledger as ledger:
             binding.follow_process(project, session := ledger.session(event.session))
@@ -35,7 +35,7 @@ def on_brief(project: Project, event: HookEvent) -> Reply:
     if not session or not (standing := binding.open_standing(project, session)):
         return Reply()
     if standing.away:
-        return Reply(notice=f"onplan: {standing.warnings[-1]}")
+        return Reply(notice=f"onplan: {standing.away_warning}")
     from onplan.ops.brief import brief_for
 
     project.actor = session.actor
@@ -67,7 +67,7 @@ def deliver_brief(project: Project, session: Session) -> Reply:
     return on_brief(project, HookEvent(kind="brief", session=session.id, folder=project.folder))
 
 
-def _succeed(project: Project, event: HookEvent) -> None:
+def _take_over_from_cleared(project: Project, event: HookEvent) -> None:
     """The new session takes the place of the one that the same host process has just cleared."""
     with project.ledger as ledger:
         waiting = CLEARED.get(project) or {}

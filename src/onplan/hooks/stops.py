@@ -24,7 +24,7 @@ def on_stop(project: Project, event: HookEvent) -> Reply:
     if event.subagent:
         return Reply()
     if not project.has_ledger or not project.ledger.head()[0]:
-        return _mourn_ledger(project)
+        return _report_lost_ledger(project)
     ticks.settle(project)
     if not event.tentative:
         identity.withdraw_cards(project)
@@ -121,7 +121,7 @@ def _cap(env: Mapping[str, str]) -> int:
     return int(setting) if setting.isdecimal() else gate.DEFAULT_CAP
 
 
-def _mourn_ledger(project: Project) -> Reply:
+def _report_lost_ledger(project: Project) -> Reply:
     """Said once, if the user's state folder knows of a ledger that is no longer there."""
     if not project.approvals.anchor():
         return Reply()

@@ -84,7 +84,7 @@ def accept(
 
 def _accept_all(checker: Checker, reason: str) -> str:
     said = [_clear(checker, index, reason) for index in range(len(checker.standing.keys))]
-    if not (told := "\n".join(filter(None, [*said, _waive_the_plans(checker, reason)]))):
+    if not (told := "\n".join(filter(None, [*said, _waive_plan_debts(checker, reason)]))):
         raise RefusedError("no flag stands and nothing is owed; to accept a task, name it: onplan accept TASK")
     return told
 
@@ -104,13 +104,13 @@ def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
         )
     match wanted or possible[0]:
         case "agreed":
-            return _clear(checker, index, reason) or _waive_the_plans(checker, reason)
+            return _clear(checker, index, reason) or _waive_plan_debts(checker, reason)
         case "unblock" if task.state != "blocked" and not task.violations:
             for question in (asked := blockers(standing, index)):
                 settle(project, standing, question, reason)
             return f"Cleared the way for task {name}." if asked else f"The way is already clear for task {name}."
         case "unblock":
-            waives = [guard for guard in [task.blocked_by or "scope"] if guard != "runner"]
+            waives = [] if task.blocked_by == "runner" else [task.blocked_by or "scope"]
             project.record(standing.id, Accepted(waives=waives, reason=reason), key)
             return f"Cleared the way for task {name}; work on it can go on."
         case "unchecked":
@@ -122,20 +122,20 @@ def _accept(checker: Checker, index: int, reason: str, wanted: str) -> str:
                     standing.id, Accepted(waives=work.waives, reason=reason, attempt=work.attempt.child), key
                 )
             return f"Accepted attempt {work.attempt.attempt} of task {name}. `onplan run` lands it, with no new agent."
-    return _finish_by_word(checker, index, reason, bool(task.strikes or task.failed_check))
+    return _finish_by_word(checker, index, reason)
 
 
-def _finish_by_word(checker: Checker, index: int, reason: str, has_failed: bool) -> str:
+def _finish_by_word(checker: Checker, index: int, reason: str) -> str:
     """Only a check that has failed is waived. Any other still runs when the plan closes."""
     project, standing, now = checker.project, checker.standing, checker.now
     task, key = standing.task_progress(index), standing.keys[index]
     is_review = task.state == "pending_verification"
-    is_plans = (
+    is_plan_check = (
         task.failed_check in standing.contract.plan.checks and task.failed_check not in standing.tasks[index].checks
     )
-    waives = ["plan_checks"] if is_plans else ["checks"] if has_failed else []
+    waives = ["plan_checks"] if is_plan_check else ["checks"] if task.has_failed else []
     span = None if is_review else gather.span_of(checker, [index])
-    if span and task.objection and not (has_failed or span.changed or span.since_start):
+    if span and task.objection and not (task.has_failed or span.changed or span.since_start):
         is_review = True  # it was sent back on the reviewer's word alone, and its evidence stands
     seen = flagging.raised_in(span) if span and not is_review else []
     flags = [*task.proof.flags, *seen]
@@ -179,7 +179,7 @@ def _clear(checker: Checker, index: int, reason: str) -> str:
     return "\n".join([*lines, f"Waived {debts_text(debts)}."] if debts else lines)
 
 
-def _waive_the_plans(checker: Checker, reason: str) -> str:
+def _waive_plan_debts(checker: Checker, reason: str) -> str:
     """What no one task left. The tasks that have a waived check as their own are unverified by it."""
     project, standing = checker.project, checker.standing
     if not (debts := owed_by_no_task(standing)):

@@ -101,11 +101,11 @@ def _review(reviewer: Reviewer | None) -> Line:
 def _origin(command: Command) -> list[str]:
     if command.origin == "trials":
         return ["a task's new tests run in a scratch copy, with and without its change"]
-    of_project = ["every task", f"project check from {line(command.source)}"] if command.source else []
+    source = f"project check from {line(command.source)}"
     if command.origin == "project":
-        return of_project
+        return ["every task", source] if command.source else []
     when = f"task {some(command.tasks)}" if command.tasks else "when the plan closes"
-    return [when, command.origin, *(["and for " + of_project[0], of_project[1]] if of_project else [])]
+    return [when, command.origin, *(["and for every task", source] if command.source else [])]
 
 
 def _not_run(plan: Plan, most: int) -> Iterator[Line]:

@@ -71,9 +71,10 @@ def _remember_choices(project: Project, proposal: Proposal) -> None:
     added = [check.command for check in contract.project_checks if check.source == BY_PERSON]
     found = [check.command for check in contract.project_checks if check.source != BY_PERSON]
     found += [TRIALS] if contract.has_trials else []
+    still_dropped = {*known.dropped} - {*found, *added}  # this approval did not offer them
     choices = Choices(
         added=contract.allowed(list(dict.fromkeys([*known.added, *added]))),
-        dropped=sorted({*known.dropped} - {*found, *added} | {*found} & {*contract.dropped}),
+        dropped=sorted(still_dropped | ({*found} & {*contract.dropped})),
     )
     if choices != known:
         CHOICES.set(project, choices, contract.folder)

@@ -64,7 +64,7 @@ def done(
     standing = binding.enter(project, standing)
     binding.bind(project, standing, tasks=claims.keys_meant(project, standing, indexes))
     if standing.away:
-        raise RefusedError(f"{standing.warnings[-1]}. To carry on here without that work, first run: onplan start TASK")
+        raise RefusedError(f"{standing.away_warning}. To carry on here without that work, first run: onplan start TASK")
     index = standing.next(project.actor)
     has_optional_in_hand = index is not None and standing.states[index] == "in_progress"
     if indexes or not (standing.remaining or has_optional_in_hand):
@@ -176,10 +176,7 @@ def prove(checker: Checker, claimed: Sequence[int], explanation: str, span: gath
 
 def _require_guards(checker: Checker, claimed: Sequence[int], explanation: str, span: gather.Span) -> None:
     require_protected(checker.project, checker.standing, *claimed)
-    is_unanswered = span.changed is not None and not (
-        span.changed or span.since_start or span.has_findings or explanation
-    )
-    is_unanswered = is_unanswered and bool(checker.standing.contract.reviewer)
+    is_unanswered = span.is_empty and not explanation and checker.standing.contract.reviewer
     if is_unanswered and (objected := [at for at in claimed if checker.standing.task_progress(at).objection]):
         raise ObjectionError(f"nothing has changed. {telling.objections(checker.standing, objected)}")
     scope.require_scope(checker.project, checker.standing, claimed, span.since_start or ())

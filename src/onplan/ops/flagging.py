@@ -8,7 +8,7 @@ from onplan.core.findings import ChangeReading, Finding
 from onplan.core.proof import Totals
 from onplan.core.text import line
 from onplan.core.verdict.debts import OWED
-from onplan.core.verdict.due import finished_here
+from onplan.core.verdict.due import finished_here, finished_last
 from onplan.project import work
 from onplan.project.credit import own_change
 
@@ -79,7 +79,7 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
 
 
 def _did_nothing(checker: Checker, index: int, span: Span) -> bool:
-    if span.changed is None or span.changed or span.since_start or span.has_findings:
+    if not span.is_empty:
         return False
     if (task := checker.standing.task_progress(index)).objection:
         return False  # an explanation answers the reviewer
@@ -144,7 +144,7 @@ def _by_task(standing: Standing, raised: Sequence[Finding]) -> dict[int, list[Fi
         return {}
     proofs = [standing.task_progress(index).proof for index in range(len(standing.keys))]
     known = {flag.identity for index, proof in enumerate(proofs) for flag in (*standing.flags(index), *proof.accepted)}
-    last = next((index for index in finished if standing.keys[index] == standing.progress.last_done), finished[-1])
+    last = finished_last(standing, finished)
     witnessed = [(each.name, index) for index in finished for each in proofs[index].witnesses if each.name]
     flags: dict[int, list[Finding]] = {}
     for flag in {each.identity: each for each in raised if each.identity not in known}.values():

@@ -45,6 +45,11 @@ class Span(Record):
     has_findings: bool = False  # the findings file has changed
     stays_here: bool = True  # the work tree is expected to keep it
 
+    @property
+    def is_empty(self) -> bool:
+        """Nothing has changed, and git can vouch for that."""
+        return self.changed is not None and not (self.changed or self.since_start or self.has_findings)
+
 
 def span_of(checker: Checker, claimed: Sequence[int]) -> Span:
     """All that changed since the previous `done` in this work tree."""

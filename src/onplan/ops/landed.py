@@ -66,9 +66,8 @@ class _Search:
         if not landings:
             return
         commits = "".join(f"{fact.commit}\n" for _, fact in landings)
-        absent = self._git(
-            "rev-list", "--ignore-missing", "--stdin", *[f"^{self._tip}"] * bool(self._tip), feed=commits
-        )
+        not_in_tip = [f"^{self._tip}"] if self._tip else []
+        absent = self._git("rev-list", "--ignore-missing", "--stdin", *not_in_tip, feed=commits)
         known, rewritten = self._git("cat-file", "--batch-check", feed=commits), set[str]()
         for key, fact in reversed(landings):
             is_pruned = f"{fact.commit} missing" in known

@@ -49,6 +49,9 @@ class Outcome(Record):
 
 def assignment(standing: Standing, index: int) -> Assignment:
     task, progress = standing.rules(index), standing.task_progress(index)
+    reopened = progress.reason
+    if progress.objection:  # the reviewer's words are data
+        reopened = quoted(reopened or f"the reviewer objects: {progress.objection}", 2000)
     return Assignment(
         id=task.id,
         title=task.title,
@@ -56,9 +59,7 @@ def assignment(standing: Standing, index: int) -> Assignment:
         text=task.text,
         checks=task.checks if standing.approved else [],
         limits=constraints(standing, index) if standing.approved else "",
-        reopened=quoted(progress.reason or f"the reviewer objects: {progress.objection}", 2000)
-        if progress.objection
-        else progress.reason,
+        reopened=reopened,
         optional=index in standing.contract.optional,
         timeout=(task.timeout or standing.contract.plan.timeout) if standing.approved else 0,
     )

@@ -126,6 +126,7 @@ class Proposal(Record):
                 raise InputError(f"there is no command '{line(name)}' to drop; give its number from the list")
         earlier = () if "none" in wanted else self.contract.dropped
         dropped = sorted({*earlier, *(known[name] for name in wanted if name in known)})
+        # Not `replace`, which would carry over the checks that the contract has cached.
         return self.replace(contract=Contract(**{**self.contract.as_dict(), "dropped": dropped}))
 
 
@@ -142,16 +143,14 @@ def propose(
     """It changes nothing. `checks` are commands to add to the project's own; `until` is a task, or "end"."""
     project.require_person("approve")
     progress, replaces = _plan_meant(project, plan, choice)
-    previous = reading.contract_of(project, progress)
+    in_force = reading.contract_of(project, progress)
     data = reading.read_file(project, progress)
-    document = reading.parse(
-        data, progress, choice or (reading.pinned(project, progress, previous) if previous else "")
-    )
-    new = document.plan.replace(choice=choice or (previous.plan.choice if previous else ""))
+    list_name = choice or (reading.pinned(project, progress, in_force) if in_force else "")
+    document = reading.parse(data, progress, list_name)
+    new = document.plan.replace(choice=choice or (in_force.plan.choice if in_force else ""))
     graph.validate(new.tasks)
-    in_force, amended = previous, amend(project, progress, previous, document, new) if previous else None
-    if amended:
-        previous, new = amended.previous, amended.plan
+    amended = amend(project, progress, in_force, document, new) if in_force else None
+    previous, new = (amended.previous, amended.plan) if amended else (None, new)
     marked: Mode = "autonomous" if pwf.marked_mode(project, progress) == "autonomous" else "gated"
     contract = Contract(
         plan_id=progress.id,

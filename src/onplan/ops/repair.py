@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 
 from onplan.core.errors import InputError, LedgerError, OnplanError
+from onplan.core.event import Event
 from onplan.core.text import count
 from onplan.project import selection
 from onplan.project.project import Project
@@ -52,14 +53,18 @@ def _salvage(project: Project, path: str) -> int:
         return saved
     with project.ledger as ledger, suppress(OnplanError):
         for event in audit.chained_events(damaged):
-            names = filter(None, map(event.data.get, ("contract", "baseline", "old")))
-            for name in (each for each in names if isinstance(each, str) and ":" not in each):  # not a snapshot's
-                ledger.put_blob(blob := damaged.blob(name))
-                for inner in (
-                    filter(None, map(blob.get, ("protected", "source", "wording"))) if "plan_id" in blob else ()
-                ):
-                    ledger.put_blob(damaged.blob(inner))
+            _copy_blobs(event, damaged, ledger)
             ledger.insert(event)
             saved += 1
     damaged.db.close()
     return saved
+
+
+def _copy_blobs(event: Event, damaged: Ledger, ledger: Ledger) -> None:
+    """Those that the event names, and those that a contract names in turn."""
+    for name in map(event.data.get, ("contract", "baseline", "old")):
+        if name and isinstance(name, str) and ":" not in name:  # a name with a colon is a snapshot's, and no blob
+            ledger.put_blob(blob := damaged.blob(name))
+            if "plan_id" in blob:
+                for part in filter(None, map(blob.get, ("protected", "source", "wording"))):
+                    ledger.put_blob(damaged.blob(part))

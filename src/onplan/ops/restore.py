@@ -31,7 +31,7 @@ def restore(project: Project, plan: str | None = None, *, show: Show = None, run
         if not progress.contract:
             raise RefusedError(f"{name} has not been approved, so there is nothing to write back")
         if standing.away:
-            raise RefusedError(standing.warnings[-1])
+            raise RefusedError(standing.away_warning)
         if not (standing.amendment or standing.added_to or standing.is_put_away):
             return outcome(standing, project.actor, f"{name} already holds the approved plan.")
         if not standing.is_unreadable:  # the change may be the person's own

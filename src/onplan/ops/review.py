@@ -50,12 +50,10 @@ def review(project: Project, plan: str | None = None, *, host: str | None = None
     tasks = [(task.id, standing.task_progress(index)) for index, task in enumerate(standing.tasks)]
     reviews = standing.progress.reviews
     waits = "The review starts when you end your turn." if standing.awaits_review else "There has been no review yet."
+    is_reviewed = bool(reviews.by) and not reviews.failure and checker.fingerprint == reviews.fingerprint
     return ReviewResult(
         plan=standing.id,
-        ok=bool(reviews.by)
-        and not reviews.failure
-        and checker.fingerprint == reviews.fingerprint
-        and not any(task.objection for _, task in tasks),
+        ok=is_reviewed and not any(task.objection for _, task in tasks),
         tasks=[
             TaskReview(id=name, verdict=each.review.verdict, reason=each.review.reason)
             for name, each in tasks
@@ -69,15 +67,13 @@ def _review_now(checker: Checker, host: str | None) -> None:
     project = checker.project
     checker.take_turn_or_wait()
     checker.follow(standing := reading.load(project, checker.standing.progress, thorough=True))
-    if hint := unmerged(project, standing) or (standing.warnings[-1] if standing.away else ""):
+    if hint := unmerged(project, standing) or standing.away_warning:
         raise RefusedError(hint)
     reviews, reviewer = standing.progress.reviews, standing.contract.reviewer or Reviewer()
     stands = reviews.subject == reviewing.subject_now(checker) and not reviews.failure
-    if stands or (
-        reviews.by
-        and any(standing.task_progress(at).objection for at in range(len(standing.keys)))
-        and standing.remaining
-    ):
+    objections = (standing.task_progress(at).objection for at in range(len(standing.keys)))
+    is_sent_back = reviews.by and standing.remaining and any(objections)
+    if stands or is_sent_back:
         return
     if not to_review(standing):
         raise RefusedError("no task has been finished since the approval, so there is nothing to review")

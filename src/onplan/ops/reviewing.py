@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -59,20 +59,14 @@ def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
         else:
             subject = subject_now(checker)  # files that the reviewer itself wrote are no new work
     ids = {standing.tasks[index].id: index for index in review.to_review(standing)}
-    doubts = [
-        f"task {line(name)}: {quoted(each.reason, 300)}" for name, each in verdicts.items() if not review.counts(each)
-    ]
+    failure = total.failure or _what_is_unjudged(checker, ids, verdicts)
     verdicts = {name: each for name, each in verdicts.items() if review.counts(each)}
-    if not total.failure and (unjudged := [name for name in ids if name not in verdicts]):
-        what = f"task {some(unjudged)}" if verdicts else "any task"
-        more = f"with no file and line, it doubts {some(doubts, 2)}" if doubts else f"see {_log_of(checker)}"
-        total = replace(total, failure=f"its answer held no usable verdict on {what}; {more}")
     objected = [ids[name] for name, verdict in verdicts.items() if verdict.verdict == "not_met"]
     ended = facts.ReviewEnded(
         by=by.name if isinstance(by, Host) else "your command",
         subject=subject,
         fingerprint=checker.fingerprint,
-        failure=scrubber(project)(total.failure),
+        failure=scrubber(project)(failure),
         is_round=bool(objected) and not standing.remaining,
         seconds=total.seconds,
         dollars=total.dollars,
@@ -86,6 +80,17 @@ def hold_review(checker: Checker, by: Host | str, limits: Reviewer) -> Standing:
         for name, verdict in verdicts.items():
             project.record(standing.id, verdict, standing.keys[ids[name]])
     return _send_back(checker, objected)
+
+
+def _what_is_unjudged(checker: Checker, asked: Iterable[str], verdicts: Mapping[str, facts.Reviewed]) -> str:
+    """Why the answer leaves some task unreviewed, or nothing."""
+    usable = {name for name, each in verdicts.items() if review.counts(each)}
+    if not (unjudged := [name for name in asked if name not in usable]):
+        return ""
+    doubts = [f"task {line(name)}: {quoted(each.reason, 300)}" for name, each in verdicts.items() if name not in usable]
+    what = f"task {some(unjudged)}" if usable else "any task"
+    more = f"with no file and line, it doubts {some(doubts, 2)}" if doubts else f"see {_log_of(checker)}"
+    return f"its answer held no usable verdict on {what}; {more}"
 
 
 def dispute_unanswered(checker: Checker) -> Standing:

@@ -48,7 +48,7 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         unapproved = f"{line(path)} is not approved, so no check may run; a person runs: onplan approve {word(path)}"
         return _verification(standing, [fault or unapproved])
     elsewhere = unmerged(project, standing) or discarded(project, standing)
-    if hint := elsewhere or (standing.warnings[-1] if standing.away else ""):
+    if hint := elsewhere or standing.away_warning:
         return _verification(standing, [hint])  # the checks would judge other code
     with Checker(project, standing, show) as checker:
         checker.take_turn_or_wait()

@@ -44,6 +44,11 @@ def finished_here(standing: Standing) -> list[int]:
     return [index for index, (key, state) in tasks if state == "done" and key not in standing.elsewhere]
 
 
+def finished_last(standing: Standing, finished: Sequence[int]) -> int:
+    """Of those, the task of the latest `done`, or else the last in the plan."""
+    return next((at for at in finished if standing.keys[at] == standing.progress.last_done), max(finished, default=0))
+
+
 def waived_debts(standing: Standing) -> set[tuple[str, str]]:
     of_tasks = (each for data in standing.progress.tasks.values() for each in data.get("waived_debts", ()))
     return {(command, test) for command, test in (*standing.progress.waived_debts, *of_tasks)}

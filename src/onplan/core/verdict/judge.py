@@ -161,7 +161,7 @@ def _proofs_at_the_end(
     by_command = {outcome.check.command: outcome for outcome in gathered.outcomes}
     failing = {outcome.check.command for outcome in failed if not outcome.check.is_judged_by_difference}
     finished, proofs = due.finished_here(standing), {}
-    last = next((at for at in finished if standing.keys[at] == standing.progress.last_done), max(finished, default=0))
+    last = due.finished_last(standing, finished)
     of_runs = [] if standing.remaining else _flags_of_runs(standing, gathered, ChangedTests(gathered.reading.tests))
     for index in finished:
         commands = [each.command for each in standing.contract.checks_of(standing.tasks[index])]
