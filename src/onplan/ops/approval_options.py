@@ -8,9 +8,9 @@ from onplan.ops.proposal import Proposal, ReviewerChoice, propose
 from onplan.project.project import Project
 
 MODES = {
-    "gated": "hold the agent when it stops early",
-    "autonomous": "no holds, little recitation",
-    "advisory": "no holds, recitation also before writes",
+    "gated": "the agent is sent back if it stops early",
+    "autonomous": "the agent may stop, and is seldom reminded of the plan",
+    "advisory": "the agent may stop, and is reminded of the plan as it edits",
 }
 
 

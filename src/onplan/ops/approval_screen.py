@@ -9,13 +9,8 @@ from onplan.core.contract import Reviewer
 from onplan.core.difference import Line, difference, rules_text
 from onplan.core.plan import Plan
 from onplan.core.text import count, line, some
+from onplan.ops.approval_options import MODES
 from onplan.ops.proposal import Command, Proposal
-
-_MODES = {
-    "gated": "the agent is sent back if it stops early",
-    "autonomous": "no holds, little recitation",
-    "advisory": "no holds, recitation before writes",
-}
 
 
 def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
@@ -24,7 +19,7 @@ def screen(proposal: Proposal, most: int = 40) -> Iterator[Line]:
     yield "heading", f"{line(plan.title) or proposal.progress.id} ({line(proposal.progress.path)})"
     if plan.goal:
         yield "plain", f"Goal: {line(plan.goal, 400)}"
-    yield "plain", f"Mode: {contract.mode} ({_MODES[contract.mode]})"
+    yield "plain", f"Mode: {contract.mode} ({MODES[contract.mode]})"
     if contract.until:
         last = plan.tasks[contract.keys.index(contract.until)]
         yield "plain", f"The agent is held only until task {line(last.id)} is done: {line(last.title, 100)}"

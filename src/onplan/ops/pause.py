@@ -30,7 +30,7 @@ def pause(project: Project, state: str, reason: str, *, plan: str | None = None)
     standing, actor = selection.current(project, plan), project.actor
     if standing.is_enforced and only_asks_leave(text, [task.title for task in standing.tasks]):
         if not binding.limit_on(project, standing):
-            raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on: onplan next")
+            raise RefusedError("the plan is already approved, so you need not ask to go on. Carry on: onplan next")
         return outcome(standing, actor, "The person has limited the work, so you may simply stop.")
     if not standing.is_open:
         return outcome(standing, actor, f"Plan {standing.id} is {standing.state}, so you may simply stop.")

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from onplan.core.standing import Standing
 
 MOVED = "the code changed while it was being read"
-_CUT_OFF = "it was cut off twice, by Escape or by a hook's time limit; `onplan review` holds one now"
-_REDIRECTED = "`env` in the project's .claude settings has changed since the approval; `onplan review` holds one now"
+_CUT_OFF = "it was cut off twice, by Escape or by a hook's time limit; `onplan review` starts one now"
+_REDIRECTED = "`env` in the project's .claude settings has changed since the approval; `onplan review` starts one now"
 _MOST_BEGUN = 2
 _LEAST_SECONDS, _LEAST_DOLLARS = 1, 0.001
 # By plan: the subject of a review that was begun and has not ended, and how often.
