@@ -319,3 +319,9 @@ def test_protection_reaches_into_a_submodule_and_a_glob_that_fits_nothing_is_nam
     assert "`typo/**` matches no file" in scratch.run("approve", "task_plan.md", "--yes")
     scratch.write({"lib/test.sh": "true"}).work(1)
     assert "lib/test.sh (changed)" in scratch.run("done", "1", "-m", "x", cwd="lib", status=1)
+
+
+def test_an_inner_repository_is_no_submodule_for_being_named_like_the_start_of_one(app):
+    app.write({".gitmodules": '[submodule "library"]\n\tpath = library\n'}).sh("git init -q lib && git init -q library")
+    assert app.status(cwd="library")["approved"]
+    assert "no plan is chosen here" in app.run("status", cwd="lib", status=2)
