@@ -100,4 +100,4 @@ __all__ = [
     "status",
     "verify",
     "writeback_required",
-]  # fmt: skip
+]

@@ -77,7 +77,8 @@ def _reopen(project: Project, standing: Standing, form: Form, show: Show) -> str
 def _approve(project: Project, standing: Standing, form: Form, show: Show) -> str:
     proposal = proposal_of(project, standing)
     _require_seen(form, seal_of_proposal(proposal), "the plan")
-    result = approve(project, proposal.dropping(["none", *form.fields.get("drop", ())]), show=show)
+    dropped = ["none", *form.fields.get("drop", ())]  # "none" undoes earlier drops, so that the form's ticks are all
+    result = approve(project, proposal.dropping(dropped), show=show)
     return "\n".join([_said(result), *ready_hooks(project, has_work=bool(result.next))])
 
 

@@ -173,6 +173,8 @@ def alone(found: Round, path: str) -> ShownFile:
 
 @dataclass(frozen=True)
 class _Compared:
+    """The cache's key: a file's path and its ids before and after, whichever change they come from."""
+
     contents: tuple[str, str, str]
     change: Change = field(compare=False)
 

@@ -157,7 +157,7 @@ class _Reader:
         if kind == "code":
             block = self._add(kind, start, text)
             block.fenced, block.language, block.end = self.code
-            block.margin = start - max(self.text.rfind(end, max(0, start - 400), start) for end in "\r\n") - 1
+            block.margin = start - max(self.text.rfind(each, max(0, start - 400), start) for each in "\r\n") - 1
             return
         if kind == "comment" and "-->" not in text:
             self._add("unclosed", start, text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core import limits
 from onplan.core.errors import InputError
 from onplan.formats.document import quote
-from onplan.formats.fields import READERS, Field, RuleReader, script_of
+from onplan.formats.fields import READERS, Field, RuleReader, is_long_check_name, script_of
 from onplan.formats.labels import key_of
 from onplan.formats.matching import pattern
 from onplan.formats.status import read_box, read_status, read_value, unknown_value
@@ -107,7 +107,7 @@ class Body:
         if not value.strip("*_"):
             below = following[0] if block.key == "check" and following else None
             if below and (script := script_of(below)):
-                if block.bold or len(block.name) > 6:
+                if block.bold or is_long_check_name(block.name):
                     self.reader.add("checks", [script])
                     return 1
             elif entries := _entries(block, following):

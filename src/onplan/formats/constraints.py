@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.formats.document import limit_constraints
 from onplan.formats.matching import pattern
 from onplan.formats.wording import plain
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from onplan.formats.blocks import Block
     from onplan.formats.outline import Outline
 
-_MOST, _LONGEST = 40, 400
 _RULES = (
     r"(?:(?:global|hard|key|technical|important|project|general|design|critical|ground) )?"
     r"(?:constraints?|rules|guardrails|invariants|restrictions|restricciones|restrições|contraintes|einschränkungen"
@@ -26,12 +26,10 @@ _CUES = pattern(r"(?i)con[st]|rule|guard|invar|restri|goal|scope|not|einsch|ог
 
 
 def constraints_of(outline: Outline, spans: Sequence[tuple[int, int]]) -> list[str]:
-    """`spans` holds the first and last block of each task."""
-    starts, ends = [0, *(last + 1 for _, last in spans)], [*(first for first, _ in spans), len(outline.blocks)]
     found = []
-    for start, end in zip(starts, ends, strict=True):
+    for stretch in outline.stretches_between(spans):
         opener, prefix = None, ""
-        for block in outline.blocks[start:end]:
+        for block in stretch:
             if opener and not _stands_under(block, opener):
                 opener = None
             text = block.text
@@ -44,8 +42,8 @@ def constraints_of(outline: Outline, spans: Sequence[tuple[int, int]]) -> list[s
                 and block.kind not in ("code", "header")
                 and (said := plain(text).strip("| "))
             ):
-                found.append((prefix + said)[:_LONGEST])
-    return found[:_MOST]
+                found.append(prefix + said)
+    return limit_constraints(found)
 
 
 def _stands_under(block: Block, opener: Block) -> bool:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     Edit = tuple[int, int, str]  # replace text[start:end]
 
+_MOST_CONSTRAINTS, _LONGEST_CONSTRAINT = 40, 400
+
 
 class Document:
     """Each kind of file says how a mark is written, and what the result reads as."""
@@ -95,6 +97,10 @@ def check_lines(lines: int) -> None:
 def check_punctuation(text: str) -> None:
     if sum(map(text.count, ",[{")) > limits.PUNCTUATION:
         raise InputError(f"more than {limits.PUNCTUATION:,} commas and brackets. Split the plan.")
+
+
+def limit_constraints(texts: Sequence[str]) -> list[str]:
+    return [text[:_LONGEST_CONSTRAINT] for text in texts[:_MOST_CONSTRAINTS]]
 
 
 def too_deep() -> InputError:

@@ -87,10 +87,10 @@ class RuleReader:
         self._warn(f"{field.name} {quote(field.value)} is read as prose, not as a rule. {advice}")
 
     def _check(self, field: Field) -> str | None:
-        commands, rest = code_spans(field.value)
-        ours = len(field.name) > 6 and " " not in field.name
-        if commands and (ours or (is_remark(rest) and all(_runnable(c, field.sure) for c in commands))):
-            self.add("checks", in_one_shell(commands))
+        commands, rest = _code_spans(field.value)
+        ours = is_long_check_name(field.name) and " " not in field.name
+        if commands and (ours or (_is_remark(rest) and all(_runnable(c, field.sure) for c in commands))):
+            self.add("checks", _in_one_shell(commands))
             return rest
         if field.word.lower() in NOTHING | {"manual"} and field.value.strip("` \n"):
             return None
@@ -104,7 +104,7 @@ class RuleReader:
         return None
 
     def _globs(self, field: Field) -> str | None:
-        globs, rest = code_spans(field.value)
+        globs, rest = _code_spans(field.value)
         is_scope = field.key == "scope"
         if not globs and field.word.lower() not in NOTHING:
             line, _, rest = field.value.partition("\n")
@@ -112,7 +112,7 @@ class RuleReader:
             lone = len(globs) == 1 and field.sure and not is_scope and line.isascii()
             if not lone and not all(len(glob) < 500 and _GLOB.fullmatch(glob) for glob in globs):
                 globs = []
-        elif is_scope and (not is_remark(rest) or any(_SYMBOL.fullmatch(glob[:200]) for glob in globs)):
+        elif is_scope and (not _is_remark(rest) or any(_SYMBOL.fullmatch(glob[:200]) for glob in globs)):
             globs = []
         if globs:
             self.add(field.key, [part.strip() for glob in globs for part in glob.split(", ")])
@@ -185,7 +185,12 @@ READERS: dict[str, Callable[[RuleReader, Field], str | None]] = {
 }
 
 
-def code_spans(value: str) -> tuple[list[str], str]:
+def is_long_check_name(name: str) -> bool:
+    """Prose says `Check:` or `Checks:` too. It does not say `AcceptanceCheck:`."""
+    return len(name) > len("checks")
+
+
+def _code_spans(value: str) -> tuple[list[str], str]:
     """The backticked texts that open the value, and what follows them."""
     if value.count("`") == 2 and value[0] == value[-1] == "`" and "\n" not in value and value[1:-1].strip():
         return [value[1:-1].strip()], ""
@@ -223,7 +228,7 @@ def _is_simple(line: str) -> bool:
     return not (open_ended or is_compound or any(sign in line for sign in ("<<", " #", ";", "||", "$?")))
 
 
-def in_one_shell(commands: list[str]) -> list[str]:
+def _in_one_shell(commands: list[str]) -> list[str]:
     """`cd api` and then `make test` are one check: the second means nothing without the first."""
     prepares = any(command.split()[0] in _PREPARING for command in commands[:-1])
     if not prepares and not any("$?" in command.partition(";")[0] for command in commands[1:]):
@@ -231,11 +236,11 @@ def in_one_shell(commands: list[str]) -> list[str]:
     return [" && ".join(commands) if all(map(_is_simple, commands)) else "\n".join(["set -e", *commands])]
 
 
-def is_remark(rest: str) -> bool:
+def _is_remark(rest: str) -> bool:
     return not rest or rest.lstrip(" \r").startswith("\n") or bool(_REMARK.match(rest))
 
 
-def is_command(text: str) -> bool:
+def _is_command(text: str) -> bool:
     return text.split()[0] in _PROGRAMS or bool(_PROGRAM.match(text))
 
 
@@ -259,7 +264,7 @@ def _is_only_a_command(text: str) -> bool:
 def _runnable(text: str, sure: bool) -> bool:
     if " " not in text and len(text) < 500 and _DOCUMENT.fullmatch(text) and not text.startswith("./"):
         return False
-    return not _EXPRESSION.match(text) and (sure or is_command(text))
+    return not _EXPRESSION.match(text) and (sure or _is_command(text))
 
 
 def _later_lines(field: Field) -> str:

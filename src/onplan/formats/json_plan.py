@@ -34,6 +34,9 @@ _LISTS = {
 _WORDS: dict[str, dict[Mark, str]] = {
     "taskmaster": {"pending": "pending", "in_progress": "in-progress", "done": "done", "skipped": "cancelled"}
 }
+# How the status words start that a plan may choose among, and that onplan then writes too.
+_USUAL = ("done", "complete", "in_p", "in-p", "pending", "todo", "skipped", "cancel")
+_DECODER = json.JSONDecoder()
 _TOKEN = pattern(r"[^ \t\r\n\ufeff:,]")
 _SURROGATE = pattern(r"\\u[dD][89a-fA-F]")
 
@@ -166,10 +169,6 @@ class JsonDocument(Document):
                 self._starts.append(_next_token(self.text, position))
                 position = _DECODER.raw_decode(self.text, self._starts[-1])[1]
         return self._starts[index]
-
-
-_DECODER = json.JSONDecoder()
-_USUAL = ("done", "complete", "in_p", "in-p", "pending", "todo", "skipped", "cancel")
 
 
 def _next_token(text: str, position: int) -> int:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from onplan.formats import vocabulary
 from onplan.formats.matching import Lexicon, pattern, phrases, unspaced
 
@@ -11,7 +13,6 @@ _ROLE_LEXICON = Lexicon(_ROLES)
 _JOINERS = tuple(phrases(vocabulary.SECTION_JOINERS))
 _ORNAMENT = pattern(r"[\W\d_]*(?:[一二三四五六七八九十]、)?")
 _ASIDE = pattern(r"[(（:：—]| - ")
-_seen: dict[str, tuple[str, str, bool, int] | None] = {}
 
 
 def key_of(name: str) -> str:
@@ -26,14 +27,10 @@ def read_label(text: str) -> tuple[str, str, bool, int] | None:
         return "status", "Status", True, len(head) - len(head[10:].lstrip(" -—–"))
     if colon < 1:
         return None
-    head = text[: colon + 4]
-    if head not in _seen:
-        if len(_seen) > 4096:
-            _seen.clear()
-        _seen[head] = _parse_label(head, colon)
-    return _seen[head]
+    return _parse_label(text[: colon + 4], colon)
 
 
+@lru_cache(maxsize=4096)
 def _parse_label(head: str, colon: int) -> tuple[str, str, bool, int] | None:
     written = head[:colon]
     if not (key := key_of(written)) or "`" in written or '"' in written or "[" in written:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from onplan.core.errors import InputError
 from onplan.core.plan import Plan, Task
 from onplan.formats.body import Body
@@ -80,7 +82,6 @@ class MarkdownDocument(Document):
         self._bodies: list[Body] = []
         self._spans: list[tuple[int, int]] = []
         self._dependencies: list[tuple[int, str, bool]] = []
-        self._writer: Writer | None = None
         self._surveyed = False
         heads = found.heads
         ends = [head.block.index for head in heads[1:]] + [len(outline.blocks)]
@@ -169,16 +170,15 @@ class MarkdownDocument(Document):
         infer_from_verification(fields, outline, self._spans)
         return fields
 
-    def _write(self) -> Writer:
-        if self._writer is None:
-            self._writer = Writer(self.text, self._markings, self._found.progress_box)
-        return self._writer
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self.text, self._markings, self._found.progress_box)
 
     def _sayable(self, index: int) -> Sequence[Mark]:
-        return self._write().sayable(self._markings[index])
+        return self._writer.sayable(self._markings[index])
 
     def _edits(self, index: int, mark: Mark) -> list[Edit]:
-        return self._write().edits(self._markings[index], mark)
+        return self._writer.edits(self._markings[index], mark)
 
 
 def _end(blocks: list[Block], head: Block, limit: int) -> int:

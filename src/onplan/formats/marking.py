@@ -61,7 +61,11 @@ def _own_lines(head: Block, lines: list[tuple[Block, Status]], blocks: list[Bloc
     """Leaves out the status of a step or sub-section. A lone line at the very end is the task's."""
     if not head.level:
         return [line for line in lines if line[0].depth == head.depth + 1 or not head.box][:1]
-    own = [line for line in lines if line[0].section is head and line[0].depth <= (line[0].kind == "text")]
+    own = [
+        (block, status)
+        for block, status in lines
+        if block.section is head and block.depth <= (1 if block.kind == "text" else 0)
+    ]
     if not own and len(lines) == 1 and lines[0][0].section is blocks[-1].section:
         return lines
     return own[:1]

@@ -2,26 +2,15 @@
 
 from __future__ import annotations
 
-from onplan.formats.matching import pattern
+from onplan.formats.matching import pattern, phrases
 from onplan.formats.titles import split_tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from onplan.formats.outline import Head, Outline
 
-_CUES = (
-    "ptional",
-    "pcional",
-    "ptionnel",
-    "acultati",
-    "tretch",
-    "ice to have",
-    "ice-to-have",
-    "可",
-    "任意",
-    "선택",
-    "пционал",
-)
+# A text that holds none of these needs no pattern compiled.
+_CUES = phrases("optional opcional optionnel facultati stretch nice_to_have nice-to-have 可 任意 선택 опционал")
 _WORD = (
     r"(?:optional|opcional|optionnel(?:le)?|facultati(?:f|ve)|stretch(?: goals?)?|nice[ -]to[ -]haves?"
     r"|可选|可選|任意|선택(?: ?사항)?|опционально)"

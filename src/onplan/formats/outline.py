@@ -91,6 +91,11 @@ class Outline:
             end += 1
         return self.blocks[block.index + 1 : end]
 
+    def stretches_between(self, spans: Sequence[tuple[int, int]]) -> list[list[Block]]:
+        """The blocks before, between and after the tasks. `spans` holds the first and last block of each task."""
+        starts, ends = [0, *(last + 1 for _, last in spans)], [*(first for first, _ in spans), len(self.blocks)]
+        return [self.blocks[start:end] for start, end in zip(starts, ends, strict=True)]
+
     def has_status_line(self, block: Block) -> bool:
         return any(own.key == "status" for own in self.own_blocks(block))
 

@@ -31,12 +31,11 @@ def infer_from_blocks(rules: dict[str, Any], prose: Sequence[tuple[Block, str]],
 
 def infer_from_verification(rules: dict[str, Any], outline: Outline, spans: Sequence[tuple[int, int]]) -> None:
     """Reads what stands outside every task, under a heading or label such as `Verification`."""
-    starts, ends = [0, *(last + 1 for _, last in spans)], [*(first for first, _ in spans), len(outline.blocks)]
     verifies: dict[Block | None, bool] = {None: False}
     prose = []
-    for start, end in zip(starts, ends, strict=True):
+    for stretch in outline.stretches_between(spans):
         label: Block | None = None  # the line that opens a verification, or a working note
-        for block in outline.blocks[start:end]:
+        for block in stretch:
             if label and not _stands_under(block, label):
                 label = None
             if block.key in ("note", "status") or (block.kind != "code" and not label and _is_label(block)):

@@ -6,8 +6,8 @@ import json
 
 from onplan.core.errors import InputError
 from onplan.core.plan import Task
-from onplan.formats.document import check_count, quote
-from onplan.formats.fields import READERS, Field, RuleReader, is_shell
+from onplan.formats.document import check_count, limit_constraints, quote
+from onplan.formats.fields import READERS, Field, RuleReader, is_long_check_name, is_shell
 from onplan.formats.labels import key_of
 from onplan.formats.optional import is_marked_optional
 from onplan.formats.passages import infer_from_record
@@ -95,13 +95,13 @@ def read_rules(record: dict[str, Any], where: str, warnings: list[str]) -> dict[
 
 
 def _read_rule(reader: RuleReader, key: str, name: str, value: Any) -> None:
-    for entry in value if isinstance(value, list) else [value]:
+    for entry in _as_list(value):
         text = entry.strip() if isinstance(entry, str) else json.dumps(entry)
         if not isinstance(entry, str) and key == "check":
             raise Field(key, name, text, True).refusal("Give the command as a string.")
         if isinstance(entry, dict | list):
             continue
-        if key == "check" and text and not text.startswith("`") and (len(name) > 6 or is_shell(text)):
+        if key == "check" and text and not text.startswith("`") and (is_long_check_name(name) or is_shell(text)):
             reader.add("checks", [text])
         elif key in ("protect", "forbid", "scope") and _is_glob(key, text, isinstance(value, list)):
             reader.add(key, [text])
@@ -121,7 +121,7 @@ def _resolve(tasks: list[Task], records: list[dict[str, Any]], warnings: list[st
     for index, (task, record) in enumerate(zip(tasks, records, strict=True)):
         for name, value in sorted(record.items()):
             if key_of(name) == "depends" and value is not None:
-                entries = [_name(entry) for entry in (value if isinstance(value, list) else [value])]
+                entries = [_name(entry) for entry in _as_list(value)]
                 known = (entry for entry in entries if entry in ids)
                 task.depends_on = list(dict.fromkeys([*(task.depends_on or ()), *known]))
                 strict = name.lower().replace("_", "") == "dependson"
@@ -154,9 +154,11 @@ def _lines(value: Any, is_open: bool | None) -> Iterator[Statement]:
 
 def constraints_in(record: dict[str, Any]) -> list[str]:
     value = record.get("constraints")
-    return [one_line(each)[:400] for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)][
-        :40
-    ]
+    return limit_constraints([one_line(each) for each in _as_list(value) if isinstance(each, str)])
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _wording(value: Any) -> Any:
@@ -193,7 +195,7 @@ def _describe(record: dict[str, Any], indent: str = "") -> str:
             continue
         if isinstance(value, list | dict):
             lines.append(f"{indent}{name}:")
-            for entry in value if isinstance(value, list) else [value]:
+            for entry in _as_list(value):
                 nested = _describe(entry, indent + "  ").lstrip() if isinstance(entry, dict) else entry
                 lines.append(f"{indent}- {nested}")
         else:

@@ -34,6 +34,8 @@ EMOJI = _by_mark(vocabulary.STATUS_EMOJI)
 _ANY_EMOJI = _by_mark(vocabulary.FIELD_STATUS_EMOJI) | EMOJI
 _BOXES = _by_mark(vocabulary.BOXES)
 _PLAIN_BOXES = {f"[{inside}] ": mark for inside, mark in _BOXES.items()}
+# English words that are interchangeable with the default, so a plan's own choice among them is kept.
+_COMMON = {"complete", "completed", "done", "in progress", "in-progress", "pending", "not started"}
 _PADDING = " \t\r\n*_`~\ufe0f\\"
 
 
@@ -149,7 +151,3 @@ class Style:
 
     def word(self, mark: Mark, language: str) -> str:
         return self._words.get((language, mark)) or word_for(mark, language)
-
-
-# English words that are interchangeable with the default, so a plan's own choice among them is kept.
-_COMMON = {"complete", "completed", "done", "in progress", "in-progress", "pending", "not started"}

@@ -81,7 +81,7 @@ STATUS_WORDS = {
 
 # These count only as the value of a status field. In a title they are ordinary words.
 FIELD_STATUS_WORDS = (
-    ("open new ready next later draft proposed planning failed failing tbd no false not awaiting needs 未 待"),
+    "open new ready next later draft proposed planning failed failing tbd no false not awaiting needs 未 待",
     "active current running working review reviewing testing implementing mostly nearly almost 当前",
     (
         "implemented verified passed passing pass shipped merged deployed delivered resolved closed "
@@ -104,8 +104,8 @@ NOUNS = {
         "phase fase phần faza fáze fas faz etapa etap étape etappe stage milestone meilenstein hito "
         "aşama tahap giai_đoạn фаза этап етап 阶段 階段 里程碑 フェーズ 段階 단계 페이즈 المرحلة مرحلة"
     ),
-    "tasks": ("task tarea tarefa tâche aufgabe taak zadanie görev задача задание 任务 任務 タスク 작업 태스크 المهمة"),
-    "steps": ("step paso passo schritt stap krok adım bước langkah шаг крок 步骤 步驟 步 ステップ 手順 الخطوة"),
+    "tasks": "task tarea tarefa tâche aufgabe taak zadanie görev задача задание 任务 任務 タスク 작업 태스크 المهمة",
+    "steps": "step paso passo schritt stap krok adım bước langkah шаг крок 步骤 步驟 步 ステップ 手順 الخطوة",
     "parts": (
         "part sprint wave batch chunk slice track workstream iteration round week day session story "
         "user_story item fix pr commit teil parte partie 部分 批次 迭代 周 轮 期"
@@ -164,7 +164,7 @@ LABELS = {
     "review": "review",
     "timeout": "timeout",
     "run": "run 运行 執行 执行 実行 실행 ejecutar",
-    "expected": ("expected expect expectedoutput expectedresult 预期 預期 预期结果 預期結果 期望 期待 esperado"),
+    "expected": "expected expect expectedoutput expectedresult 预期 預期 预期结果 預期結果 期望 期待 esperado",
     "goal": "goal objective 目标 目標 목표 ziel objetivo objectif obiettivo цель الهدف",
     "note": (
         "note notes decision decisions error errors nextstep nextsteps next currentphase result results "

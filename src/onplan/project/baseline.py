@@ -65,7 +65,8 @@ def take(checker: Checker, *, is_before_work: bool = False) -> list[CheckOutcome
         return []
     now, approved = checker.look(), checker.code.named(standing.progress.approved_code)
     in_place: list[CheckOutcome] = []
-    if now.fingerprint == approved.fingerprint if now and approved else is_before_work:
+    is_as_approved = now.fingerprint == approved.fingerprint if now and approved else is_before_work
+    if is_as_approved:
         in_place = [outcome for check in wanted if (outcome := _take_in_place(checker, check))]
     elif approved and checker.code.snapshots.identities(approved.snapshot, []) is not None:
         from onplan.evidence.scratch import scratch_copy

@@ -12,7 +12,7 @@ from onplan.core.verdict import failures, witnesses
 from onplan.core.verdict.failures import Known
 from onplan.core.verdict.grading import evidence_of
 from onplan.project import leases
-from onplan.project.code import Code
+from onplan.project.code import Code, is_of_format_1
 from onplan.store import files
 from onplan.system.lock import take_lock
 
@@ -50,7 +50,7 @@ class Checker:
         self.now: State | None = None  # the code as it was last looked at
         self.is_unchanged = True  # the runs of this round left the code as they found it
         self._lock: Connection | None = None
-        self._done: dict[str, Run] = {}  # on the code as it is, by suite or command
+        self._runs: dict[str, Run] = {}  # on the code as it is, by suite or command
         self._known: dict[str, Known] = {}
         self._is_looked_at = False
 
@@ -96,7 +96,7 @@ class Checker:
 
     def forget_look(self) -> None:
         """The code has been replaced, and not by a check."""
-        self._done.clear()
+        self._runs.clear()
         self._is_looked_at, self.is_unchanged = False, True
 
     def look_again(self, own: Collection[str] = (), *, only_by_products: bool = False) -> list[str]:
@@ -107,7 +107,7 @@ class Checker:
         if not before or not after or before.fingerprint == after.fingerprint:
             return []
         if altered := self.code.note_written(before, after, own, only_by_products=only_by_products):
-            self._done.clear()
+            self._runs.clear()
             self.is_unchanged = False
         return altered
 
@@ -130,11 +130,11 @@ class Checker:
             return first
         if self._fail_by_themselves(first, stage, key) or not (again := self._run(check, stage, key, only)):
             return first
-        self._done[self._name(check, only)] = again
+        self._runs[self._name(check, only)] = again
         return failures.after_rerun(first, failures.sort_failures(check, again, known, named))
 
     def _fail_by_themselves(self, outcome: CheckOutcome, stage: Stage, key: str) -> bool:
-        """That settles it cheaply. A pass by themselves does not, since a test may fail only after another."""
+        """Spares a whole rerun. That they pass alone would settle nothing, since a test may fail only after another."""
         from onplan.evidence.runners import Selection
 
         new = outcome.new
@@ -146,12 +146,12 @@ class Checker:
     def run(self, check: Check, stage: Stage, key: str = "", *, only: Selection | None = None) -> Run | None:
         """A suite that has run in this round is not run again for a check that is judged by difference."""
         name = self._name(check, only)
-        earlier = self._done.get(self._name(check, None)) or self._done.get(name)
+        earlier = self._runs.get(self._name(check, None)) or self._runs.get(name)
         is_same = earlier and (earlier.command == check.command or check.is_judged_by_difference)
         if earlier and is_same and not (earlier.cannot_start and check.is_judged_by_difference):
             return earlier
         if run := self._run(check, stage, key, only):
-            self._done[name] = run
+            self._runs[name] = run
         return run
 
     @staticmethod
@@ -164,11 +164,7 @@ class Checker:
         if run.cannot_start and self.project.linked_tree in self._known.get(check.command, Known()).trees:
             run = run.replace(cannot_start="")  # it has run here before, so something has broken it
         self._is_looked_at, now = False, self.now
-        task = self.standing.progress.task(key)
-        started = (
-            self.code.named(task.start_code) if ":" in task.start_code and not check.is_judged_by_difference else None
-        )
-        is_before = now and not only and (stage == "start" or (started and started.fingerprint == now.fingerprint))
+        is_before = now and not only and (stage == "start" or self._is_as_started(check, key, now))
         fact = Checked(
             command=run.command,
             passed=run.passed,
@@ -188,6 +184,14 @@ class Checker:
         )
         self.project.record(self.standing.id, fact, key)
         return run
+
+    def _is_as_started(self, check: Check, key: str, now: State) -> bool:
+        """Whether a task's own check has run on the code that the task started from."""
+        name = self.standing.progress.task(key).start_code
+        if check.is_judged_by_difference or is_of_format_1(name):
+            return False
+        started = self.code.named(name)
+        return started is not None and started.fingerprint == now.fingerprint
 
     def _has_only_old_failures(self, check: Check, run: Run) -> bool:
         known = self._known.get(check.command)

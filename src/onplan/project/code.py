@@ -39,6 +39,11 @@ class State(Record):
         return self.snapshot.fingerprint
 
 
+def is_of_format_1(name: str) -> bool:
+    """Ledger format 1 named the code by the hash of a blob, and not as `State.name` does."""
+    return ":" not in name
+
+
 class Code:
     """None, from any method, means that it cannot be known: there is no git, or a snapshot is lost."""
 
@@ -55,11 +60,13 @@ class Code:
         return State(snapshot=snapshot, findings=self._findings()) if snapshot else None
 
     def named(self, name: str) -> State | None:
-        if ":" in name:
-            head, fingerprint, findings = name.split(":")
-            return State(snapshot=Snapshot(head=head, fingerprint=fingerprint), findings=findings)
-        snapshot = self.snapshots.from_format_1(self._project.ledger.blob(name)) if name else None
-        return State(snapshot=snapshot) if snapshot else None
+        if not name:
+            return None
+        if is_of_format_1(name):
+            snapshot = self.snapshots.from_format_1(self._project.ledger.blob(name))
+            return State(snapshot=snapshot) if snapshot else None
+        head, fingerprint, findings = name.split(":")
+        return State(snapshot=Snapshot(head=head, fingerprint=fingerprint), findings=findings)
 
     def of_commit(self, commit: str) -> State | None:
         snapshot = self.snapshots.of_commit(commit) if commit else None
@@ -89,8 +96,10 @@ class Code:
 
     def paths_of(self, change: Change | None) -> list[str] | None:
         """Without code that changed while a check ran, too. It is read for flags, but no task answers for it."""
-        written = (_WRITTEN.get(self._project, self._progress.id) if change and change.files else None) or {}
-        return [each.path for each in change.files if [each.after, False] != written.get(each.path)] if change else None
+        if not change:
+            return None
+        written = (_WRITTEN.get(self._project, self._progress.id) if change.files else None) or {}
+        return [each.path for each in change.files if [each.after, False] != written.get(each.path)]
 
     def changed_paths(self, before: State | None, after: State | None) -> list[str] | None:
         return self.paths_of(self.change(before, after))

@@ -65,5 +65,6 @@ def _trunk_commits(tree: str, then: str, now: str) -> list[tuple[str, str]]:
         Git(tree, "rev-list", f"{start}..{end}"),
         Git(tree, "reflog", "--format=%H %gs", branch or "HEAD", "--"),
     )
-    made_here = {entry.split()[0] for entry in (log.answer() or "").split("\n") if " commit" in entry[:72]}
+    moves = (entry.partition(" ") for entry in (log.answer() or "").split("\n"))
+    made_here = {commit for commit, _, action in moves if action.startswith("commit")}
     return [(start, end)] if made_here.isdisjoint((added.answer() or "").split()) else []

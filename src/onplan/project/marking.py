@@ -106,9 +106,8 @@ def _harmless(
     standing: Standing, document: Prepared, written: Mapping[int, Mark], changes: Mapping[int, Mark]
 ) -> dict[int, Mark]:
     """Those of `changes` after which the file still reads as the same plan. The others stay in the ledger alone."""
-    if (document.is_tried and document.only_swaps(changes)) or _keeps_the_plan(
-        standing, document, {**written, **changes}
-    ):
+    is_known_safe = document.is_tried and document.only_swaps(changes)
+    if is_known_safe or _keeps_the_plan(standing, document, {**written, **changes}):
         return dict(changes)
     kept: dict[int, Mark] = {}
     for at, mark in islice(changes.items(), _TASKS_PREPARED if len(changes) > 1 else 0):

@@ -55,7 +55,8 @@ def load(
 
         contract = draft_contract(project, progress, Plan.from_data(reading.plan or {}))
         warnings += draft_warnings(project, progress)
-    if problem := "" if approved else approval_problem(project, progress):
+    problem = "" if approved else approval_problem(project, progress)
+    if problem:
         warnings.append(f"{line(progress.path)} is not enforced: {problem}")
     is_live = approved and progress.state == "open"
     is_looked_for = is_live or (approved and thorough)
@@ -179,7 +180,7 @@ def _reading(project: Project, progress: Progress, contract: Contract | None, ch
 
 
 def reading_of(project: Project, progress: Progress, data: bytes, choice: str = "") -> Reading:
-    """It is cached by content."""
+    """What `data` says of the plan. The ledger caches it by content."""
     is_cached = progress.last_event and not choice
     known = _READINGS.get(project, progress.id) if is_cached else None
     if known and known.of == _cache_key(data, progress):

@@ -29,8 +29,8 @@ def repo_of_remotes(project: Project) -> str:
     here = [url for url in wanted if address.serves(sites[url])]
     if wanted and not here:
         address.require_site(sites[wanted[0]], "git's remote")
-    if chosen in urls and names.find_repo(resolved):
-        return names.find_repo(resolved)
+    if chosen in urls and (repo := names.find_repo(resolved)):
+        return repo
     found = list({repo.lower(): repo for repo in map(names.find_repo, here) if repo}.values())
     if len(found) > 1:
         raise InputError(f"git's remotes name {some(found)}, as in a fork; say which is meant with --repo OWNER/NAME")

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 # A new sender waits at least this long before it looks, so one will do for a command's several commits.
 _GATHER_SECONDS = 0.3
-_LONGEST_GATHER = 10
+_MOST_GATHERS = 10
 _TURN_SECONDS = 600
-_started: dict[str, float] = {}
+_started: dict[str, float] = {}  # by queue: until when the sender that this process started will do
 
 
 def lock_path(project: Project, outbox: str) -> str:
@@ -72,7 +72,7 @@ def take_turn(project: Project, outbox: str, send: Callable[[], object]) -> bool
     try:
         if not (turn := take(lock_path(project, outbox), _TURN_SECONDS)):
             return False
-        for _ in range(_LONGEST_GATHER):
+        for _ in range(_MOST_GATHERS):
             head = project.ledger.head()
             time.sleep(_GATHER_SECONDS)
             if head == project.ledger.head():

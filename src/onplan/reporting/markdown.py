@@ -61,7 +61,7 @@ def _has_room_for_every_row(report: Report) -> bool:
 
 
 def _page(report: Report, room: _Room) -> str:
-    width, most = room.width, room.items
+    width, most, full = room.width, room.items, room == _UNLIMITED
     checks = [f"- {_proof(report, check, width)}" for check in report.checks]
     graph = f"{fenced(report.mermaid, 'mermaid')}\n\nThick arrows mark the critical path."
     sections = {
@@ -72,14 +72,12 @@ def _page(report: Report, room: _Room) -> str:
         "Waiting for a person": _listed(list(_needs(report, width)), most),
         "Tasks": _table(report, room),
         "Checks of the whole plan": _listed(checks, most),
-        "Notes": _listed(
-            list(_notes(report, width)), min(most or _MOST_NOTES, _MOST_NOTES) if width < _UNLIMITED.width else None
-        ),
+        "Notes": _listed(list(_notes(report, width)), None if full else min(most or _MOST_NOTES, _MOST_NOTES)),
         "Dependencies": "" if report.is_a_line else graph,
         "Check output": _listed(list(_outputs(report, width)), most, "\n\n"),
     }
     parts = [f"### {heading}\n\n{body}" for heading, body in sections.items() if body]
-    return "\n\n".join([*_opening(report, room == _UNLIMITED), *parts])
+    return "\n\n".join([*_opening(report, full), *parts])
 
 
 def _opening(report: Report, full: bool) -> Iterator[str]:
@@ -154,10 +152,7 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
     command, run = code(check.command, width, in_table=in_table), check.run
     if run is None:
         return f"{command} has not run"
-    result = "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
-    result = "passed, but for old failures," if run.has_only_old_failures else result
-    result = "passed, but for waived failures," if run.has_only_waived_failures else result
-    result = "**ran no test**" if run.is_empty else result
+    result = _result(run)
     if not run.commit:
         return f"{command} {result}, outside any commit"
     proof = f"{command} {result} on {_commit(run)}"
@@ -167,6 +162,16 @@ def _proof(report: Report, check: Check, width: int, *, in_table: bool = False) 
         return f"{proof} (stale: the code here differs)"
     committed_since = not report.uncommitted and _commit(run) != _commit(report)
     return f"{proof}, the same code as {_commit(report)}" if committed_since else proof
+
+
+def _result(run: Run) -> str:
+    if run.is_empty:
+        return "**ran no test**"
+    if run.has_only_waived_failures:
+        return "passed, but for waived failures,"
+    if run.has_only_old_failures:
+        return "passed, but for old failures,"
+    return "passed" if run.passed else "**timed out**" if run.timed_out else f"**failed** (exit {run.exit})"
 
 
 def _commit(where: Run | Report) -> str:
@@ -183,7 +188,7 @@ def _gaps(report: Report, width: int) -> Iterator[str]:
         if check.run and check.run.falls_short:
             yield f"- The plan's check {_proof(report, check, width)}"
     for name in report.owed:
-        yield f"- {code(name, width)} fails, and the plan owes it"
+        yield f"- {code(name, width)} fails, and must pass or be waived before the plan can complete"
     for limit in report.limits:
         yield f"- {prose(limit.replace('`', ''), width)}"
     for grade in ("skipped", "ticked", "unverified"):

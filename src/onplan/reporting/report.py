@@ -80,7 +80,7 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         raise LedgerError(fault)
     accounts, graph, contract = Accounts(project, standing, is_audited=True), Dependencies(standing), standing.contract
     code = Code(project, standing.progress).snapshots.take() if standing.progress.contract else None
-    scrub = scrubber(project)
+    fingerprint, scrub = code.fingerprint if code else "", scrubber(project)
     titled = [task.replace(title=scrub(task.title)) for task in standing.tasks]  # the diagram cuts and respells them
     result = Report(
         plan=standing.id,
@@ -92,13 +92,13 @@ def report(project: Project, plan: str | None = None, *, with_output: bool = Fal
         mode=contract.mode if standing.approved else None,
         commit=code.head if code else "",
         uncommitted=bool(code and code.is_uncommitted),
-        fingerprint=code.fingerprint if code else "",
+        fingerprint=fingerprint,
         counts=tally(accounts.grades),
         tasks=[accounts.of(index) for index in range(len(standing.tasks))],
         checks=accounts.plan_checks(),
         totals=standing.progress.totals if standing.state == "complete" else None,
         owed=[debt.test or debt.command for debt in standing.progress.owed],
-        review="".join(review_lines(standing, code.fingerprint if code else "")[:1]),
+        review="".join(review_lines(standing, fingerprint)[:1]),
         limits=list(limits_of(standing)),
         waivers=_waivers(accounts),
         dropped=list(contract.dropped),

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 _ANCHOR_BYTES = 160
+_HASH_LENGTH = 64  # an approval is named by its hash, unlike the other files beside it
 
 
 def state_folder(env: Mapping[str, str]) -> str:
@@ -53,7 +54,7 @@ class Approvals:
     def granted(self) -> dict[str, str]:
         """By contract, the path of its plan."""
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
-        return {name: read_own(f"{self.folder}/{name}") for name in names if len(name) == 64}
+        return {name: read_own(f"{self.folder}/{name}") for name in names if len(name) == _HASH_LENGTH}
 
     def granted_for(self, plan_path: str) -> list[str]:
         return [contract for contract, path in self.granted().items() if path == plan_path]

@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 
 REPAIR = "a person can run `onplan repair`, which sets it aside and keeps what still verifies"
 _BATCH = 200
+_LOCKED = "is locked by another process; wait for it or end it, then try again"
+_CANNOT_OPEN = "cannot be opened; make its folder writable and try again"
 _CANNOT_LOCK = "cannot be locked, as happens on a network drive; try again, or move the project to a local disk"
 _CAUSES = {
-    "SQLITE_BUSY": "is locked by another process; wait for it or end it, then try again",
-    "SQLITE_LOCKED": "is locked by another process; wait for it or end it, then try again",
+    "SQLITE_BUSY": _LOCKED,
+    "SQLITE_LOCKED": _LOCKED,
     "SQLITE_FULL": "cannot be written because the disk is full; free some space and try again",
     "SQLITE_IOERR": "cannot be read or written (is the disk full?); free some space and try again",
     "SQLITE_READONLY": "is read-only; make its folder writable and try again",
-    "SQLITE_CANTOPEN": "cannot be opened; make its folder writable and try again",
-    "SQLITE_PERM": "cannot be opened; make its folder writable and try again",
+    "SQLITE_CANTOPEN": _CANNOT_OPEN,
+    "SQLITE_PERM": _CANNOT_OPEN,
     "SQLITE_NOMEM": "cannot be read for lack of memory; free some and try again",
     "SQLITE_PROTOCOL": _CANNOT_LOCK,
     **dict.fromkeys((f"SQLITE_IOERR_{each}" for each in ("LOCK", "RDLOCK", "SHMLOCK", "SHMMAP")), _CANNOT_LOCK),
@@ -74,7 +76,7 @@ class Database:
             raise self._explained(error) from error
 
     def flush(self) -> bool:
-        """Has all that is committed outlast a power cut. A commit does not wait for the disk, since few need to."""
+        """Waits until all that is committed is on the disk, which a commit does not. False if that fails."""
         try:
             # SQLite holds no lock on its log, which closing it here would release.
             with open(f"{self.path}-wal", "r+b", buffering=0) as log:

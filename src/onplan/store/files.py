@@ -40,7 +40,10 @@ def read_own(path: str) -> str:
 
 
 def replace(path: str, content: bytes, *, durable: bool = False, unless_changed_from: bytes | None = None) -> bool:
-    """Puts `content` at `path` in one step, keeping the file's owner and permissions. False if it gave way."""
+    """Puts `content` at `path` in one step, keeping the file's owner and permissions.
+
+    False, with nothing written, if the file no longer holds `unless_changed_from`.
+    """
     # A durable file is written under the ledger's lock, so one name will do, and a crash leaves no litter.
     temporary = f"{path}{'' if durable else f'.{os.getpid()}.{id(content)}'}{TEMPORARY_SUFFIX}"
     _discard(temporary)

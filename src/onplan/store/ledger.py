@@ -102,10 +102,10 @@ class Ledger:
         from onplan.core.fold import fold
 
         progress = self.progress(event.plan) or new_progress(event.plan)
-        before = progress.state, progress.contract, bool(progress.last_event)
+        is_new, before = not progress.last_event, (progress.state, progress.contract)
         fold(progress, event)
         self._advanced[event.plan] = progress
-        if before != (progress.state, progress.contract, True):
+        if is_new or before != (progress.state, progress.contract):
             self.note_change(event.plan)
         row = {**vars(event), "data": canonical(event.data)}
         self.db.run("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", [row[name] for name in _COLUMNS])
@@ -187,9 +187,9 @@ class Ledger:
         tasks, (text, as_read) = data.pop("tasks"), self._tasks_read.get(plan.id, ("", None))
         text = text if tasks == as_read else quick_json.dumps(tasks)
         self.db.run(
-            "INSERT INTO plans VALUES (?,?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET path = excluded.path, "
-            "state = excluded.state, "
-            "contract = excluded.contract, progress = excluded.progress, tasks = excluded.tasks",
+            "INSERT INTO plans VALUES (?,?,?,?,?,?) ON CONFLICT (id) DO UPDATE SET "
+            "path = excluded.path, state = excluded.state, contract = excluded.contract, "
+            "progress = excluded.progress, tasks = excluded.tasks",
             [plan.id, plan.path, plan.state, plan.contract, quick_json.dumps(data), text],
         )
 

@@ -50,10 +50,10 @@ def choose(outline: Outline, choice: str) -> tuple[str, TaskList] | None:
 
 def _precedence(outline: Outline) -> Iterator[str]:
     """A file's name and the habits of the tool that wrote it say which list is meant."""
-    text, roles = outline.text, outline.role
+    text = outline.text
     if "task_plan" in outline.file_name.replace("-", "_"):
         yield "phases"
-        if any(roles(heading) == "steps" for heading in outline.headings):
+        if any(outline.role(heading) == "steps" for heading in outline.headings):
             yield "step-list"
     elif _has_checks(outline):
         yield from (name for name in ("tasks", "phases", "steps") if _holds_the_checks(outline, name))
@@ -64,10 +64,10 @@ def _precedence(outline: Outline) -> Iterator[str]:
             yield "progress"
         if _has_status_lines(outline, "phases"):
             yield "phases"
-        signed = "superpowers" in outline.path or "superpowers:" in text
-        if not signed and not outline.file_name.startswith("todo"):
+        is_superpowers = "superpowers" in outline.path or "superpowers:" in text
+        if not is_superpowers and not outline.file_name.startswith("todo"):
             yield "progress"
-        if _is_task_plan(outline, signed):
+        if _is_task_plan(outline, is_superpowers):
             yield "tasks"
     yield from FINDERS
 
@@ -89,9 +89,9 @@ def _has_status_lines(outline: Outline, name: str) -> bool:
     return bool(found and any(outline.has_status_line(head.block) for head in found.heads))
 
 
-def _is_task_plan(outline: Outline, signed: bool) -> bool:
+def _is_task_plan(outline: Outline, is_superpowers: bool) -> bool:
     """`Task 1` headings are the unit even under phases. `Task 1.1` is a part of its phase."""
     tasks = find(outline, "tasks")
     if not tasks or not tasks.heads[0].block.level:
         return False
-    return signed or "." not in tasks.heads[0].number or not find(outline, "phases")
+    return is_superpowers or "." not in tasks.heads[0].number or not find(outline, "phases")

@@ -164,7 +164,7 @@ def _overview(outline: Outline, kind: str, headings: list[Head]) -> list[Head]:
         forms["box"] += [head for head in forms["item"] if head.block.group in groups]
         forms["box"] = _with_siblings(outline, forms["box"], groups)
     for form, heads in forms.items():
-        if len(heads) > (form != "box") and (form == "box" or not _outranked(outline, heads)):
+        if heads and (form == "box" or (len(heads) > 1 and not _outranked(outline, heads))):
             return heads
     return []
 

@@ -55,7 +55,7 @@ def status_headings(outline: Outline) -> TaskList | None:
         return found  # the same list as before onplan added statuses to it
     places = {(block.section, block.level) for block in marked if block.level == marked[0].level}
     siblings = [block for block in outline.headings if (block.section, block.level) in places]
-    numbered = [block for block in siblings if _number(block)]
+    numbered = [block for block in siblings if _is_numbered(block)]
     if numbered:
         marked = sorted({*marked, *numbered}, key=lambda block: block.index)
     return _headings(outline, [block for block in marked if (block.section, block.level) in places])
@@ -87,7 +87,7 @@ def work_list(outline: Outline) -> TaskList | None:
 
 def numbered_outline(outline: Outline) -> TaskList | None:
     """Numbered headings, or else the one numbered list of the file."""
-    headings = [b for b in outline.headings if _number(b) and not outline.under(b, *_NOT_WORK)]
+    headings = [b for b in outline.headings if _is_numbered(b) and not outline.under(b, *_NOT_WORK)]
     level = min((block.level for block in headings), default=0)
     if len(headings := [block for block in headings if block.level == level]) > 1:
         return _headings(outline, headings)
@@ -99,13 +99,13 @@ def _section_list(outline: Outline, role: str) -> TaskList | None:
     sections = {b for b in outline.headings if outline.role(b) == role and not outline.under(b, *_NOT_WORK)}
     children = [b for b in outline.headings if b.section in sections and outline.role(b) not in ("notes", "aside")]
     items = [b for b in outline.items if b.section in sections and not b.depth and (b.box or not b.is_field)]
-    numbered = [block for block in children if _number(block)]
+    numbered = [block for block in children if _is_numbered(block)]
     if len(numbered) > 1:
         return _headings(outline, numbered)
     if len(children) > 1 and outline.has_status_line(children[0]) and not any(block.box for block in items):
         return _headings(outline, children)
     lines = [b for b in outline.blocks if b.kind == "text" and not b.depth and b.section in sections]
-    if len(bold := [b for b in lines if "**" in b.text[:6] and _number(b)]) > 1:
+    if len(bold := [b for b in lines if "**" in b.text[:6] and _is_numbered(b)]) > 1:
         return _headings(outline, bold)
     if any(block.box and not block.ordered for block in items):
         return _items("checklist", [block for block in items if block.box])
@@ -150,7 +150,7 @@ def _items(dialect: str, blocks: list[Block]) -> TaskList:
     return TaskList(dialect, [Head(block, position=_past_marks(block)) for block in blocks])
 
 
-def _number(block: Block) -> bool:
+def _is_numbered(block: Block) -> bool:
     return bool(block.title.number or _NUMBER.match(block.text, block.title.position))
 
 
