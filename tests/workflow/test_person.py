@@ -261,6 +261,26 @@ def test_an_answer_from_elsewhere_reaches_the_session_at_its_next_prompt(app):
     assert 'answered "Blue."' in app.prompt("continue")
 
 
+@pytest.mark.parametrize(
+    ("typed", "recorded"),
+    [
+        (' Call it "lid"', 'Call it "lid"'),
+        (' -m "Blue."', "Blue."),
+        (" 'a' or 'b'", "'a' or 'b'"),
+        ("\nBlue.", "Blue."),
+    ],
+)
+def test_a_slash_command_records_an_answer_as_it_was_meant(app, typed, recorded):
+    ask(app, "Which one?")
+    app.hook("UserPromptSubmit", "s2", prompt=f"/onplan:answer q1{typed}")
+    assert f"q1: {recorded}\n" in app.run("log") + "\n"
+
+
+def test_a_slash_command_keeps_the_backslashes_of_a_quoted_check(app):
+    shown = app.hook("UserPromptSubmit", prompt=r"""/onplan:approve .\task_plan.md --check 'grep "a\.b" notes'""")
+    assert r'grep "a\.b" notes' in shown["reason"]
+
+
 def test_an_answer_arrives_unaltered_and_waking_the_agent_answers_nothing_else(app):
     app.run("start", session="s1")
     ask(app, "Which type?"), ask(app, "Which host?")

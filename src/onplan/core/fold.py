@@ -59,7 +59,7 @@ def _fold_run(plan: Progress, key: str, run: Mapping[str, Any]) -> None:
     elif not run["passed"] and "stage" not in run:  # a refusal in ledger format 1
         task = plan.tasks.get(key, {})
         plan.tasks[key] = task = {**task, "strikes": task.get("strikes", 0) + 1, "failed_check": run["command"]}
-        if task.get("records") == 0:  # `_approve` stores this default; the state stored in format 1 has lost it here
+        if task.get("records") == 0:  # `_approve` stores this default; format 1 dropped it here, and `verify` compares
             del task["records"]
 
 

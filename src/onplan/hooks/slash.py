@@ -28,6 +28,7 @@ from onplan.project.project import Project
 
 _SHOWN = Memo("shown-first:", str)  # by session: a digest of what its person was last shown
 _MOST_SHOWN = 9000  # characters; a host may cut a longer message
+_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""
 _NO_STEP = f"{TAG} The person's command has been carried out. Do nothing about it."
 
 
@@ -55,10 +56,10 @@ def _approve(project: Project, arguments: str) -> Reply:
     parser.add_argument("plan", nargs="*")
     approval_options.add_options(parser)
     try:
-        given = parser.parse_args(shlex.split(arguments.replace("\\", "/")))
+        given = parser.parse_args(_words(arguments))
     except ValueError as error:
         raise InputError(f"the arguments cannot be read: {error}") from None
-    plan = " ".join(given.plan).removeprefix("@")  # hosts complete file names after an @
+    plan = " ".join(given.plan).replace("\\", "/").removeprefix("@")  # hosts complete file names after an @
     proposal = approval_options.proposal_for(project, plan or None, given)
     if proposal.differs:
         shown = "\n".join(text for _, text in screen(proposal, most=12))
@@ -67,6 +68,11 @@ def _approve(project: Project, arguments: str) -> Reply:
         if not _was_shown(project, f"{shown}{digest(proposal.file)}"):
             return _ask_again(f"{shown}\nTo approve this, send the same command again.")
     return approve_in_session(project, proposal)
+
+
+def _words(arguments: str) -> list[str]:
+    """As a shell splits them, except that a backslash outside quotes is part of a Windows path."""
+    return shlex.split(re.sub(rf"({_QUOTED})|\\", lambda found: found[1] or "/", arguments))
 
 
 def _was_shown(project: Project, text: str) -> bool:
@@ -95,29 +101,24 @@ def approve_in_session(project: Project, proposal: Proposal) -> Reply:
 
 
 def _decide(project: Project, verb: str, arguments: str) -> Reply:
-    named = re.search(r"(?<!\S)--plan[ =]+(\S+)", arguments)
-    plan, rest = (named[1], arguments.replace(named[0], "").strip()) if named else (None, arguments)
-    chosen = re.search(r"(?<!\S)--as[ =]+(\S+)", rest) if verb == "accept" else None
-    meaning, rest = (chosen[1], rest.replace(chosen[0], "").strip()) if chosen else ("", rest)
+    plan, rest = _take_option("--plan", arguments)
+    meaning, rest = _take_option("--as", rest) if verb == "accept" else (None, rest)
     if flag := re.match(r"(?:\S+ +)?(--(?!message)\S+)", rest):
         raise InputError(f"/onplan:{verb} has no option {line(flag[1])}")
     if verb in ("park", "archive"):
-        if any(rest in (known.id, known.path) for known in project.plans()):
-            plan, rest = rest, ""
-        result = (park if verb == "park" else archive)(project, _reason(rest), plan=plan)
-        again = f" So does /onplan:approve {result.plan}" if verb == "park" else ""
-        return Reply(notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it.")
-    task, _, reason = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).partition(" ")
+        return _set_aside(project, verb, rest, plan)
+    task, *words = re.sub(r"(?i)^(?:task|phase|step) +", "", rest).split(None, 1) or [""]
+    reason = _reason("".join(words))
     if not task and verb == "skip":
         raise InputError(f"name the task: /onplan:{verb} TASK [reason]")
     if verb == "answer":
-        return Reply(notice=f"onplan: {answer(project, task, _reason(reason), plan=plan).message}", context=_NO_STEP)
+        return Reply(notice=f"onplan: {answer(project, task, reason, plan=plan).message}", context=_NO_STEP)
     if verb == "skip":
-        result = skip(project, task, _reason(reason), plan=plan, run_checks=False)
+        result = skip(project, task, reason, plan=plan, run_checks=False)
     elif task and not meaning and (shown := _choice(project, task, plan)) and not _was_shown(project, shown):
         return _ask_again(shown)
     else:
-        result = accept(project, task, _reason(reason), meaning=meaning, plan=plan, run_checks=False)
+        result = accept(project, task, reason, meaning=meaning or "", plan=plan, run_checks=False)
     if result.state == "active" and not result.remaining:
         binding.bind(project, selection.current(project, result.plan))
         closing = f"{result.message} The closing checks are still to run: onplan done"
@@ -125,6 +126,20 @@ def _decide(project: Project, verb: str, arguments: str) -> Reply:
     step = " To carry on: onplan resume" if result.state == "active" else ""
     notice = "\n".join([f"onplan: {result.message}", *result.last_word])
     return Reply(notice=notice, context=f"{TAG} {line(result.message)}{step}")
+
+
+def _take_option(option: str, arguments: str) -> tuple[str | None, str]:
+    """Its value, and the other arguments. They are prose, which a shell's rules would trip over."""
+    found = re.search(rf"(?<!\S){option}[ =]+(\S+)", arguments)
+    return (found[1], arguments.replace(found[0], "").strip()) if found else (None, arguments)
+
+
+def _set_aside(project: Project, verb: str, arguments: str, plan: str | None) -> Reply:
+    if any(arguments in (known.id, known.path) for known in project.plans()):
+        plan, arguments = arguments, ""
+    result = (park if verb == "park" else archive)(project, _reason(arguments), plan=plan)
+    again = f" So does /onplan:approve {result.plan}" if verb == "park" else ""
+    return Reply(notice=f"onplan: {result.message}{again}", context=f"{TAG} {result.message} Do not work on it.")
 
 
 def _choice(project: Project, task: str, plan: str | None) -> str:
@@ -138,4 +153,6 @@ def _choice(project: Project, task: str, plan: str | None) -> str:
 
 
 def _reason(text: str) -> str:
-    return text.strip().removeprefix("-m ").removeprefix("--message ").strip("'\" ")
+    """Without quotes around the whole of it. Any others are the person's own."""
+    text = text.strip().removeprefix("-m ").removeprefix("--message ").strip()
+    return text[1:-1].strip() if re.fullmatch(_QUOTED, text) else text
