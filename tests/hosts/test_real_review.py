@@ -64,6 +64,15 @@ def test_the_runner_has_its_own_host_review(host, tmp_path):
         assert rig.sh("git show onplan/task_plan:out/lid.txt").stdout == "lid\n"
 
 
+def test_a_verdict_is_read_though_the_person_has_made_claude_verbose(tmp_path):
+    with with_default_review("claude", tmp_path) as rig:
+        rig.write("~/.claude/settings.json", {"viewMode": "verbose"})
+        rig.script(verdict(rig, "met"), lane=READER)
+        rig.script(*finish(1), say())
+        rig.prompt(GO)
+        assert "Review by claude: 1 task met" in last_word(rig) and "$" in last_word(rig)
+
+
 @both_hosts
 @pytest.mark.parametrize("fault", ["429", "timeout", "prose", "missing"])
 def test_a_reviewer_that_fails_ends_as_not_reviewed(host, fault, tmp_path):

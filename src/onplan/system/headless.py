@@ -36,11 +36,12 @@ class Answer:
 def _events(output: str) -> Iterator[dict[str, Any]]:
     for text in output.split("\n"):
         try:
-            event = json.loads(text)
+            parsed = json.loads(text)
         except ValueError:
             continue  # a warning, or the cut at the start of a long output
-        if isinstance(event, dict):
-            yield event
+        # Where its user has chosen the verbose view, Claude Code prints a list of all events in place of the last.
+        events = parsed if isinstance(parsed, list) else [parsed]
+        yield from (event for event in events if isinstance(event, dict))
 
 
 def read_plain(output: str) -> Answer:
