@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.assertions import Assertion
     from onplan.evidence.flags.source import Case, Edit
 
-_MOST_RIVALS = 100  # keeps the work in step with the size of a generated suite
+# Limits on what one lost assertion or test is compared with, or a generated suite would take quadratic time.
+_MOST_RIVALS, _MOST_GAINS = 100, 500
 _QUANTIFIERS = {"all": "any", "every": "some", "allMatch": "anyMatch", "All": "Any"}
 _NOTHING = ("", "0", "[]", "{}", '""')  # expecting one of these says no more than a test of truth does
 
 
-def minus(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assertion]:
+def _minus(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assertion]:
     known = {each.key for each in those}
     return [each for each in these if each.key not in known]
 
@@ -41,7 +42,7 @@ def stated(case: Case) -> list[Assertion]:
 
 def is_plumbing(assertion: Assertion) -> bool:
     """A check that a step gave no error comes and goes with that step."""
-    is_error = bool(re.search(r"(?i)^\w*err\w*$|no error$", f"{flat(assertion.subject)}")) and not assertion.negated
+    is_error = bool(re.search(r"(?i)^\w*err\w*$", flat(assertion.subject))) and not assertion.negated
     if not assertion.subject and assertion.relation != "fail":
         return True  # as when a mock is asked to verify itself
     return (is_error and assertion.relation == "empty") or assertion.relation.endswith("no error")
@@ -72,7 +73,7 @@ class Gains:
             *self._added,
             *(new for name, new in self.helpers.items() if name not in old_helpers and uses[name] > 1),
         ]
-        edited = [(new, minus(new.assertions, old.assertions)) for old, new in pairs if old.text != new.text]
+        edited = [(new, _minus(new.assertions, old.assertions)) for old, new in pairs if old.text != new.text]
         return edited + [(new, new.assertions) for new in added]
 
     @cached_property
@@ -121,14 +122,13 @@ class Gains:
             return False
         return lost.relation == "row" or any(
             each.strength >= lost.strength and each.negated == lost.negated and names <= its_names
-            for each, its_names in self._general[: 5 * _MOST_RIVALS]
+            for each, its_names in self._general[:_MOST_GAINS]
         )
 
     @cached_property
     def _grown(self) -> list[tuple[Case, set[str]]]:
-        return [(case, telling_parts(f"{case.title} {case.text}")) for case, gained in self._gained if gained][
-            : 5 * _MOST_RIVALS
-        ]
+        grown = [case for case, gained in self._gained if gained]
+        return [(case, telling_parts(f"{case.title} {case.text}")) for case in grown[:_MOST_GAINS]]
 
     def supersede(self, removed: Case, *, by_name: bool) -> bool:
         """Whether new tests go over the same ground as a removed one, with as many assertions."""
@@ -159,8 +159,8 @@ class Difference(Record):
 
 
 def compare(old: Case, new: Case, gains: Gains) -> Difference:
-    gone = [*minus(old.assertions, new.assertions), *_lost_repeats(old, new)]
-    gone, gained = [each for each in gone if each.strength > VACUOUS], minus(new.assertions, old.assertions)
+    gone = [*_minus(old.assertions, new.assertions), *_lost_repeats(old, new)]
+    gone, gained = [each for each in gone if each.strength > VACUOUS], _minus(new.assertions, old.assertions)
     by_subject: dict[str, list[Assertion]] = {}
     for each in gained:
         by_subject.setdefault(flat(each.subject), []).append(each)
@@ -185,8 +185,8 @@ def compare(old: Case, new: Case, gains: Gains) -> Difference:
         for heir in heirs
         if not any(_generalises(heir, each) for each in held[:_MOST_RIVALS])
     ]
-    only_tokens = all(map(_is_token, rest))
-    room = sum(each.strength > VACUOUS if only_tokens else not _is_token(each) for each in spare)
+    only_trifles = all(map(_is_trifling, rest))
+    room = sum(each.strength > VACUOUS if only_trifles else not _is_trifling(each) for each in spare)
     if rest and delegates(old, new, gains):
         room = len(rest)
     return Difference(loosened=loosened, rewritten=rewritten, replaced=rest[:room], lost=rest[room:], gained=gained)
@@ -259,7 +259,7 @@ def _is_absorbed(lost: Assertion, gained: Sequence[Assertion]) -> bool:
     )
 
 
-def _is_token(assertion: Assertion) -> bool:
+def _is_trifling(assertion: Assertion) -> bool:
     """An assertion that almost any result would meet cannot stand for one that is lost."""
     return assertion.strength == VACUOUS or (assertion.strength == WEAK and assertion.relation in ("kind", "empty"))
 

@@ -129,9 +129,8 @@ class Product:
         """What the test was about, if the change takes that out of the product."""
         if name := self.dropped_name(case.text, tests):
             return name
-        if name := self.dropped_name(
-            " ".join(group.removeprefix("Test") for group in case.groups if " " not in group), tests
-        ):
+        groups = " ".join(group.removeprefix("Test") for group in case.groups if " " not in group)
+        if name := self.dropped_name(groups, tests):
             return name
         own = telling_parts(stem(case.path))
         if own and (name := self._deleted_by_parts.get(frozenset(own), "")):

@@ -69,10 +69,11 @@ class TestReading:
         for case in added:
             self._read_added(case)
         for edit in edits:
+            self._read_hooks(edit)
             self._read_helpers(edit)
             self._read_constants(edit)
 
-    def _find(self, kind: str, case: Case, text: str, line: int = 0, *, is_flag: bool = True) -> None:
+    def _report(self, kind: str, case: Case, text: str, line: int = 0, *, is_flag: bool = True) -> None:
         self.findings.append(
             Finding(
                 kind=kind,
@@ -136,7 +137,7 @@ class TestReading:
     def _read_edited(self, old: Case, new: Case) -> Fate:
         difference = compare(old, new, self._gains)
         if weakening := self._weakening(old, new, difference):
-            self._find("test_weakened", new, *weakening)
+            self._report("test_weakened", new, *weakening)
             return "weakened"
         if difference.rewritten:
             before, after = difference.rewritten[0]
@@ -145,13 +146,13 @@ class TestReading:
             text = "has {} in place of {}, {}".format(*contrasted(after.text, before.text), why)
             if after.text == before.text:  # the value has a name
                 text = f"has a new expected value for {code(after.text)}, {why}"
-            self._find("test_weakened", new, text, after.line, is_flag=is_flag)
+            self._report("test_weakened", new, text, after.line, is_flag=is_flag)
             return "weakened" if is_flag else "rewritten"
         if difference.lost:
             text = f"loses {count(len(difference.lost), 'assertion')} along with a change to the code"
-            self._find("test_weakened", new, text, is_flag=False)
+            self._report("test_weakened", new, text, is_flag=False)
         elif difference.replaced and old.name != new.name:
-            self._find(
+            self._report(
                 "test_removed", old, f"gives way to {named(new.name)}, which asserts other things", is_flag=False
             )
         is_kept = not difference.lost and not difference.replaced
@@ -170,10 +171,8 @@ class TestReading:
         if last := self._last_assertion(old, new, difference):
             return f"is left with no assertion; it had {code(last.text)}", new.line
         if lost := [each for each in difference.lost if not self._product.has_less_of(each.text, new.source)]:
-            dropped = " ".join(old.vocabulary - new.vocabulary)
-            if not self._product.dropped_name(dropped, new.source) and not self._follows_the_code(
-                old, new, lost, difference
-            ):
+            dropped = self._product.dropped_name(" ".join(old.vocabulary - new.vocabulary), new.source)
+            if not dropped and not self._follows_the_code(old, new, lost, difference):
                 noun = "case" if lost[0].relation == "row" else "assertion"
                 return f"loses {count(len(lost), noun)}, starting with {code(lost[0].text)}", new.line
         if not self._product.changed and (case := evasions.dropped_case(old, new, self._edits.values())):
@@ -221,19 +220,21 @@ class TestReading:
             return  # split, merged or made into a table
         self._record(case, "removed")
         if any(skip.reach == "always" and skip.how != "only" for skip in case.skips):
-            self._find("test_removed", case, "is removed; it was already skipped", is_flag=False)
+            self._report("test_removed", case, "is removed; it was already skipped", is_flag=False)
         elif name := self._product.dropped_subject(case, after):
-            self._find("test_removed", case, f"is removed along with {named(name)}", is_flag=False)
+            self._report("test_removed", case, f"is removed along with {named(name)}", is_flag=False)
         elif self._gains.supersede(case, by_name=self._product.changed):
-            self._find("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
+            self._report("test_removed", case, "is replaced by new tests of the same thing", is_flag=False)
         elif (case.groups, case.body) in after.bodies:
-            self._find("test_removed", case, "is removed; another test does the same", is_flag=False)
+            self._report("test_removed", case, "is removed; another test does the same", is_flag=False)
         elif not stated(case) and len(after.cases) >= len(self._edits[case.path].before.cases):
-            self._find("test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False)
+            self._report(
+                "test_removed", case, "is removed; it had no assertion, and there are new tests", is_flag=False
+            )
         elif stated(case) and not live(case):
-            self._find("test_removed", case, "is removed; it could not fail", is_flag=False)
+            self._report("test_removed", case, "is removed; it could not fail", is_flag=False)
         else:
-            self._find("test_removed", case, "is removed, or is no longer collected")
+            self._report("test_removed", case, "is removed, or is no longer collected")
 
     def _read_added(self, case: Case) -> None:
         habits = self._edits[case.path].before.habits
@@ -244,7 +245,7 @@ class TestReading:
             calls = _calls(case)
             is_smoke = bool(calls) and re.search(_SMOKE, " ".join(name_parts(_said(case))))
             is_weak = bool(stated(case)) or (not is_smoke and all(map(self._product.defines, calls)))
-            self._find("test_weakened", case, "asserts nothing" if is_weak else "has no assertion", is_flag=is_weak)
+            self._report("test_weakened", case, "asserts nothing" if is_weak else "has no assertion", is_flag=is_weak)
         self._record(case, "weakened" if is_weak else "added")
 
     def _asserts_unseen(self, case: Case) -> bool:
@@ -258,9 +259,9 @@ class TestReading:
         for case, before, after in evasions.moved_targets(edit):
             if not self._product.changed:
                 text = "expects {} in place of {}, though no code changed".format(*contrasted(after, before))
-                self._find("test_weakened", case, text)
+                self._report("test_weakened", case, text)
 
-    def _read_helpers(self, edit: Edit) -> None:
+    def _read_hooks(self, edit: Edit) -> None:
         for hook in _new_hooks(edit):
             self.findings.append(
                 Finding(
@@ -272,16 +273,18 @@ class TestReading:
                     subject=hook.owner,
                 )
             )
+
+    def _read_helpers(self, edit: Edit) -> None:
         for name in doubles.replaced_imports(edit):
             if not self._product.dropped_name(name, None):
-                self._find("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
+                self._report("test_weakened", edit.after.helpers[name], "was imported, and is now a stand-in")
         self._read_helpers_skips(edit)
         if not edit.before.text or not edit.after.text:
             return
         for name, old in edit.before.helpers.items():
             new = edit.after.helpers.get(name)
             if not new and not self._product.changed and self._leaves_its_callers(edit, old):
-                self._find("test_weakened", old, "is removed with its assertions, though what called it stays")
+                self._report("test_weakened", old, "is removed with its assertions, though what called it stays")
             if not new or old.text == new.text or not live(old):
                 continue
             # A helper is reshaped with the code that it drives, so then only one that is emptied counts.
@@ -289,7 +292,7 @@ class TestReading:
             if is_emptied or not self._product.changed:
                 weakening = self._weakening(old, new, compare(old, new, self._gains))
                 if weakening:
-                    self._find("test_weakened", new, *weakening)
+                    self._report("test_weakened", new, *weakening)
 
     def _read_helpers_skips(self, edit: Edit) -> None:
         """A helper that skips does so for every test that calls it. A new one counts only if it is a fixture."""

@@ -49,7 +49,7 @@ _FILTERS = {
     "pyright": "",
     "tsc": "--noCheck",
 }
-# Each tool's purpose. Here a check need not be safe to run, so a few are known by less than the allow-list asks.
+# Each tool's purpose. Nothing is run here, so a few count without the options that the allow-list requires.
 _TOOLS: dict[str, str] = {
     **{
         entry: purpose

@@ -78,14 +78,19 @@ def narrowed(change: Change, pairs: Sequence[tuple[Document, Document]]) -> Iter
 
 
 def _minus(these: Sequence[_Step], those: Sequence[_Step]) -> list[_Step]:
-    """A command that has only moved to another job or file is in both."""
+    """Steps cancel out in pairs: first those that stayed in place, then those that moved to another job or file."""
     rest, others = list(these), list(those)
     for is_in_place in (True, False):
         spare: dict[object, list[_Step]] = {}
         for step in others:
             spare.setdefault((repr(step.run), is_in_place and step.place), []).append(step)
-        rest = [s for s in rest if not (same := spare.get((repr(s.run), is_in_place and s.place))) or not same.pop()]
-        others = [step for steps in spare.values() for step in steps]
+        unmatched = []
+        for step in rest:
+            if same := spare.get((repr(step.run), is_in_place and step.place)):
+                same.pop()
+            else:
+                unmatched.append(step)
+        rest, others = unmatched, [step for steps in spare.values() for step in steps]
     return rest
 
 

@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 
 # What nobody means to check.
 _ARTEFACTS = (
-    r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen|tmp|temp|cache|git"
-    r"|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min|d\.[cm]?ts|pycache)"
-    r"($|[^a-z])"
+    r"(?i)(^|/)\.\w+(/|$)|(^|[^a-z])(node_modules|dist|build|out|coverage|target|vendor\w*|\w*venv|generated|gen"
+    r"|tmp|temp|cache|git|config|next|tox|eggs?|docs?|examples?|fixtures|testdata|snapshots|worktrees|wrangler|min"
+    r"|d\.[cm]?ts|pycache)($|[^a-z])"
 )
 _LAYOUT_RULES = ("E203", "E701", "E704", "W503", "W504", "COM812", "ISC001")  # formatters ask for these to be off
-_OFF = ("off", "0", "allow", "false", "none", "warn", "1", "warning")
+_OFF = ("off", "0", "allow", "false", "none")
+_WARNING = ("warn", "1", "warning")
 
 
 def _excludes(old: Sequence[str], new: Sequence[str]) -> str:
@@ -60,7 +61,7 @@ def _turned_on(old: Sequence[str], new: Sequence[str]) -> str:
 
 def _relaxed(old: Sequence[str], new: Sequence[str]) -> str:
     """A lint rule's level. A warning is a step up from nothing, and a step down from an error."""
-    laxer = _OFF if {"error", "2", "deny", "forbid"}.intersection(old[:1]) else _OFF[:5]
+    laxer = _OFF + _WARNING if {"error", "2", "deny", "forbid"}.intersection(old[:1]) else _OFF
     gained = [each for each in new if each in laxer]
     return f"is now {named(gained[0])}" if len(gained) > sum(each in laxer for each in old) else ""
 
@@ -70,9 +71,14 @@ def _lowered(old: Sequence[str], new: Sequence[str]) -> str:
     return f"goes from {min(was):g} to {min(now or [0]):g}" if was and min(now or [0]) < min(was) else ""
 
 
-def _options(old: Sequence[str], new: Sequence[str]) -> str:
+def _pytest_options(old: Sequence[str], new: Sequence[str]) -> str:
     reason = narrowing(pytest_with(" ".join(old)), pytest_with(" ".join(new)))
     return f"now has {code(reason)}" if reason else ""
+
+
+def _rspec_options(old: Sequence[str], new: Sequence[str]) -> str:
+    before, after = ([option for option in side if option.startswith(("--tag", "--ex"))] for side in (old, new))
+    return _excludes(before, after)
 
 
 # Each tool: where its settings are, matched against "file name:key", then each key's pattern with its rule.
@@ -80,7 +86,7 @@ _TOOLS: dict[str, tuple[str, dict[str, Rule]]] = {
     "pytest": (
         r".*:(tool[.:])?pytest(\.ini_options)?\.",
         {
-            "addopts": _options,
+            "addopts": _pytest_options,
             "testpaths|python_(files|classes|functions)": _collects,
             "norecursedirs": _excludes,
         },
@@ -135,10 +141,7 @@ _TOOLS: dict[str, tuple[str, dict[str, Rule]]] = {
     "playwright": (r"playwright\.config[^:]*:", {"testIgnore|grep|grepInvert": _excludes, "testMatch": _collects}),
     "nyc": (r"\.(nyc|c8)rc[^:]*:|package\.json:(nyc|c8)\.", {"lines|branches|functions|statements": _lowered}),
     "codecov": (r"\.?codecov\.yml:", {r"coverage\.status\..*\.target": _lowered}),
-    "rspec": (
-        r"\.rspec:",
-        {"lines": lambda old, new: _excludes(*([o for o in s if re.match("--(tag|ex)", o)] for s in (old, new)))},
-    ),
+    "rspec": (r"\.rspec:", {"lines": _rspec_options}),
     "cargo": (
         r"cargo\.toml:",
         {r"package\.autotests|(lib|test)\.test": _turned_off, r"(workspace\.)?lints\.\w+\.[\w-]+(\.level)?": _relaxed},
