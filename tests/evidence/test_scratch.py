@@ -46,7 +46,7 @@ def test_a_rebuilt_copy_equals_the_original(scratch, snapshots, temporary, seed)
             copy.become(other, only)
             held = files_in(copy.tree)
             assert [held.get(path) for path in only] == [other_files.get(path) for path in only]
-            copy.write(random.choice(NAMES), random.choice([b"written", None]))
+            copy.write(random.choice(NAMES), b"written")
             copy.become(snapshot)
             assert (files_in(copy.tree), copy.missing) == (files, [])
     assert stamps_in(scratch.root) == untouched
@@ -89,14 +89,15 @@ def test_later_edits_on_either_side_do_not_count(scratch, snapshots):
         assert files_in(copy.tree) == {"a.txt": ("file", b"a\n"), "src/b.txt": ("file", b"b\n")}
 
 
-def test_a_rewritten_file_is_dated_a_later_second_and_an_emptied_folder_goes(snapshots):
+def test_a_rewritten_file_is_dated_a_later_second_and_an_emptied_folder_goes(scratch, snapshots):
     with scratch_copy(snapshots, snapshots.take()) as copy:
         path, seconds = Path(copy.tree, "a.txt"), []
         for content in (b"1", b"2", b"3"):
             seconds.append(int(path.stat().st_mtime))
             copy.write("a.txt", content)
         assert seconds == sorted(set(seconds))
-        copy.write("src/b.txt", None)
+        scratch.sh("rm src/b.txt")
+        copy.become(snapshots.take(), ["src/b.txt"])
         assert os.listdir(copy.tree) == ["a.txt"]
 
 
@@ -108,7 +109,7 @@ def test_no_link_leads_back_to_the_project(scratch, snapshots):
         assert Path(copy.tree, ".venv/pyvenv.cfg").exists()
         run_in(copy, snapshots, "echo 1 > absolute/b.txt; echo 2 > roundabout")
         assert Path(copy.tree, "src/b.txt").read_text() + Path(copy.tree, "a.txt").read_text() == "1\n2\n"
-        copy.write(".venv/pyvenv.cfg", None)
+        copy.become(snapshot, [".venv/pyvenv.cfg"])
         copy.write(".venv/new", b"")
         with pytest.raises(ValueError, match="inside the copy"):
             copy.write("../out", b"")

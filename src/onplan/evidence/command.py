@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 import time
 from itertools import pairwise
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from onplan.core.checks import Check
+    from onplan.core.results import Results
+    from onplan.system.process import Ended
 
 _TAIL_BYTES = 4000
 _OUTPUT_READ = 200_000  # for signs that no test ran
@@ -51,7 +52,8 @@ def run_check(
     """None if the runner cannot pick out the tests in `only`. Nothing that the command started is left running."""
     folder = os.path.normpath(os.path.join(site.tree, site.folder))
     if not os.path.isdir(folder):
-        return Run(command=check.command, exit=127, seconds=0, output="", cannot_start=f"there is no {site.folder}")
+        reason = f"there is no folder {site.folder}"
+        return Run(command=check.command, exit=127, seconds=0, output="", cannot_start=reason)
     name = os.path.join(private.make_folder(site.logs), f"check-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}")
     command = in_tree(
         check.command, project_paths=list(filter(None, (*site.checkouts, site.approved_in))), tree=site.tree
@@ -82,6 +84,12 @@ def run_check(
         results = prepared.results(log, ended.status) if ended.how == "exited" else None
     finally:
         _remove(reports)
+    run = _as_run(check, ended, results, site.env)
+    return run.replace(is_partial=only is not None, log=_keep_if_failed(log, run))
+
+
+def _as_run(check: Check, ended: Ended, results: Results | None, env: Mapping[str, str]) -> Run:
+    """Also whether it ran no test, could not start, or was stopped by the sandbox that `env` shows."""
     run = Run(
         command=check.command,
         exit=ended.status,
@@ -89,7 +97,6 @@ def run_check(
         output=readable(ending(ended.output, _TAIL_BYTES)),
         timed_out=ended.how == "timed_out",
         results=results,
-        is_partial=only is not None,
     )
     if results and not results.is_lint:
         run.is_empty = results.is_whole and not run.passes and not run.failures
@@ -100,10 +107,10 @@ def run_check(
     if not run.passed:
         from onplan.evidence.sandbox import stopped_by
 
-        run.sandbox = stopped_by(site.env, ended.output, [each.message for each in run.failures])
+        run.sandbox = stopped_by(env, ended.output, [each.message for each in run.failures])
         for failure in run.failures:
-            failure.is_stopped = bool(stopped_by(site.env, ended.output, [failure.message]))
-    return run.replace(log=_keep_if_failed(log, run))
+            failure.is_stopped = bool(stopped_by(env, ended.output, [failure.message]))
+    return run
 
 
 def _environment(site: Site, check: Check, folder: str) -> dict[str, str]:
@@ -133,6 +140,7 @@ def _keep_if_failed(log: str, run: Run) -> str:
 
 
 def _remove(path: str) -> None:
+    """Most checks leave their folder empty, which spares the import of `shutil`."""
     if not os.path.isdir(path):
         private.remove(path)
     elif os.listdir(path):
@@ -144,4 +152,8 @@ def _remove(path: str) -> None:
 
 
 def readable(text: str) -> str:
-    return printable(re.sub(r"\x1b\[[0-9;?]*[ -/]*[@-~]", "", text) if "\x1b" in text else text)
+    if "\x1b" in text:
+        from onplan.evidence.runners.output import plain
+
+        text = plain(text)
+    return printable(text)

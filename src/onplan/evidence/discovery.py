@@ -21,7 +21,7 @@ from onplan.system.process import find_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Literal
 
     from onplan.evidence.runners.calls import Call
@@ -38,9 +38,10 @@ NODE_LOCKS = {  # the package manager that each file stands for
     "bun.lockb": "bun",
     "package-lock.json": "npm",
 }
-# Those of benchmarks, documentation and the like say nothing of how the tests are run.
+# The requirements of benchmarks, documentation and the like say nothing of how the tests are run.
 _SIDE_REQUIREMENTS = r"(?!(?:requirements?|dev|develop|development|tests?|testing|ci|all|[-_.])+\.txt).*\.txt"
 _SCRIPT_PURPOSES: tuple[Purpose, ...] = ("test", "lint", "types")
+_MOST_READ = 200  # test files
 
 
 class ProjectCheck(Record):
@@ -71,8 +72,11 @@ def _python(folder: str, env: Mapping[str, str]) -> Iterator[ProjectCheck]:
 
 
 def _configured(folder: str, files: Mapping[str, str]) -> str:
-    exists = os.path.isfile
-    return next((n for n, mark in files.items() if exists(os.path.join(folder, n)) and mark in text_of(folder, n)), "")
+    """The first of `files` that exists and holds its mark."""
+    for name, mark in files.items():
+        if os.path.isfile(os.path.join(folder, name)) and mark in text_of(folder, name):
+            return name
+    return ""
 
 
 def _python_tests(folder: str) -> tuple[str, str] | None:
@@ -85,11 +89,9 @@ def _python_tests(folder: str) -> tuple[str, str] | None:
     ]
     # Without a file that marks a Python project, tests deep in the tree may be anything's.
     roots = [folder] if declaring else [os.path.join(folder, name) for name in ("tests", "test")]
-    paths = [*(os.path.join(folder, name) for name in names), *(p for r in roots for p in source_files(r, ".py"))]
-    named = (path for path in paths if re.fullmatch(r"test\w*\.py|\w+_test\.py", os.path.basename(path)))
-    texts = {os.path.relpath(path, folder).replace(os.sep, "/"): text_of(path) for path in islice(named, 200)}
-    tests = {path: text for path, text in texts.items() if re.search(r"(?m)^\s*(?:async )?def test", text)}
-    if not tests:
+    paths = [os.path.join(folder, name) for name in names]
+    paths += [path for root in roots for path in source_files(root, ".py")]
+    if not (tests := _test_texts(paths, folder)):
         return None
     for name in declaring:
         if not re.fullmatch(_SIDE_REQUIREMENTS, name) and re.search(r"\bpytest\b", text_of(folder, name)):
@@ -98,16 +100,26 @@ def _python_tests(folder: str) -> tuple[str, str] | None:
     for path, text in tests.items():
         if re.search(r"(?m)^(?:async )?def test|^(?:import|from) pytest\b", text) or not has_test_case:
             return "pytest", path
-    first = next(iter(tests))
     if "manage.py" in names:  # Django's tests need its own runner
         return None
-    start = first.rpartition("/")[0]
+    return _unittest_discovery(list(tests), folder), next(iter(tests))
+
+
+def _test_texts(paths: Sequence[str], folder: str) -> dict[str, str]:
+    """The files that hold a test, by their path from `folder`."""
+    named = (path for path in paths if re.fullmatch(r"test\w*\.py|\w+_test\.py", os.path.basename(path)))
+    texts = {os.path.relpath(path, folder).replace(os.sep, "/"): text_of(path) for path in islice(named, _MOST_READ)}
+    return {path: text for path, text in texts.items() if re.search(r"(?m)^\s*(?:async )?def test", text)}
+
+
+def _unittest_discovery(tests: Sequence[str], folder: str) -> str:
+    start = tests[0].rpartition("/")[0]
     while os.path.isfile(os.path.join(folder, start, "__init__.py")) and start:
         start = start.rpartition("/")[0]
     options = f" -s {quote(start)}" if start else ""  # discovery enters only packages
     if not any(path.rpartition("/")[2].startswith("test") for path in tests):
         options += ' -p "*_test.py"'
-    return f"unittest discover{options}", first
+    return f"unittest discover{options}"
 
 
 def _mypy_targets(folder: str, source: str) -> list[str]:

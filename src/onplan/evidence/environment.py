@@ -45,10 +45,8 @@ def environment_for(tree: str, folder: str, origin: str, env: Mapping[str, str],
     result["PYTHONPATH"] = os.pathsep.join([site, *paths] if env.get("PYTHONPATH") else [site])
     result[SITE_VARIABLE] = site + os.pathsep
     earlier = env.get("ONPLAN_PYTHON_ORIGINS", "") if env.get("ONPLAN_PYTHON_TREE") == origin else ""
-    result["ONPLAN_PYTHON_TREE"], result["ONPLAN_PYTHON_ORIGINS"] = (
-        tree,
-        os.pathsep.join(filter(None, (origin, earlier))),
-    )
+    result["ONPLAN_PYTHON_TREE"] = tree
+    result["ONPLAN_PYTHON_ORIGINS"] = os.pathsep.join(filter(None, (origin, earlier)))
     in_use = [env.get("VIRTUAL_ENV", ""), *map(os.path.dirname, os.get_exec_path(env))]
     result.setdefault("ONPLAN_PYTHON_ENVIRONMENTS", os.pathsep.join(in_use))
 

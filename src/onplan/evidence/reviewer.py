@@ -14,6 +14,7 @@ from pathlib import Path
 
 from onplan.core.text import line
 from onplan.core.verdict.review import ANSWER_SCHEMA
+from onplan.evidence.private import make_folder
 from onplan.system import headless
 from onplan.system.process import end_of, find_program
 
@@ -68,7 +69,7 @@ def ask(reviewer: Host | str, brief: str, setting: Setting, seconds: float, doll
     if isinstance(reviewer, str) or not (purse := reviewer.purse):
         return _ask(reviewer, brief, setting, seconds, dollars)
     if purse.dollars < LEAST_DOLLARS:
-        return Said(failure="the run's --max-cost is spent; `onplan review` holds one now")
+        return Said(failure="the run's --max-cost is spent; run `onplan review` to have the work reviewed")
     said = _ask(reviewer, brief, setting, seconds, min(dollars, purse.dollars))
     purse.dollars -= said.dollars
     return said
@@ -77,14 +78,14 @@ def ask(reviewer: Host | str, brief: str, setting: Setting, seconds: float, doll
 def _ask(reviewer: Host | str, brief: str, setting: Setting, seconds: float, dollars: float) -> Said:
     env = {**headless.clean_environment(setting.env), "ONPLAN_DISABLED": "1", "ONPLAN_AGENT": "reviewer"}
     try:
-        parent = None if isinstance(reviewer, str) else _made(setting.private)
+        parent = None if isinstance(reviewer, str) else make_folder(setting.private)
         with tempfile.TemporaryDirectory(prefix="review-", dir=parent, ignore_cleanup_errors=True) as folder:
             (feed := Path(folder, "brief")).write_text(brief, encoding="utf-8", errors="replace")
             if isinstance(reviewer, str):
                 return _said(reviewer, headless.read_plain, feed, setting.folder, env, setting.log, seconds)
             if not (program := _program(reviewer, setting)):
                 return Said(failure=f"`{reviewer.name}` is not on PATH")
-            where = _made(os.path.join(folder, "empty"))
+            where = make_folder(os.path.join(folder, "empty"))
             if reviewer.name == "claude":
                 words, read = _claude(reviewer, setting, dollars), headless.read_claude
                 env["CLAUDE_CODE_MAX_RETRIES"] = "2"  # or a lack of quota takes three minutes to show
@@ -132,7 +133,7 @@ def _codex(host: Host, env: Mapping[str, str], schema: Path) -> list[str]:
 
 
 def _program(host: Host, setting: Setting) -> str:
-    """The very program that did the work, where the system says which. Never one that lies in the project."""
+    """The very program that did the work, where the system says which. Else one on PATH, outside the project."""
     pid = host.pid
     with suppress(OSError, ValueError):
         for _ in range(_MOST_ANCESTORS if pid else 0):
@@ -147,8 +148,3 @@ def _program(host: Host, setting: Setting) -> str:
         if os.path.isabs(each) and not f"{each}{os.sep}".startswith(inside)
     ]
     return find_program(host.name, {**setting.env, "PATH": os.pathsep.join(path)})
-
-
-def _made(folder: str) -> str:
-    os.makedirs(folder, 0o700, exist_ok=True)
-    return folder

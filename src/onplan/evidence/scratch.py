@@ -55,13 +55,11 @@ class ScratchCopy:
         """The files that the copy lacks, because their content was not kept."""
         return sorted(map(os.fsdecode, self._entries.keys() - self._times.keys()))
 
-    def write(self, path: str, content: bytes | None) -> None:
-        """None removes the file."""
+    def write(self, path: str, content: bytes) -> None:
         name = _inner(path)
         is_program = mode_of(self._entries.get(name, b"")) == PROGRAM
-        with self._replacing([name], {} if content is None else {name: PROGRAM if is_program else _WRITTEN}):
-            if content is not None:
-                _create(self._full(name), [content], is_program)
+        with self._replacing([name], {name: PROGRAM if is_program else _WRITTEN}):
+            _create(self._full(name), [content], is_program)
 
     def become(self, snapshot: Snapshot, only: Collection[str] | None = None) -> None:
         """Brings those files, or all, to that snapshot's state, even if a check has changed them since."""

@@ -42,19 +42,17 @@ def try_out(
         for path, content in new.items():
             if (mixed := with_new_tests(path, old.get(path, b""), content)) is not None:
                 copy.write(path, mixed)
-        without = run_in(copy.tree, Selection(tests=[each.result for each in tried]))
-        failing = witnesses.failing_without(without, tried)[:_MOST_KEPT] if without else []
-        if (
-            without
-            and failing
-            and any(each.outcome == "failed" and not each.lacked_a_name for each in without.failures)
-        ):
-            again = run_in(copy.tree, Selection(tests=[each.result for each in failing]))  # one failure may be chance
+        if not (without := run_in(copy.tree, _selection(tried))):
+            return []
+        failing = witnesses.failing_without(without, tried)[:_MOST_KEPT]
+        may_be_chance = any(each.outcome == "failed" and not each.lacked_a_name for each in without.failures)
+        if failing and may_be_chance:
+            again = run_in(copy.tree, _selection(failing))
             failing = witnesses.failing_without(again, failing) if again else []
         if not failing:
             return []
         copy.become(after, only=product)
-        control = run_in(copy.tree, Selection(tests=[each.result for each in failing]))
+        control = run_in(copy.tree, _selection(failing))
     if not control:
         return []
     passed = {result.id for result in control.passes}
@@ -63,3 +61,7 @@ def try_out(
         for each in failing
         if each.result.id in passed
     ]
+
+
+def _selection(candidates: Sequence[witnesses.Candidate]) -> Selection:
+    return Selection(tests=[each.result for each in candidates])

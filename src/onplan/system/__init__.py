@@ -1,1 +1,1 @@
-"""The operating system: one each of process, git and lock."""
+"""The operating system: child processes, git, locks, and hosts that are started with nobody at them."""

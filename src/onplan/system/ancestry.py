@@ -1,4 +1,4 @@
-"""Continue fires no hook and sets no variable. Only the processes above a command show that its agent ran it."""
+"""The host Continue fires no hook and sets no variable, so only a command's parents show that its agent ran it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _RUNTIMES = ("node", "nodejs", "bun")
 
 
 def is_under_continue() -> bool:
-    """Windows is not asked: there it would take a start of PowerShell."""
+    """Always false on Windows, where listing processes would mean starting PowerShell."""
     if sys.platform == "win32":
         return False
     return any(map(_is_continue, _from_proc() if os.path.isdir("/proc/self") else _from_ps()))

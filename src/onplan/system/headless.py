@@ -66,7 +66,7 @@ def read_claude(output: str) -> Answer:
         or any(each.get("type") == "assistant" and not each.get("error") for each in events),
         cause=" ".join(str(each) for each in causes if each),
         retrying=f"{last.get('error_status')} {last.get('error')}" if last.get("subtype") == "api_retry" else "",
-        resets_at=limit.get("resetsAt") or 0 if limit.get("status") == "rejected" else 0,
+        resets_at=(limit.get("resetsAt") or 0) if limit.get("status") == "rejected" else 0,
     )
 
 

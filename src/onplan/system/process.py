@@ -45,7 +45,7 @@ class Ended(Record):
     how: Literal["exited", "timed_out", "interrupted"]
     status: int
     seconds: float
-    output: str  # its end
+    output: str  # only the last part, if it is long
 
 
 class Answer(Record):
@@ -234,7 +234,7 @@ def kill_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def start_detached(command: Sequence[str], *, folder: str, env: Mapping[str, str]) -> None:
-    """The one exception: a helper of onplan's own that must outlive the hook or command that starts it."""
+    """The only child that outlives us: a background process of onplan's own, started by a hook or a command."""
     subprocess.Popen(
         command,
         cwd=folder,

@@ -44,7 +44,7 @@ class Expansion:
         return found
 
     def _opened(self, call: Call) -> list[list[Call]]:
-        """The calls behind this one: a list for each package of a workspace. None if it opens no script."""
+        """The calls behind this one: a list for each package of a workspace. Empty if it opens no script."""
         if call.program in PACKAGE_MANAGERS or call.program in SCRIPT_RUNNERS:
             return self._package_scripts(call)
         if call.program in MAKES:

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
     from onplan.evidence.runners.calls import Call
 
-NAMES = ("GNUmakefile", "makefile", "Makefile")
-VALUED = ("-C", "--directory", "-f", "--file")
+_NAMES = ("GNUmakefile", "makefile", "Makefile")
+_VALUED = ("-C", "--directory", "-f", "--file")
 _VARIABLE = r"(?:(?:export|override)\s+)*([\w.-]+)\s*([:?+!]*)=\s*(.*)"
 _RULE = r"([^:=#\t][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?"
 
@@ -22,7 +22,7 @@ _RULE = r"([^:=#\t][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?"
 class Makefile:
     def __init__(self, folder: str, name: str = "") -> None:
         self.folder = folder
-        self.name = name or next((each for each in NAMES if each in _names_in(folder)), "")
+        self.name = name or next((each for each in _NAMES if each in _names_in(folder)), "")
         self.text = ""
         self.is_fully_read = True
         self.variables = {"MAKE": "make", "CURDIR": folder, "SHELL": "/bin/sh"}
@@ -78,7 +78,7 @@ def makefile_of(call: Call) -> tuple[Makefile, list[str]]:
     """With the targets that the call asks for."""
     folder = os.path.normpath(os.path.join(call.folder, *call.values("-C", "--directory")))
     makefile = Makefile(folder, next(iter(call.values("-f", "--file")), ""))
-    operands = list(call.operands(VALUED).values())
+    operands = list(call.operands(_VALUED).values())
     makefile.variables.update(word.partition("=")[::2] for word in operands if "=" in word)
     first = makefile.variables.get(".DEFAULT_GOAL") or next((t for t in makefile.needs if t[0] not in ".%"), "")
     return makefile, [word for word in operands if "=" not in word and not word.isdigit()] or [first]

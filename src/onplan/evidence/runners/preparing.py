@@ -60,7 +60,8 @@ def prepare(
     edited = [call for runner, calls in reached.items() if runner.edits_calls for call in calls]
     edited += filter(editing.stops_at_one_package, expansion.managers)
     relayed: set[str] = set()
-    if any(call.source != "command" for call in edited) or any(n in t for n in prefixes for t in expansion.texts):
+    may_displace_probe = any(name in text for name in prefixes for text in expansion.texts)
+    if may_displace_probe or any(call.source != "command" for call in edited):
         from onplan.evidence.runners import relay
 
         variables, relayed = relay.install(expansion, job, prefixes)
@@ -69,17 +70,24 @@ def prepare(
         setup.is_selected and (not runner.edits_calls or {c.source for c in reached[runner]} <= {"command", *relayed})
         for runner, setup in setups.items()
     )
-    run = _Run(editing.edited(command, folder, job, prefixes), {**env, **changes}, is_selected)
+    command = editing.edited(command, folder, job, prefixes)
     # Tests and findings do not mix in one set of results. A linter beside the tests is a step like any other.
-    run.readers = {runner: calls for runner, calls in reached.items() if not runner.is_lint} or reached
-    run.job, run.calls = job, expansion.calls
-    return run
+    readers = {runner: calls for runner, calls in reached.items() if not runner.is_lint} or reached
+    return _Run(command, {**env, **changes}, is_selected, job, expansion.calls, readers)
 
 
 class _Run(Prepared):
-    job: Job
-    calls: Sequence[Call]
-    readers: Mapping[Runner, Sequence[Call]]
+    def __init__(
+        self,
+        command: str,
+        env: Mapping[str, str],
+        is_selected: bool,
+        job: Job,
+        calls: Sequence[Call],
+        readers: Mapping[Runner, Sequence[Call]],
+    ) -> None:
+        super().__init__(command, env, is_selected)
+        self.job, self.calls, self.readers = job, calls, readers
 
     def results(self, log_path: str, status: int) -> Results | None:
         log = _read_log(log_path)

@@ -63,7 +63,7 @@ def may_reach_a_runner(text: str, folder: str, depth: int = 2) -> bool:
 
 
 def shell_script(path: str, is_given_to_a_shell: bool) -> str:
-    """Its text, or nothing if it is none."""
+    """The file's text, or nothing if it is not a shell script."""
     try:
         if not os.path.isfile(path):
             return ""

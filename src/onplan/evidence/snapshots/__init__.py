@@ -4,6 +4,5 @@ from onplan.evidence.snapshots.files import is_code, listed_files, unkept
 from onplan.evidence.snapshots.listings import NotKeptError
 from onplan.evidence.snapshots.names import is_by_product
 from onplan.evidence.snapshots.snapshots import Snapshot, Snapshots
-from onplan.system.branches import has_git
 
-__all__ = ["NotKeptError", "Snapshot", "Snapshots", "has_git", "is_by_product", "is_code", "listed_files", "unkept"]
+__all__ = ["NotKeptError", "Snapshot", "Snapshots", "is_by_product", "is_code", "listed_files", "unkept"]

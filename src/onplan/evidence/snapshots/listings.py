@@ -39,6 +39,8 @@ class NotKeptError(Exception):
 
 
 class Listings:
+    """With `aside`, new chunks are written there, and `folder` is only read."""
+
     def __init__(self, folder: str, aside: str = "") -> None:
         self._folder, self._for_new = folder, aside or folder
         self._chunks: dict[str, Listing] = {}
@@ -140,11 +142,10 @@ class Listings:
         if packed is None:
             raise NotKeptError(name)
         try:
-            content = zlib.decompress(packed)
+            return zlib.decompress(packed)
         except zlib.error:
             private.remove(path)  # damaged, as by a power cut; the next snapshot that needs it writes it again
             raise NotKeptError(name) from None
-        return content
 
 
 def _name_of(content: bytes) -> str:

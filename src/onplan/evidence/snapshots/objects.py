@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 HUGE_BYTES = 4 << 20  # of a larger file only the id is kept
 # A file that is written twice within one tick of the file system's clock keeps its times.
 _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
-_FOR_A_PRIVATE_INDEX = (
-    *("-c", f"core.hooksPath={os.devnull}", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"),
-)
+_FOR_A_PRIVATE_INDEX = f"-c core.hooksPath={os.devnull} -c core.splitIndex=false -c core.sparseCheckout=false".split()
+# What it costs to open a file, and to write down one remembered id, as the bytes that are hashed in that time.
+_COST_OF_A_FILE, _COST_OF_AN_ID = 20_000, 100
 
 
 def git(folder: str, *arguments: str, env: Mapping[str, str] | None = None) -> Git:
@@ -34,6 +34,8 @@ def git(folder: str, *arguments: str, env: Mapping[str, str] | None = None) -> G
 
 
 class Objects:
+    """With `aside`, new objects are written there, and `store` is only read."""
+
     def __init__(self, store: str, aside: str = "") -> None:
         self._folder, self._for_new = os.path.join(store, "objects"), os.path.join(aside or store, "objects")
         self._seen = os.path.join(store, "seen")
@@ -51,8 +53,8 @@ class Objects:
         hashed = self._hash(repository, unknown)
         learnt = {stamps[path]: blob for path, blob in hashed.items() if is_settled(files[path], began)}
         # A long memory is rewritten only once that costs less than hashing these again.
-        is_worth_it = learnt and sum(status.st_size + 20_000 for status in unknown.values()) > 100 * len(known)
-        if is_worth_it and self._for_new == self._folder:
+        hashing_cost = sum(status.st_size + _COST_OF_A_FILE for status in unknown.values())
+        if learnt and hashing_cost > _COST_OF_AN_ID * len(known) and self._for_new == self._folder:
             kept = {stamp: known[stamp] for stamp in stamps.values() if stamp in known} | learnt
             private.write(memory, b"".join(b"%s\0%s\0" % pair for pair in kept.items()))
         # What cannot be read is known by its size and times alone.

@@ -37,7 +37,7 @@ def ask_status(tree: str, objects: Objects) -> Git:
 
 
 def read_index(tree: str, objects: Objects) -> tuple[Listing, list[bytes]]:
-    """Its listing, and the lines of those entries of which `git status` does not tell us all."""
+    """Its listing, and the lines of the entries that `git status` may be silent on, such as submodules."""
     listing, unwatched = {}, []
     for line in git(tree, "ls-files", "--stage", "-v", "-z", env=objects.for_listing(tree)).output().split(b"\0")[:-1]:
         header, _, path = line.partition(b"\t")  # H 100644 e69de29... 0
@@ -53,7 +53,7 @@ def read_work_tree(tree: str, left_out: Sequence[str], objects: Objects) -> List
         index, unwatched = read_index(tree, objects)
     finally:
         status = read_status(asked.output())
-    changes = read_changes(tree, left_out, objects, status, unwatched, lambda _: index)[1]
+    _, changes = read_changes(tree, left_out, objects, status, unwatched, lambda _: index)
     return {path: entry for path, entry in pruned(index | changes, left_out).items() if entry}
 
 

@@ -71,7 +71,7 @@ class Snapshots:
             return self._take(anew=True)
 
     def _take(self, *, anew: bool = False) -> Snapshot:
-        """The listing of git's index, amended. So the work is in step with what is uncommitted."""
+        """It amends the listing of git's index, so its cost grows with what is uncommitted and not with the project."""
         stamp, asked = _index_stamp(self.tree), ask_status(self.tree, self.objects)
         try:
             index, unwatched = (None if anew else self._recall_index(stamp)) or self._read_index(stamp)
@@ -113,7 +113,7 @@ class Snapshots:
         return self._keep(head, pruned(listing, self.left_out))
 
     def from_format_1(self, data: Mapping[str, Any]) -> Snapshot | None:
-        """Such a record names a commit and the files that differed from it. None if that commit has gone."""
+        """A ledger of format 1 holds a commit and the files that differed from it. None if that commit has gone."""
         head = data.get("head", "")
         if not has_git(self.tree) or (head and not head.isalnum()):
             return None

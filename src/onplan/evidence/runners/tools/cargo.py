@@ -22,7 +22,7 @@ _TARGET = (
     r"(?m)^ +(?:Running (?:unittests )?(?P<file>.+?\.rs) \(.*[/\\](?P<binary>[\w-]+)-\w+(?:\.exe)?\)"
     r"|Doc-tests (?P<documented>\S+))$"
 )
-_TARGET_FLAGS = "--lib --bin --bins --test --tests --doc --example --examples --bench --benches --all-targets".split()
+_SOME_TARGETS = "--lib --bin --bins --test --tests --doc --example --examples --bench --benches".split()
 _LACKS_A_NAME = frozenset("E0405 E0412 E0422 E0425 E0432 E0433 E0531 E0560 E0583 E0599 E0609".split())
 
 
@@ -35,7 +35,7 @@ class Cargo(Runner):
         "-j --jobs --profile --color --test-threads --skip"
     ).split()
     cosmetic = "-q --quiet -v --verbose --no-fail-fast --color --nocapture --locked --offline -j --jobs".split()
-    narrowing = [*_TARGET_FLAGS[:-1], "-p", "--package", "--exclude", "--skip", "--ignored"]
+    narrowing = [*_SOME_TARGETS, "-p", "--package", "--exclude", "--skip", "--ignored"]
     everything = ()
 
     def reads(self, call: Call) -> bool:
@@ -69,12 +69,9 @@ class Cargo(Runner):
         stems = [re.fullmatch(r"(.*?)/?tests/([\w-]+)\.rs", job.absolute(path).replace(os.sep, "/")) for path in paths]
         targets, filters = [], []
         is_here = all(stem and os.path.isfile(stem[0]) and os.path.samefile(stem[1], call.folder) for stem in stems)
+        names_its_targets = call.has(*_SOME_TARGETS, "--all-targets", "-p", "--package")
         # A manifest's own list of tests may rename them, or need features.
-        if (
-            is_here
-            and not call.has(*_TARGET_FLAGS, "-p", "--package")
-            and "test" not in toml_of(call.folder, "Cargo.toml")
-        ):
+        if is_here and not names_its_targets and "test" not in toml_of(call.folder, "Cargo.toml"):
             targets = sorted(f"--test={stem[2]}" for stem in stems if stem)
         # An example in the documentation has no name, and its title starts with its file.
         names = {test.name or os.path.basename(test.path) for test in only.tests if test.outcome != "unloadable"}

@@ -56,9 +56,9 @@ class GoTest(Runner):
 
     def _selection(self, call: Call, job: Job) -> dict[int, str]:
         """Packages in the place of `./...`, and at position 0 a filter to add."""
-        only, module = job.only, Module(call.folder)
-        if not only:
+        if not (only := job.only):
             return {}
+        module = Module(call.folder)
         touched = [path for path in only.touched if not is_prose(path)]
         paths = [*only.paths, *touched, *(test.path for test in only.tests)]
         if not all(path.endswith(".go") for path in paths):

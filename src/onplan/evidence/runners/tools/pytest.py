@@ -42,9 +42,8 @@ class Pytest(PythonRunner):
             return True
         for name in CONFIGURATIONS:
             if match := re.search(r"(?m)^testpaths\s*=\s*(\[[^]]*|.*(?:\n[ \t]+\S.*)*)", text_of(call.folder, name)):
-                return {path.removeprefix("./").rstrip("/") for path in re.findall(r"[\w./*-]+", match[1])} == {
-                    *operands
-                }
+                configured = {path.removeprefix("./").rstrip("/") for path in re.findall(r"[\w./*-]+", match[1])}
+                return configured == set(operands)
         return list(operands) in (["tests"], ["test"])
 
 
