@@ -101,7 +101,8 @@ def library(watch, sample):
 def mcp(watch, sample):
     worker = Worker(sample)
     server = StdioServerParameters(command=str(ONPLAN), args=["mcp"], cwd=sample.root, env=sample.env)
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+    session = Client(server, validate_tool_results=False)  # or most of the time would be the client's own
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(session) as client:
 
         def call(tool, **arguments):
             assert not portal.call(client.call_tool, tool, arguments).is_error

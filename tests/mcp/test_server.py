@@ -49,3 +49,15 @@ def test_a_call_that_the_hook_saw_binds_its_session_not_the_servers(app):
         assert (await client.call_tool("resume", {})).is_error
 
     converse(app, conversation, session="before-the-clear")
+
+
+def test_a_number_that_could_mean_two_tasks_is_refused(scratch):
+    scratch.write({"plan.md": "".join(f"- [ ] 1.{n} Make part {n}\n" for n in range(1, 11))}).run(
+        "approve", "plan.md", "-y"
+    )
+
+    async def conversation(client):
+        assert "1.1 or 1.10" in (await client.call_tool("start", {"task": 1.10})).content[0].text
+        assert not (await client.call_tool("start", {"task": 1.2})).is_error
+
+    converse(scratch, conversation)

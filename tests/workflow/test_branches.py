@@ -203,3 +203,42 @@ def test_work_in_a_worktree_is_progress_though_the_hooks_fire_in_the_checkout(ap
     for _ in range(4):
         app.before("Bash", command="make")
         assert side.change() and app.stop()
+
+
+def three_edits_of_one_file(scratch):
+    scratch.write({"plan.md": "- [ ] Set a\n- [ ] Set b\n- [ ] Set c\n", "m.py": "a = 0\n\n\nb = 0\n\n\nc = 0\n"})
+    scratch.commit().run("approve", "plan.md", "-y")
+    return scratch
+
+
+def edit(scratch, task, script):
+    scratch.run("start", task)
+    scratch.sh(f"sed -i.old '{script}' m.py && rm m.py.old")
+    said = scratch.run("done", task, "-m", "x")
+    scratch.commit()
+    return said
+
+
+@pytest.mark.parametrize("script", ["s/b = 0/b = 1/", "s/b = 0/&\\\nmore = True/"], ids=["changed", "added"])
+def test_work_on_another_branch_is_missed_though_its_file_has_changed_here(scratch, tmp_path, script):
+    edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
+    side = Scratch(tmp_path, name="side", git=False)
+    scratch.sh("git worktree add -q ../side -b side")
+    edit(side, 2, script)
+    assert "the work of task 2 is on side" in edit(scratch, 3, "s/c = 0/c = 1/")
+    scratch.sh("git merge -q -X ours side -m merged")
+    assert "The plan is complete" in scratch.run("done")
+
+
+def test_a_reverted_task_is_open_again_though_its_file_has_changed_since(scratch):
+    edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
+    edit(scratch, 2, "s/b = 0/b = 1/")
+    scratch.sh("git revert -X ours --no-edit HEAD~1")
+    assert scratch.states() == ["pending", "done", "pending"]
+
+
+@pytest.mark.parametrize("line", ["a = 0", "a = 2"])
+def test_a_later_task_may_rewrite_an_earlier_ones_lines(scratch, line):
+    edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
+    edit(scratch, 2, "s/b = 0/b = 1/")
+    assert "The plan is complete" in edit(scratch, 3, f"s/c = 0/c = 1/; s/a = 1/{line}/")

@@ -24,7 +24,7 @@ GROUPS = {
     "For you": {
         "demo": ("tools", "Watch a lazy agent get caught"),
         "install": ("setup", "Add onplan's hooks to your coding agents"),
-        "uninstall": ("setup", "Remove them, leaving your own settings"),
+        "uninstall": ("setup", "Remove onplan's hooks, leaving your own settings"),
         "doctor": ("setup", "Check that the hooks work"),
         "init": ("plans", "Start a plan from a template"),
         "approve": ("plans", "Approve a plan, or a change to it"),

@@ -57,6 +57,9 @@ class Work(Record):
     tree: str = ""
     branch: str = ""
     before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
+    # By file, bits of the lines that it wrote and took out. They tell even once another task has edited the file.
+    added: Mapping[str, Sequence[str]] = {}
+    removed: Mapping[str, Sequence[str]] = {}
 
 
 class Review(Record):

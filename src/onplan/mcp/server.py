@@ -66,7 +66,7 @@ def build(folder: str) -> MCPServer:
     def start(task: Task = None) -> Outcome:
         """Claim a task."""
         with calling("start", task) as project:
-            return Outcome.model_validate(library.start(project, _id(task)))
+            return Outcome.model_validate(library.start(project, _exact_id(project, task)))
 
     @server.tool()
     def done(
@@ -76,7 +76,7 @@ def build(folder: str) -> MCPServer:
     ) -> Outcome:
         """Finish a task, or several. onplan runs the checks and reads the change, and may refuse."""
         with calling("done", None if isinstance(task, list) else task) as project:
-            names = list(map(str, task)) if isinstance(task, list) else _id(task)
+            names = [_exact_id(project, each) or "" for each in (task if isinstance(task, list) else [task])]
             return Outcome.model_validate(library.done(project, names, message, explain=explain))
 
     @server.tool()
@@ -85,7 +85,7 @@ def build(folder: str) -> MCPServer:
     ) -> Outcome:
         """Record something that you learned or decided."""
         with calling("note", task) as project:
-            return Outcome.model_validate(library.note(project, message, type=type, task=_id(task)))
+            return Outcome.model_validate(library.note(project, message, type=type, task=_exact_id(project, task)))
 
     @server.tool()
     def pause(
@@ -113,6 +113,13 @@ def build(folder: str) -> MCPServer:
 
 def _id(task: Task) -> str | None:
     return None if task is None else str(task)
+
+
+def _exact_id(project: library.Project, task: Task) -> str | None:
+    """As numbers, 1.1 and 1.10 are the same."""
+    if isinstance(task, float) and any(each.id == f"{task}0" for each in library.status(project).tasks):
+        raise library.InputError(f'that could be task {task} or {task}0; give its id as text, as in "{task}0"')
+    return _id(task)
 
 
 def serve(folder: str) -> None:

@@ -225,7 +225,7 @@ def commit(checker: Checker, proved: Proved) -> None:
             tests=gathered.reading.tests[:MOST_RECORDED],
             notes=[each for each in gathered.reading.findings if each.level == "note"][:MOST_RECORDED],
             reply=gathered.explanation if task.objection else "",
-            work=work.sample(project, change.files) if change and proved.span.stays_here else None,
+            work=work.sample(project, change) if change and proved.span.stays_here else None,
         )
         record_finish(project, standing, index, fact)
 

@@ -51,7 +51,7 @@ def news(standing: Standing, before: Standing) -> list[str]:
 
 def refusal(standing: Standing, gathered: Gathered, verdict: Verdict) -> tuple[Refused, RefusedError]:
     names = " ".join(word(standing.tasks[index].id) for index in gathered.claimed)
-    opening = f"task {names} is not done"
+    opening = f"tasks {names} are not done" if gathered.claimed[1:] else f"task {names} is not done"
     if not verdict.failed:
         again = f'onplan done {names} --explain "why"'
         details = "".join(f"\n{failure(each)}" for each in gathered.outcomes if _broke_in(each, verdict.unexplained))

@@ -32,7 +32,8 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
             continue
         if key in standing.elsewhere and not _was_here(checker, gathered, gone[key]):
             continue
-        if is_asked:
+        is_rewritten = not work.is_exactly_undone(project, gone[key]) and _had_it(checker, gathered, gone[key])
+        if is_asked or is_rewritten:
             project.record(standing.id, Superseded(), key)
         elif mended and gone[key].before.keys() <= {file.path for file in files}:
             text = f"its change was undone to mend task {some(mended)}"
@@ -45,11 +46,17 @@ def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> N
 
 def _was_here(checker: Checker, gathered: Gathered, done: Work) -> bool:
     """Work that is on another branch too has been taken away here, if this branch had it or descends from that."""
-    code, tree = checker.code, checker.project.tree
+    project = checker.project
+    is_merged = Git(project.tree, "merge-base", "--is-ancestor", f"refs/heads/{done.branch}", "HEAD").succeeds()
+    return (is_merged and done.tree == project.linked_tree) or _had_it(checker, gathered, done)
+
+
+def _had_it(checker: Checker, gathered: Gathered, done: Work) -> bool:
+    """When the tasks were started, or in the last commit."""
+    code, snapshots = checker.code, checker.code.snapshots
     starts = (checker.standing.task_progress(at).start_code for at in gathered.claimed)
-    for state in filter(None, (*map(code.named, starts), code.of_commit("HEAD"))):
-        then = code.snapshots.identities(state.snapshot, done.before) or {}
-        if any(not work.is_same_content(blob, done.before[path]) for path, blob in then.items()):
-            return True
-    is_merged = Git(tree, "merge-base", "--is-ancestor", f"refs/heads/{done.branch}", "HEAD").succeeds()
-    return is_merged and done.tree == checker.project.linked_tree
+    states = (state.snapshot for state in (*map(code.named, starts), code.of_commit("HEAD")) if state)
+    return any(
+        work.is_in(done, snapshots.identities(each, done.before) or {}, snapshots.code(each).read(list(done.before)))
+        for each in states
+    )

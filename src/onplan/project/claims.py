@@ -34,7 +34,7 @@ def pick(project: Project, standing: Standing) -> int:
     if index is not None:
         return index
     if standing.away:
-        raise RefusedError(standing.warnings[-1])
+        raise RefusedError(standing.away_warning)
     if not standing.remaining:
         raise RefusedError(f"plan {standing.id} has no task left")
     if standing.state == "active":
@@ -68,7 +68,7 @@ def admit(project: Project, standing: Standing, index: int, together_with: Colle
     if project.linked_tree and os.path.isdir(os.path.join(project.tree, STATE, "mailbox")):
         raise RefusedError("`onplan run` checks and lands this task; do the work and end your turn")
     if standing.away and standing.amendment:
-        raise RefusedError(standing.warnings[-1])
+        raise RefusedError(standing.away_warning)
     task, name = standing.task_progress(index), word(standing.tasks[index].id)
     if standing.progress.contract and task.state in (*FINISHED, "pending_verification"):
         raise RefusedError(f"task {name} has just become {task.state}; see `onplan next`")

@@ -7,7 +7,6 @@ the ledger, so whoever finds it there need not start another.
 from __future__ import annotations
 
 import os
-import sqlite3
 import sys
 import time
 
@@ -36,18 +35,10 @@ def _queue_path(project: Project, outbox: str) -> str:
     return lock_path(project, f"next for {outbox}")
 
 
-def take(path: str, patience: float) -> sqlite3.Connection | None:
-    try:
-        return take_lock(path, patience)
-    except sqlite3.DatabaseError:  # a lock's file is empty, so whatever has got into it can go
-        os.truncate(path, 0)
-        return take_lock(path, patience)
-
-
 def start_sender(project: Project, outbox: str, module: str, *arguments: str) -> None:
     """`module` is run with the project's root and `arguments`, and is to call `take_turn`."""
     queue = _queue_path(project, outbox)
-    if time.monotonic() < _started.get(queue, 0) or not (lock := take(queue, 0)):
+    if time.monotonic() < _started.get(queue, 0) or not (lock := take_lock(queue, 0)):
         return
     lock.close()
     from onplan.system.process import start_detached
@@ -67,10 +58,10 @@ def open_as_sender(folder: str) -> Project:
 def take_turn(project: Project, outbox: str, send: Callable[[], object]) -> bool:
     """Calls `send` at a quiet moment, so that what one command records goes out together. False if it gave way."""
     # Patient enough to outlast those who are only looking at the lock.
-    if not (place := take(_queue_path(project, outbox), _GATHER_SECONDS)):
+    if not (place := take_lock(_queue_path(project, outbox), _GATHER_SECONDS)):
         return False
     try:
-        if not (turn := take(lock_path(project, outbox), _TURN_SECONDS)):
+        if not (turn := take_lock(lock_path(project, outbox), _TURN_SECONDS)):
             return False
         for _ in range(_MOST_GATHERS):
             head = project.ledger.head()

@@ -9,10 +9,10 @@ from onplan.system.branches import branch_exists, branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from onplan.core.progress import Progress
-    from onplan.evidence.change import ChangedFile
+    from onplan.evidence.change import Change
     from onplan.project.project import Project
 
 _REWORKS = (
@@ -20,20 +20,42 @@ _REWORKS = (
     r"(?:e|es|ing)?\b"
 )
 _FILES_SAMPLED = 6
+_LINES_SAMPLED = 3
+_BIT_LENGTH = 40
 _ID_LENGTH = 12
 _LARGEST_HASHED = 1_000_000
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
 
 
-def sample(project: Project, files: Sequence[ChangedFile]) -> Work | None:
+def sample(project: Project, change: Change) -> Work | None:
     """New files come first, since their presence is the cheapest to see."""
-    changed = sorted((file for file in files if file.before != file.after), key=lambda file: bool(file.before))
-    before = {file.path: file.before[:_ID_LENGTH] for file in changed[:_FILES_SAMPLED]}
-    return Work(tree=project.linked_tree, branch=branch_of(project.tree), before=before) if before else None
+    changed = sorted((file for file in change.files if file.before != file.after), key=lambda file: bool(file.before))
+    if not (files := changed[:_FILES_SAMPLED]):
+        return None
+    edited = [file.path for file in files if file.before and file.after]
+    old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
+    kept = [path for path in edited if path in old and path in new]
+    return Work(
+        tree=project.linked_tree,
+        branch=branch_of(project.tree),
+        before={file.path: file.before[:_ID_LENGTH] for file in files},
+        added={path: bits for path in kept if (bits := _own_bits(new[path], old[path]))},
+        removed={path: bits[:1] for path in kept if (bits := _own_bits(old[path], new[path]))},
+    )
+
+
+def _own_bits(content: bytes, other: bytes) -> list[str]:
+    """Of a few lines, from all over `content`, that are nowhere in `other`. The middle of a line varies most."""
+    known = set(map(bytes.strip, other.splitlines()))
+    lines = [each.decode() for each in map(bytes.strip, content.splitlines()) if each.isascii() and each not in known]
+    spread = lines[:: len(lines) // (_LINES_SAMPLED * 4) + 1]
+    bits = (each[max(len(each) - _BIT_LENGTH, 0) // 2 :][:_BIT_LENGTH] for each in spread if each.isprintable())
+    telling = [bit for bit in bits if any(map(str.isalnum, bit)) and bit.encode() not in other]
+    return telling[:: len(telling) // _LINES_SAMPLED or 1][:_LINES_SAMPLED]
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
-    """By key, the finished tasks whose files in this work tree are all as they were before them."""
+    """By key, the finished tasks whose change this work tree lacks."""
     found, present = {}, 0
     for key in reversed(keys):
         data = progress.tasks.get(key, {})
@@ -47,11 +69,30 @@ def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: 
 
 
 def is_undone(project: Project, work: Work) -> bool:
-    return all(_is_as_before(project.tree, *each) for each in work.before.items())
+    """Lines that are merely gone may have been rewritten. So something must be as it was, or the work elsewhere."""
+    is_certain = False
+    for path, before in work.before.items():
+        if not before:
+            if os.path.lexists(os.path.join(project.tree, path)):
+                return False
+            is_certain = True
+        elif (content := _content(project.tree, path)) is not None and _has_id(content, before):
+            is_certain = True
+        elif content is not None and _lacks_lines(work, path, content):
+            is_certain = is_certain or path in work.removed
+        else:
+            return False
+    return is_certain or bool(place_of(project, work))
 
 
-def is_same_content(blob: str, sampled: str) -> bool:
-    return blob[:_ID_LENGTH] == sampled
+def is_in(work: Work, blobs: Mapping[str, str], contents: Mapping[str, bytes]) -> bool:
+    """Whether some other state of the code has it. `blobs` are git's ids of its files there."""
+    differing = (path for path, blob in blobs.items() if blob[:_ID_LENGTH] != work.before[path])
+    return any(path not in contents or not _lacks_lines(work, path, contents[path]) for path in differing)
+
+
+def is_exactly_undone(project: Project, work: Work) -> bool:
+    return is_undone(project, work.replace(added={}, removed={}))
 
 
 def place_of(project: Project, work: Work) -> str:
@@ -76,18 +117,25 @@ def may_take_files_away(task_text: str) -> bool:
     return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)
 
 
-def _is_as_before(tree: str, path: str, before: str) -> bool:
+def _lacks_lines(work: Work, path: str, content: bytes) -> bool:
+    added, removed = work.added.get(path, ()), work.removed.get(path, ())
+    is_back = all(bit.encode() in content for bit in removed)
+    return bool(added or removed) and is_back and not any(bit.encode() in content for bit in added)
+
+
+def _content(tree: str, path: str) -> bytes | None:
     full = os.path.join(tree, path)
-    if not before:
-        return not os.path.lexists(full)
     try:
         if not os.path.isfile(full) or os.path.getsize(full) > _LARGEST_HASHED:
-            return False
+            return None
         with open(full, "rb") as file:
-            content = file.read()
+            return file.read()
     except OSError:
-        return False
+        return None
+
+
+def _has_id(content: bytes, start: str) -> bool:
     from hashlib import sha1
 
     blobs = (b"blob %d\0%s" % (len(each), each) for each in {content, content.replace(b"\r\n", b"\n")})
-    return any(sha1(blob, usedforsecurity=False).hexdigest().startswith(before) for blob in blobs)
+    return any(sha1(blob, usedforsecurity=False).hexdigest().startswith(start) for blob in blobs)

@@ -24,6 +24,7 @@ from onplan.publication import sync
 from onplan.publication.local import shareable_file
 from onplan.publication.memos import ORIGINS
 from onplan.publication.sender import send
+from onplan.system.lock import take_lock
 
 _PATIENCE = 90
 
@@ -72,7 +73,7 @@ def publish(
 @contextmanager
 def sending_lock(project: Project, plan_id: str) -> Iterator[None]:
     project.make_state_folder()
-    if not (lock := senders.take(senders.lock_path(project, plan_id), _PATIENCE)):
+    if not (lock := take_lock(senders.lock_path(project, plan_id), _PATIENCE)):
         raise TransientBlockError("another process is still sending this plan to GitHub; try again shortly")
     with closing(lock):
         yield
