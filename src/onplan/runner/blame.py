@@ -7,7 +7,7 @@ from datetime import datetime
 
 from onplan.core.text import line, some
 from onplan.runner import trouble
-from onplan.runner.job import AttemptResult, Report
+from onplan.runner.job import AttemptResult, Report, stopped
 from onplan.system.headless import Answer
 from onplan.system.process import Ended
 
@@ -29,7 +29,7 @@ class Exit:
 def blame(end: Exit, now: datetime) -> Report:
     ended, answer = end.ended, end.answer
     if ended.how == "interrupted":
-        return Report("interrupted", "it was stopped before it had finished")
+        return stopped(has_begun=True)
     if ended.how == "exited" and not ended.status and not answer.error:
         return Report("finished", f"the host's permissions refused {some(answer.denied)}" if answer.denied else "")
     if "max_budget" in answer.cause:

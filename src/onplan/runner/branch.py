@@ -17,7 +17,8 @@ class Branch:
         self.ref = f"refs/heads/{self.name}"
         # Where the run last put the branch. It outlasts a crash, which an agent's commit must not survive.
         self._judged = attempt_ref(plan, "judged")
-        self.tip, self._shared, self._lent = repository.resolve(self.ref), "", ""
+        self.tip = repository.resolve(self.ref)
+        self._pushed_to_branch = self._pushed_to_base_ref = ""  # the tip that the remote last got in each way
         self.remarks: list[str] = []  # for the person
         for ref in (self.ref, self._judged):  # only one run holds these, so a lock was left by a crash
             (repository.common_folder / f"{ref}.lock").unlink(missing_ok=True)
@@ -34,7 +35,7 @@ class Branch:
         self.move(self.start() or self._repository.git("commit-tree", self._repository.git("mktree"), "-m", "Start"))
 
     def _is_the_persons(self, commit: str) -> bool:
-        """The agents' worktrees have been cleared away by now."""
+        """Whether a work tree's reflog has it. The agents' are gone by now, so only the person's are asked."""
         trees = (each.path for each in self._repository.worktrees())
         logs = (
             self._repository.ask("-C", str(tree), "rev-list", "-g", "-1000", "HEAD")
@@ -60,10 +61,12 @@ class Branch:
             self._swap(self.tip, new, steps)
         except GitError:
             found = self._repository.resolve(self.ref)
-            stray = attempt_ref(self._plan, f"stray-{found[:12]}")
-            is_stray = bool(found) and found != self.tip and not self._repository.contains(new, found)
-            self._swap(found, new, [*steps, *[f"update {stray} {found}"] * is_stray])
-            self.remarks += [f"A commit on {self.name} that the run has not judged is set aside as {stray}"] * is_stray
+            if found and found != self.tip and not self._repository.contains(new, found):
+                stray = attempt_ref(self._plan, f"stray-{found[:12]}")
+                self._swap(found, new, [*steps, f"update {stray} {found}"])
+                self.remarks.append(f"A commit on {self.name} that the run has not judged is set aside as {stray}")
+            else:
+                self._swap(found, new, steps)
         self.tip = new
 
     def _swap(self, old: str, new: str, steps: list[str]) -> None:
@@ -81,18 +84,18 @@ class Branch:
 
     def share(self, remote: str) -> None:
         """Without that remote, the workers' clones must be of this very repository."""
-        if self.tip != self._shared and self._repository.has_remote(remote):
+        if self.tip != self._pushed_to_branch and self._repository.has_remote(remote):
             self._repository.push(remote, self.tip, self.ref)
-            self._shared = self.tip
+            self._pushed_to_branch = self.tip
 
     def share_for_workers(self, remote: str) -> None:
         """The remote's branch may have other commits, which are not ours to overwrite."""
         try:
-            if self.tip != self._lent:
+            if self.tip != self._pushed_to_base_ref:
                 self.share(remote)
         except GitError:
             self._repository.push(remote, f"+{self.tip}", base_ref(self._plan))
-            self._lent = self.tip
+            self._pushed_to_base_ref = self.tip
 
     @property
     def is_merged(self) -> bool:

@@ -22,7 +22,7 @@ from onplan.runner.preflight import work_done_elsewhere
 
 _RENEW_SECONDS = 30
 _SAVING_SECONDS = 60  # for the agents' work here to be committed
-_WORKERS_SECONDS = 2  # for the database to take the word to workers
+_WORKERS_SECONDS = 2  # for a cancellation to reach the workers, and their reports to come back
 _SILENCE_SECONDS = 5
 _SILENCE = "The database does not answer. No attempt starts until it does, and the run keeps asking."
 
@@ -126,11 +126,11 @@ class Coordinator:
 
     def _show(self, landing: Attempt | None) -> None:
         run, standing = self._run, self._run.standing
-        titles = dict(zip(standing.keys, standing.tasks, strict=True))
+        tasks = dict(zip(standing.keys, standing.tasks, strict=True))
         rows = [
             Row(
                 attempt.task,
-                titles[attempt.key].title if attempt.key in titles else "",
+                tasks[attempt.key].title if attempt.key in tasks else "",
                 "checking" if attempt is landing else "to land" if attempt.report else f"attempt {attempt.number}",
                 attempt.sent,
             )
@@ -138,9 +138,9 @@ class Coordinator:
         ]
         under_way = {attempt.key for attempt in run.attempts}
         rows += [
-            Row(titles[key].id, line(wait.reason), "waiting", 0)
+            Row(tasks[key].id, line(wait.reason), "waiting", 0)
             for key, wait in run.waits.items()
-            if key not in under_way and key in titles
+            if key not in under_way and key in tasks
         ]
         rows += [Row("", hold.text, "waiting", 0) for hold in run.holds.active(time.time()).values()]
         run.display.update(standing.finished, len(standing.tasks), run.spending.dollars, rows)

@@ -91,10 +91,8 @@ class Dispatcher:
             if history.strikes >= run.options.strikes:
                 self._give_up(index, history)
                 continue
-            # Its last try must not lose the same race again.
-            alone = (
-                bool(history.last and history.last.outcome == "conflict") and history.strikes + 1 == run.options.strikes
-            )
+            has_conflicted = bool(history.last and history.last.outcome == "conflict")
+            alone = has_conflicted and history.strikes + 1 == run.options.strikes  # its last try must not conflict
             budget = self._budget(min(len(room), len(due) - position))
             if (alone and run.attempts) or (run.options.max_cost and budget < LEAST_DOLLARS):
                 return
@@ -168,7 +166,8 @@ class Dispatcher:
         attempt = self._attempt(index, token, number, queue, run.branch.tip)
         attempt.budget, attempt.alone = budget, alone
         files, findings = run.landing.files(standing), run.landing.findings(standing)
-        copy, contract, path = self._copy_of_plan(), standing.contract, standing.progress.path
+        copy, contract = self._copy_of_plan(), standing.contract
+        preset, notes = agents.preset_of(options.agent), findings if findings in files else ""
         shared = [check.command for check in (*contract.checks_of(contract.plan), *contract.checks_of_project)]
         job = Job(
             token=token,
@@ -177,15 +176,7 @@ class Dispatcher:
             title=task.title,
             attempt=number,
             base=attempt.base,
-            brief=brief_for(
-                run.project,
-                standing,
-                index,
-                history,
-                agents.preset_of(options.agent),
-                "".join(copy),
-                findings if findings in files else "",
-            ),
+            brief=brief_for(run.project, standing, index, history, preset, next(iter(copy), ""), notes),
             checks=[*task.checks, *shared],
             constraint=history.constraint,
             agent=options.agent,
@@ -194,7 +185,7 @@ class Dispatcher:
             budget=budget,
             log=attempt.log,
             laid=files | copy,
-            planning_files=run.project.files_of_plan(path),
+            planning_files=run.project.files_of_plan(standing.progress.path),
             findings=findings,
             folder=contract.folder,
             named=named_files(task.text),

@@ -15,7 +15,7 @@ from onplan.runner.branch import Branch
 from onplan.runner.job import Options
 
 Line = tuple[str, str]  # the name of its style, and the text
-_FOR_THE_AGENT = ("Strike ", "Three strikes", "Mend that.", "Only tests that")  # how its advice begins
+_FOR_THE_AGENT = ("Strike ", "Three strikes", "Mend that.", "Only tests that")  # how advice to it begins
 
 
 class Ending(NamedTuple):
@@ -43,7 +43,8 @@ def ending(project: Project, standing: Standing, branch: Branch, options: Option
     else:
         lines = [("heading", f"The run stopped{f', because {account.reason}' if account.reason else ''}: {tally}")]
     lines += [("plain", text) for text in (last_word(standing) if standing.finished else ())]
-    lines += [("plain", f"This run cost {account.cost}.")] * bool(account.cost)
+    if account.cost:
+        lines.append(("plain", f"This run cost {account.cost}."))
     lines += [("plain", text) for text in (*account.kept, *branch.remarks)]
     waiting = [need for need in needs(project, standing) if need.kind != "flag"]  # the last word has those
     for need in waiting:

@@ -30,7 +30,7 @@ from sqlalchemy.exc import DBAPIError
 
 from onplan.core.errors import InputError
 from onplan.core.text import line
-from onplan.runner.job import PROTOCOL, Job, Report
+from onplan.runner.job import PROTOCOL, Job, Report, stopped
 from onplan.runner.member import Member
 from onplan.runner.roster import Roster
 
@@ -135,7 +135,7 @@ def _result(status: WorkflowStatus) -> Report | None:
         return Report(**json.loads(status.output))
     if status.status == "ERROR":
         return Report("failed", f"the attempt broke down: {status.error}")
-    return Report("interrupted", "it was stopped before it had finished") if status.status == "CANCELLED" else None
+    return stopped(has_begun=True) if status.status == "CANCELLED" else None
 
 
 def _is_with(member: Member, status: WorkflowStatus) -> bool:

@@ -17,6 +17,7 @@ from onplan.evidence.runners.files import text_of
 from onplan.evidence.snapshots.names import is_by_product
 from onplan.runner import uncommitted
 from onplan.runner.repository import Worktree
+from onplan.runner.trees import Tree
 
 # What tools read by themselves, with no check naming it.
 _SETTINGS = (
@@ -68,7 +69,7 @@ def require_private_install(setup: str, env: Mapping[str, str]) -> None:
 
 
 def require_no_escape(worktree: Worktree, scripts: Mapping[str, str]) -> None:
-    for way in (*_paths_out(worktree, scripts), *_links_out(worktree)):
+    if way := next(_paths_out(worktree, scripts), "") or next(_links_out(worktree), ""):
         raise RefusedError(f"{way}, so a check would judge your checkout and not the work. Make that path relative")
 
 
@@ -112,8 +113,7 @@ def _without_comments(script: str) -> str:
 
 
 def _links_out(worktree: Worktree) -> Iterator[str]:
-    entries = (each.partition("\t") for each in worktree.git("ls-files", "--stage", "-z").split("\0"))
-    for path in (path for head, _, path in entries if head.startswith("120000")):
+    for path in Tree(worktree).symlinks():
         if _code_of_checkout(worktree, os.path.realpath(worktree.path / path)) is not None:
             yield f"the link {word(path)} has an absolute path"
 

@@ -69,8 +69,8 @@ class Fitness:
         escapes.require_no_escape(self._worktree, scripts)
         escapes.require_no_isolated_import(self._worktree, [*commands, *scripts.values()], self._output_of)
         for command in commands:
-            for path in self._among_absent(re.findall(_PROGRAM, command)):
-                raise self._refusal(f"git ignores {word(path)}, so a fresh worktree cannot run it", path)
+            if paths := self._among_absent(re.findall(_PROGRAM, command)):
+                raise self._refusal(f"git ignores {word(paths[0])}, so a fresh worktree cannot run it", paths[0])
         if commands and (link := escapes.packages_out(self._worktree, self._folder)):
             raise self._refusal(f"{link}, as with an editable install, so a check would not judge the work")
         if self._setup or self._absent or lockfiles.implied_setup(self._worktree.path, self._folder):
@@ -104,7 +104,7 @@ class Fitness:
         hurried = check.replace(timeout=min(timeout_of(self._checker.project, check), _SECONDS))
         run = self._checker.run_in(self._checker.project.tree, hurried)
         if run and not run.passed and not run.timed_out:
-            for lack in self._lacks(check, run):
+            if lack := next(self._lacks(check, run), ""):
                 raise self._refusal(f"`{line(check.command)}` cannot run in a fresh worktree, which lacks {lack}", lack)
             if run.cannot_start and check.origin != "stated":
                 self._set_aside.append(f"`{line(check.command)}` will be set aside: {line(run.cannot_start)}.")
@@ -141,13 +141,13 @@ class Fitness:
     def _among_absent(self, words: Iterable[str]) -> list[str]:
         """The paths that the checkout has and the worktree lacks, unless a task is to make them."""
         paths = uncommitted.as_paths(words, self._folder)
-        found = [path for path in paths if any(f"{path}/".startswith(f"{each}/") for each in self._absent)]
+        found = [path for path in paths if _holder_of(path, self._absent)]
         texts = (self._standing.tasks[index].text for index in self._required if found)
         coming = tuple(name for text in texts for name in files_to_create(text))
         return [path for path in found if os.path.lexists(self._checkout / path) and not path.endswith(coming)]
 
     def _is_a_dependency(self, path: str) -> bool:
-        return is_by_product(path) or any(f"{path}/".startswith(f"{each}/") for each in (*self._submodules, "vendor"))
+        return is_by_product(path) or bool(_holder_of(path, [*self._submodules, "vendor"]))
 
     def _is_installed_in_checkout(self, name: str) -> bool:
         places = (self._checkout / path for path in self._absent if path.endswith(("env", "node_modules", "vendor")))
@@ -165,30 +165,32 @@ class Fitness:
 
     def _refusal(self, cause: str, lack: str = "") -> RefusedError:
         environments = [each for each in self._absent if (self._checkout / each / "pyvenv.cfg").exists()]
+        if not (more := self._steps_to_add(lack, environments)):
+            return RefusedError(f"{cause}. No agent was started. Give the command that makes it with --setup CMD")
+        steps = [self._setup, *more] if self._setup else more
+        advice = f"Run again with: --setup {shlex.quote(' && '.join(steps))}"
+        if environments and (link := self._bringing("ln -s", environments[0])) not in steps:
+            advice += f"\nOr, to lend it your own environment: --setup {shlex.quote(link)}"
+        return RefusedError(f"{cause}. No agent was started. {advice}")
+
+    def _steps_to_add(self, lack: str, environments: Sequence[str]) -> list[str]:
+        """What `--setup` should also do: install, and bring from the checkout what no install makes."""
         name = posixpath.basename(environments[0]) if environments else ".venv"
         steps = lockfiles.implied_setup(self._worktree.path, self._folder, name)
-        home = next((each for each in self._absent if f"{lack}/".startswith(f"{each}/")), "")
+        home = _holder_of(lack, self._absent)
         is_installed = home in self._submodules or (steps and (home in environments or self._is_a_dependency(lack)))
         if home and not is_installed:
-            verb = "ln -s" if home in environments else "cp -R"
-            steps.append(f"{verb} {_quoted(self._checkout / home)} {_quoted(home)}")
-        steps = [*filter(None, [self._setup]), *(each for each in steps if each not in self._setup)]
-        if steps in ([], [self._setup]):
-            return RefusedError(f"{cause}. No agent was started. Give the command that makes it with --setup CMD")
-        links = [f"ln -s {_quoted(self._checkout / each)} {_quoted(each)}" for each in environments[:1]]
-        other = "".join(
-            f"\nOr, to lend it your own environment: --setup {shlex.quote(each)}" for each in links if each not in steps
-        )
-        return RefusedError(
-            f"{cause}. No agent was started. Run again with: --setup {shlex.quote(' && '.join(steps))}{other}"
-        )
+            steps.append(self._bringing("ln -s" if home in environments else "cp -R", home))
+        return [each for each in steps if each not in self._setup]
+
+    def _bringing(self, program: str, path: str) -> str:
+        return f"{program} {_quoted(self._checkout / path)} {_quoted(path)}"
 
     def _remarks(self) -> list[str]:
         unseen = [*self._submodules, *(path for path in self._absent if is_secret(path))]
-        return [
-            *self._set_aside,
-            *[f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"] * bool(unseen),
-        ]
+        if not unseen:
+            return self._set_aside
+        return [*self._set_aside, f"Not in a fresh worktree, unless --setup brings it: {some(unseen)}"]
 
 
 def ignored_lacks(worktree: Worktree, folder: str, failed: Checked) -> list[str]:
@@ -204,10 +206,16 @@ def ignored_lacks(worktree: Worktree, folder: str, failed: Checked) -> list[str]
     return os.fsdecode(listed).split("\0")[:-1]
 
 
+def _holder_of(path: str, places: Iterable[str]) -> str:
+    """The first of `places` that is `path` or a folder above it, or nothing."""
+    return next((each for each in places if f"{path}/".startswith(f"{each}/")), "")
+
+
 def _words_of_lack(worktree: Worktree, output: str) -> list[str]:
     lines = [each.replace(f"{worktree.path}/", "") for each in re.findall(_LACKS, output)]
     return [each.rstrip(":,.") for each in uncommitted.words_in(lines)]
 
 
 def _quoted(path: str | Path) -> str:
+    """In double quotes, which stay readable inside the single ones around the whole of `--setup`."""
     return str(path) if re.fullmatch(r"[\w./@+-]+", str(path)) else f'"{path}"'

@@ -32,19 +32,20 @@ def survey(worktree: Worktree, laid: Files) -> Furnishing:
     return found
 
 
-def _add(tree: Tree, found: Furnishing, but: Collection[str]) -> None:
+def _add(tree: Tree, found: Furnishing, left_out: Collection[str]) -> None:
     for code, entry in tree.status():
-        if entry in but:
+        if entry in left_out:
             continue
-        found.unignored += [entry] * (code == UNTRACKED)
+        if code == UNTRACKED:
+            found.unignored.append(entry)
         for path in {entry, *files_under(tree.root, entry, found.installed)}:
             found.stamps[path] = _stamp(tree.root / path)
             if code not in (UNTRACKED, IGNORED) or is_secret(path):
                 found.contents[path] = uncommitted.read(tree.root, path)
-    for path in tree.links():
+    for path in tree.repositories():
         if inner := tree.inner(path):
             found.stamps[path] = inner.git("rev-parse", "HEAD")
-            _add(inner, found, but)
+            _add(inner, found, left_out)
         else:
             found.stamps |= {each: _stamp(tree.root / each) for each in files_under(tree.root, path)}
 

@@ -31,12 +31,12 @@ class Harvest:
     ) -> None:
         """`store` is the folder for what is kept. The caller deals with the files in `left_out`."""
         self._worktree, self._root, self._before, self._store = worktree, worktree.path, before, store
-        self._left_out, self._own = left_out, job.planning_files
+        self._left_out, self._planning_files = left_out, job.planning_files
         self._named = [path for path in uncommitted.as_paths(job.named, job.folder) if not re.search(_PACKAGES, path)]
         self._secrets: set[bytes] = set()
         self._secret_files: list[bytes] = []
         self._installed = {*before.installed, *map(_installed_in, before.unignored)} - {""}
-        self.leaks: list[str] = []  # files that hold one of those secrets
+        self.leaks: list[str] = []  # files that hold a secret which the set-up brought
         self.entangled: list[str] = []  # tracked files in which the set-up's change cannot be told from the agent's
         self.kept: list[str] = []
         self.submodules: list[str] = []  # those with work that only the store has
@@ -50,21 +50,22 @@ class Harvest:
 
     def _stage(self, tree: Tree, message: str) -> None:
         """File by file, since `git add --all` would put a secret among the repository's objects."""
-        links = tree.links()
-        tree.stage_removal(strays := [path for path in links if not tree.is_submodule(path)])
+        gitlinks = tree.repositories()
+        tree.stage_removal(strays := [path for path in gitlinks if not tree.is_submodule(path)])
         added, removed, unstaged = [], [], []
         for code, path in self._flattened(tree):
             if code == IGNORED or path.endswith("/"):
                 self._keep_new(path)
-            elif path in links:
+            elif path in gitlinks:
                 continue
             elif not self._may_land(tree, code, path):
-                unstaged += [path] * (code[0] not in " ?")
+                if code[0] not in " ?":  # the agent has staged it
+                    unstaged.append(path)
             elif code[1] == "D":
                 removed.append(path)
             elif code[1] != " ":
                 added.append(path)
-        added += [path for path in links if path not in strays and self._has_moved(tree, path, message)]
+        added += [path for path in gitlinks if path not in strays and self._has_moved(tree, path, message)]
         tree.unstage(unstaged)
         tree.stage_removal(removed)
         tree.stage(added)
@@ -85,13 +86,15 @@ class Harvest:
         is_new, was_there = code == UNTRACKED or code[0] == "A", path in self._before.stamps
         if path in self._left_out or self._before.is_untouched(self._root, path) or (is_new and self._is_litter(path)):
             return False
-        is_withheld = path in self._own or (is_new and (was_there or (is_secret(path) and not self._before.is_known)))
+        may_be_the_setups = was_there or (is_secret(path) and not self._before.is_known)
+        is_withheld = path in self._planning_files or (is_new and may_be_the_setups)
         if not is_withheld and was_there and not self._take_out_setup(tree, path):
             is_withheld = True
             self.entangled.append(path)
         if not is_withheld and self._holds_a_secret(path):
             is_withheld = True
-            self.leaks += [path] * (not is_new or not is_secret(path))  # another `.env` is no part of the work
+            if not (is_new and is_secret(path)):  # another `.env` is no part of the work
+                self.leaks.append(path)
         if is_withheld and self._move(path):
             self.kept.append(path)
         return not is_withheld
@@ -108,11 +111,11 @@ class Harvest:
             if file and is_secret(path):
                 text = (content := b64decode(file["base64"])).decode(errors="replace")
                 values = secrets_among(re.findall(_SETTING, text))
-                self._secrets |= {value.encode() for value in values if self._is_unknown(value)}
-                if self._is_unknown(max(text.splitlines(), key=len, default="")):
+                self._secrets |= {value.encode() for value in values if self._is_unknown_to_git(value)}
+                if self._is_unknown_to_git(max(text.splitlines(), key=len, default="")):
                     self._secret_files.append(content)
 
-    def _is_unknown(self, text: str) -> bool:
+    def _is_unknown_to_git(self, text: str) -> bool:
         """It goes by standard input, since anyone can read a process's arguments."""
         if len(text) < _SHORTEST_SECRET:
             return False
@@ -142,7 +145,8 @@ class Harvest:
         if (merged := uncommitted.merge(self._worktree.repository, versions)) is None:
             return False
         file.write_bytes(merged)
-        tree.stage([path] * (not self._holds_a_secret(path)))
+        if not self._holds_a_secret(path):
+            tree.stage([path])
         return True
 
     def _has_moved(self, tree: Tree, path: str, message: str) -> bool:

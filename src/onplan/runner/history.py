@@ -8,7 +8,7 @@ from onplan.core import facts
 from onplan.core.brief import constraints
 from onplan.core.standing import Standing
 from onplan.project.project import Project
-from onplan.runner.job import BLOCKS, STRIKES
+from onplan.runner.job import REFUSALS, STRIKES
 
 _KINDS = ("dispatched", "attempted", "blocked", "reopened", "accepted", "answered")
 
@@ -59,11 +59,11 @@ def _add_attempt(history: History, fact: facts.Attempted) -> None:
     outcome = fact.outcome
     history.strikes += outcome in STRIKES
     history.saved = "" if outcome == "landed" else fact.commit or history.saved
-    if outcome in (*STRIKES, *BLOCKS, "scope", "landed"):
+    if outcome in (*REFUSALS, "landed"):
         history.last = fact
     if outcome == "paused":
         history.evidence = f"it paused, saying: {fact.evidence}"
-    elif outcome in (*STRIKES, *BLOCKS, "scope"):
+    elif outcome in REFUSALS:
         history.evidence = fact.evidence
     elif outcome != "landed" and fact.commit and not history.evidence:
         history.evidence = f"it was cut short, through no fault of its own: {fact.summary}"

@@ -34,6 +34,7 @@ AttemptResult = Literal[
 ]
 STRIKES: tuple[AttemptResult, ...] = ("check_failed", "flagged", "unchanged", "conflict", "failed", "timed_out")
 BLOCKS: tuple[AttemptResult, ...] = ("paused", "old_failures", "stranded", "ignored")
+REFUSALS: tuple[AttemptResult, ...] = (*STRIKES, *BLOCKS, "scope")
 TROUBLES: tuple[AttemptResult, ...] = ("host_limit", "host_outage", "host_signed_out", "not_started")
 # Of what runs and workers send each other. Change it when `Job` or `Report` changes.
 PROTOCOL = "attempt-2"
@@ -122,7 +123,11 @@ class Report:
     @property
     def explanation(self) -> str:
         """What the agent gave with `onplan done --explain`."""
-        return "".join([note["explain"] for note in self.notes if note.get("explain")][-1:])
+        return next((note["explain"] for note in reversed(self.notes) if note.get("explain")), "")
+
+
+def stopped(*, has_begun: bool) -> Report:
+    return Report("interrupted", f"it was stopped before it {'had finished' if has_begun else 'began'}")
 
 
 def first_line(evidence: str) -> str:

@@ -70,10 +70,10 @@ _UNEXPLAINED = "The agent that `onplan run` started gave no reason."
 
 def _explanation(project: Project, standing: Standing, attempt: Attempt, report: Report) -> str:
     """What the agent gave with `--explain`; or its last message, if its brief told of flags or an objection."""
-    last = history_of(project, standing, standing.keys.index(attempt.key)).last
-    was_told = (last and last.outcome == "flagged") or standing.progress.task(attempt.key).objection
     if report.accepted_as:
         return "(nothing; a person accepted the attempt)"
+    last = history_of(project, standing, standing.keys.index(attempt.key)).last
+    was_told = (last and last.outcome == "flagged") or standing.progress.task(attempt.key).objection
     return report.explanation or (report.message if was_told else "")
 
 

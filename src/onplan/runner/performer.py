@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from onplan.core.errors import InputError, OnplanError
 from onplan.core.text import line, printable, some, word
@@ -24,7 +25,7 @@ from onplan.runner import furnishing, uncommitted
 from onplan.runner.blame import in_hindsight
 from onplan.runner.furnishing import Furnishing
 from onplan.runner.harvest import Harvest
-from onplan.runner.job import Agent, AttemptResult, Job, Report, attempt_ref, kept_folder, push_command
+from onplan.runner.job import Agent, AttemptResult, Job, Report, attempt_ref, kept_folder, push_command, stopped
 from onplan.runner.repository import Repository, Worktree
 from onplan.runner.shift import Shift
 from onplan.store import files
@@ -32,12 +33,12 @@ from onplan.store.places import STATE
 from onplan.system.git import GitError
 from onplan.system.lock import take_lock
 
-_OURS = rf"{LANDING_TREE}|.+-\d+-[0-9a-f]{{8}}"
+_OUR_WORKTREES = rf"{LANDING_TREE}|.+-\d+-[0-9a-f]{{8}}"  # an attempt's is named by its token
 
 
 class Performer:
     def __init__(self, project: Project, repository: Repository, name: str, agent: Agent | None) -> None:
-        """`agent` goes before the one that a job names."""
+        """`agent`, if there is one, takes the place of the one that a job names."""
         project.make_state_folder()
         self.repository, self._agent, self._env = repository, agent, project.env
         self.root, self._scrub = Path(project.root), scrubber(project)
@@ -46,7 +47,7 @@ class Performer:
         self.under_way: set[str] = set()
         self.salvaged: list[Job] = []  # from a process that was killed
         self._stops: dict[str, threading.Event] = {}
-        self._lock: sqlite3.Connection | None = None
+        self._lock: sqlite3.Connection | None = None  # held for as long as the process lives
 
     def occupy(self) -> bool:
         """False if another process works here."""
@@ -59,16 +60,20 @@ class Performer:
     def _sweep(self) -> None:
         """Saves what the attempts of a killed process had done, and clears them away."""
         for worktree in self.repository.worktrees_in(self.folder):
-            if not re.fullmatch(_OURS, token := worktree.path.name):
+            if not re.fullmatch(_OUR_WORKTREES, token := worktree.path.name):
                 continue  # an agent made it, and it may hold work
             with suppress(GitError, OSError):  # work that git cannot take stays where it is
                 if self._note(token).exists() and worktree.path.exists() and not self.report_of(token):
-                    data = json.loads(self._note(token).read_bytes())
-                    before, report = Furnishing(**data.pop("before", {"is_known": False})), data.pop("report", None)
-                    lost = Report("lost", "the process that was running it died")
-                    self._save(job := Job.from_data(data), worktree, before, Report(**report) if report else lost)
-                    self.salvaged.append(job)
+                    self._salvage(worktree, json.loads(self._note(token).read_bytes()))
                 self._clear(worktree)
+
+    def _salvage(self, worktree: Worktree, note: dict[str, Any]) -> None:
+        before = Furnishing(**note.pop("before", {"is_known": False}))
+        noted = note.pop("report", None)
+        report = Report(**noted) if noted else Report("lost", "the process that was running it died")
+        job = Job.from_data(note)
+        self._save(job, worktree, before, report)
+        self.salvaged.append(job)
 
     def stop(self, token: str) -> None:
         self._stops.setdefault(token, threading.Event()).set()
@@ -85,7 +90,7 @@ class Performer:
         self.under_way.add(job.token)
         stop = self._stops.setdefault(job.token, threading.Event())
         try:
-            return Report("interrupted", "it was stopped before it began") if stop.is_set() else self._do(job, stop)
+            return stopped(has_begun=False) if stop.is_set() else self._do(job, stop)
         finally:
             self.under_way.discard(job.token)
             del self._stops[job.token]
@@ -121,7 +126,8 @@ class Performer:
         report.message, report.evidence, report.notes = scrubbed((report.message, report.evidence, report.notes), hide)
         beside = [Path(job.findings).with_name(name).as_posix() for name in NOTES_FILES] if job.findings else []
         notes = [path for path in beside if path != job.planning_files[0]]
-        report.findings, report.progress, *_ = [*(self._added_to(job, worktree, path) for path in notes), [], []]
+        added = {Path(path).name: _before_and_after(job, worktree, path) for path in notes}
+        report.findings, report.progress = (added.get(name, []) for name in NOTES_FILES)
         report.kept_in = kept_folder(job.plan, job.token)
         left_out = {*notes, *uncommitted.untouched(worktree.path, job.laid)}
         harvest = Harvest(worktree, before, self.root / report.kept_in, job, left_out)
@@ -135,16 +141,6 @@ class Performer:
             report.outcome, report.evidence = shortfall
         private.write(str(self.folder / f"{job.token}.report"), json.dumps(asdict(report)).encode())
         return report
-
-    def _added_to(self, job: Job, worktree: Worktree, path: str) -> list[str]:
-        """A file of the plan's notes before and after, if the agent changed it."""
-        if not (after := uncommitted.read(worktree.path, path)):
-            return []
-        before = laid["base64"] if (laid := job.laid.get(path)) else ""
-        if not laid:
-            with suppress(GitError):
-                before = b64encode(worktree.start("cat-file", "--filters", f"{job.base}:{path}").output()).decode()
-        return [] if before == after["base64"] else [before, after["base64"]]
 
     def _clear(self, worktree: Worktree) -> None:
         shutil.rmtree(self.folder / f"{worktree.path.name}.private", ignore_errors=True)
@@ -165,6 +161,17 @@ class Performer:
     def new_worktree(self, name: str, commit: str) -> Worktree:
         shutil.rmtree(self.folder / name, ignore_errors=True)
         return self.repository.add_worktree(self.folder / name, commit)
+
+
+def _before_and_after(job: Job, worktree: Worktree, path: str) -> list[str]:
+    """Both versions of a file of the plan's notes, or nothing if the agent did not change it."""
+    if not (after := uncommitted.read(worktree.path, path)):
+        return []
+    before = laid["base64"] if (laid := job.laid.get(path)) else ""
+    if not laid:
+        with suppress(GitError):
+            before = b64encode(worktree.start("cat-file", "--filters", f"{job.base}:{path}").output()).decode()
+    return [] if before == after["base64"] else [before, after["base64"]]
 
 
 def _shortfall(job: Job, harvest: Harvest, store: str) -> tuple[AttemptResult, str] | None:

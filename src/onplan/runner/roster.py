@@ -13,14 +13,14 @@ from onplan.runner.job import PROTOCOL
 from onplan.runner.member import Member
 from onplan.runner.repository import Repository
 
-LEASE_SECONDS = 10
+_LEASE_SECONDS = 10
 _PATIENCE = {"connect_timeout": 10}
 _CREATE = """CREATE TABLE IF NOT EXISTS onplan_workers
     (executor TEXT PRIMARY KEY, queue TEXT, jobs INTEGER, repository TEXT, seen TIMESTAMPTZ)"""
 _BEAT = """INSERT INTO onplan_workers VALUES (:executor, :queue, :jobs, :repository, now())
     ON CONFLICT (executor) DO UPDATE SET seen = now()"""
 _LIVING = f"""SELECT executor, queue, jobs FROM onplan_workers
-    WHERE repository = :repository AND seen > now() - interval '{LEASE_SECONDS} seconds' ORDER BY executor"""
+    WHERE repository = :repository AND seen > now() - interval '{_LEASE_SECONDS} seconds' ORDER BY executor"""
 _LEAVE = "DELETE FROM onplan_workers WHERE executor = :executor OR seen < now() - interval '1 day'"
 
 
@@ -75,7 +75,7 @@ class Roster:
                 result = connection.execute(sa.text(statement), {"repository": self.repository, **values})
                 return [Member(*row) for row in result] if result.returns_rows else []
         except sa.exc.OperationalError:
-            self._doubt_until = time.monotonic() + LEASE_SECONDS
+            self._doubt_until = time.monotonic() + _LEASE_SECONDS
             return []
 
 

@@ -38,7 +38,7 @@ from onplan.wiring import WiredProject
 
 def run(project: Project, plan: str | None, options: Options, display: Display) -> Ending:
     standing = _approved(project, plan)
-    standing.required(options.until)  # it names a task
+    standing.required(options.until)  # refuses an --until that names no task, before anything is set up
     repository = Repository(project.tree)
     performer = Performer(project, repository, standing.id, options.agent)
     if not performer.occupy():

@@ -20,6 +20,7 @@ from onplan.runner.context import Run
 from onplan.runner.holds import LANDING
 from onplan.runner.job import (
     BLOCKS,
+    REFUSALS,
     STRIKES,
     TROUBLES,
     Report,
@@ -28,6 +29,7 @@ from onplan.runner.job import (
     kept_folder,
     kept_text,
     push_command,
+    stopped,
 )
 from onplan.runner.landing import StalledError
 from onplan.system.git import GitError
@@ -64,7 +66,7 @@ def collect_own(run: Run) -> None:
     """Once this machine's attempts have been stopped. It needs no database."""
     for attempt in run.attempts:
         if not attempt.report and attempt.queue == run.clerk.me.queue and attempt.token not in run.performer.under_way:
-            report = run.performer.report_of(attempt.token) or Report("interrupted", "it was stopped before it began")
+            report = run.performer.report_of(attempt.token) or stopped(has_begun=False)
             _receive(run, attempt, report)
 
 
@@ -129,16 +131,17 @@ def _hear_of_host(run: Run, attempt: Attempt) -> None:
         run.hold(attempt.queue, report, attempt.sent)
     elif report.outcome not in ("interrupted", "lost"):
         run.holds.lift(attempt.queue, attempt.sent)
-    if report.outcome == "paused":  # and the question may be answered at any moment
+    if report.outcome == "paused":  # not left for its turn to land, since the person may answer at any moment
         _end(run, attempt, report, index)
 
 
 def index_of(run: Run, attempt: Attempt) -> int | None:
     """The position of the attempt's task, unless a person has changed, skipped or taken it since."""
     standing = run.standing
-    index = standing.keys.index(attempt.key) if attempt.key in standing.keys else None
-    unchanged = index is not None and standing.tasks[index].digest == attempt.digest
-    return index if index is not None and unchanged and run.has_claim(index) else None
+    if attempt.key not in standing.keys:
+        return None
+    index = standing.keys.index(attempt.key)
+    return index if standing.tasks[index].digest == attempt.digest and run.has_claim(index) else None
 
 
 def stall(run: Run, error: StalledError) -> None:
@@ -169,7 +172,7 @@ def settle(run: Run, attempt: Attempt) -> None:
             return
         run.holds.lift(LANDING, time.time())
         if report.outcome == "interrupted" and run.reload().progress.contract != contract:
-            return  # the plan was amended under us; the report keeps
+            return  # the plan was amended meanwhile, so the next run lands it
         if report.outcome == "failed" and run.reload().progress.state in ("parked", "archived"):
             return
     _end(run, attempt, report, index)
@@ -181,7 +184,7 @@ def _end(run: Run, attempt: Attempt, report: Report, index: int | None) -> None:
     if report.commit and not report.changed and report.outcome in (*STRIKES, "scope"):  # there is nothing to keep
         run.performer.repository.git("update-ref", "-d", attempt_ref(run.standing.id, attempt.token))
         report.commit = ""
-    is_refused_again = bool(report.accepted_as) and report.outcome in (*STRIKES, *BLOCKS, "scope")
+    is_refused_again = bool(report.accepted_as) and report.outcome in REFUSALS
     is_blocked = index is not None and (report.outcome in BLOCKS or is_refused_again)
     with run.project.ledger:
         run.attempts.end(attempt, report)
@@ -219,7 +222,8 @@ def _land(run: Run, attempt: Attempt, report: Report, index: int | None) -> Repo
         return replace(report, outcome="stranded", evidence=f"{why} && onplan accept {word(attempt.task)}")
     if not report.message and all(note["verb"] == "pause" or not note["text"] for note in report.notes):
         return replace(report, outcome="failed", evidence=_SILENT)
-    denials, attempt.task = report.evidence, run.standing.tasks[index].id
+    attempt.task = run.standing.tasks[index].id  # the plan may have been renumbered
+    denials = report.evidence  # of a finished attempt: what the host's permissions refused
     if not (result := _without_change(run, report, index)):
         with run.acting_for(index):
             result = run.landing.land(run.standing, attempt, report)

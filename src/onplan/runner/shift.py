@@ -20,7 +20,7 @@ from onplan.ops.note import checked_text
 from onplan.runner import agents, mailbox
 from onplan.runner.blame import Exit, blame
 from onplan.runner.furnishing import Furnishing
-from onplan.runner.job import Agent, Job, Report
+from onplan.runner.job import Agent, Job, Report, stopped
 from onplan.runner.repository import Worktree
 from onplan.store.places import STATE
 from onplan.system.headless import clean_environment, launch, read_plain
@@ -54,7 +54,7 @@ class Shift:
         self._box.open(job.brief)
 
     @property
-    def _left(self) -> float:
+    def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
     def set_up(self) -> Report | None:
@@ -65,13 +65,13 @@ class Shift:
                 folder=self._tree,
                 env=self._env,
                 log=self._log,
-                timeout=self._left,
+                timeout=self._seconds_left,
                 stop=self._stop,
                 is_agent=True,
             )
             if ended.how != "interrupted" and (ended.how != "exited" or ended.status):
                 return Report("not_started", exit_text("--setup", ended, self._log, self._job.timeout))
-        return Report("interrupted", "it was stopped before it began") if self._stop.is_set() else None
+        return stopped(has_begun=False) if self._stop.is_set() else None
 
     def work(self, before: Furnishing, private: Path) -> Report:
         env = self._agents_environment(before, private)
@@ -84,14 +84,13 @@ class Shift:
             folder=self._tree,
             env=env,
             log=self._log,
-            timeout=self._left,
+            timeout=self._seconds_left,
             stop=self._stop,
         )
         output = plain(end_of(self._log, min(8000, self._log.stat().st_size - logged)))
         text = exit_text("the agent", ended, self._log, self._job.timeout)
-        report = blame(
-            Exit(ended, answer, output, text, bool(self._agent["host"]), read is not read_plain), datetime.now()
-        )
+        end = Exit(ended, answer, output, text, is_preset=bool(self._agent["host"]), has_events=read is not read_plain)
+        report = blame(end, datetime.now())
         report.message = checked_text(answer.message[-_MESSAGE_CHARACTERS:])
         report.cost, report.tokens = answer.cost, answer.tokens
         return _with_letters(report, self._box)

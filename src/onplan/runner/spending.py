@@ -31,6 +31,6 @@ class Spending:
     @property
     def text(self) -> str:
         """Nothing, where the host counts neither."""
-        return " and ".join(
-            [f"${self.dollars:.2f}"] * bool(self.dollars) + [f"{self.tokens:,} tokens"] * bool(self.tokens)
-        )
+        dollars = f"${self.dollars:.2f}" if self.dollars else ""
+        tokens = f"{self.tokens:,} tokens" if self.tokens else ""
+        return " and ".join(filter(None, [dollars, tokens]))

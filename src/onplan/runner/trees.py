@@ -14,6 +14,7 @@ from onplan.system.git import Git
 
 UNTRACKED, IGNORED = "??", "!!"
 _STATUS = "status --porcelain -z -uall --ignored=matching --no-renames --ignore-submodules=all".split()
+_GITLINK, _SYMLINK = "160000", "120000"  # modes in the index
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
@@ -39,10 +40,17 @@ class Tree:
         """git's two letters and the path. A repository inside, or an ignored folder, ends in a slash."""
         return [(entry[:2], self._prefix + entry[3:]) for entry in self.git(*_STATUS).split("\0")[:-1]]
 
-    def links(self) -> dict[str, str]:
-        """By path, the commit that the index has for each repository inside."""
+    def repositories(self) -> list[str]:
+        """Those inside it that the index has a commit for."""
+        return self._indexed_as(_GITLINK)
+
+    def symlinks(self) -> list[str]:
+        return self._indexed_as(_SYMLINK)
+
+    def _indexed_as(self, mode: str) -> list[str]:
         entries = (each.partition("\t") for each in self.git("ls-files", "--stage", "-z").split("\0"))
-        return {self._prefix + path: head.split()[1] for head, _, path in entries if head.startswith("160000")}
+        paths = (self._prefix + path for head, _, path in entries if head.startswith(mode))
+        return list(dict.fromkeys(paths))  # a path in conflict has several entries
 
     def is_submodule(self, path: str) -> bool:
         declared = submodules_in(self.root / self._prefix)

@@ -31,6 +31,7 @@ from onplan.system.process import end_of
 _BEAT_SECONDS = 0.5
 _FAREWELL_SECONDS = 2
 _LOG_BYTES_SENT = 1_000_000
+_PUSH_AGAIN_AFTER = (1, 4, 15, 60, 240)  # seconds
 
 
 def serve(project: Project, options: Options, display: Display) -> None:
@@ -132,7 +133,7 @@ class _Worker:
     def _push(self, report: Report, ref: str) -> Report:
         """The work has been paid for, so a remote that is down is waited for."""
         repository = self.performer.repository
-        for seconds in (1, 4, 15, 60, 240, 0):
+        for seconds in (*_PUSH_AGAIN_AFTER, 0):
             try:
                 repository.push(self._remote, report.commit, ref)
             except GitError as error:
