@@ -16,10 +16,9 @@ from onplan.hosts.guard import write_guard
 from onplan.hosts.host import Host, Places, Setup, load_host
 from onplan.hosts.lines import MOMENTS, earlier_commands, moment_of, posix_command
 from onplan.hosts.selftest import SelfTest, self_test
-from onplan.hosts.silence import project_in
+from onplan.hosts.silence import project_in, stamps_folder
 from onplan.project import reading
 from onplan.project.project import Project
-from onplan.store.approvals import state_folder
 
 _ESSENTIAL = ("start", "prompt", "shell", "edit", "stop")
 
@@ -78,7 +77,7 @@ def switched_off(project: Project) -> list[str]:
     """For a plan under way: whether the hooks that have fired for it would no longer fire at its root."""
     places = setup.places_of(project)
     places = replace(places, folder=places.tree, may_ask=False)
-    stamps = Path(state_folder(project.env), "fired").glob("*.*")
+    stamps = Path(stamps_folder(project.env)).glob("*.*")
     used = {each.stem for each in stamps if project_in(str(each)) == project.root}
     used |= {session.host for plan in project.live_plans() for session in project.ledger.sessions(plan.id)}
     hosts = [_examine_host(places, name, required=True, starts_hooks=False) for name in HOSTS if name in used]
@@ -173,7 +172,7 @@ def _commands(places: Places, name: str, host: Host, files: Setup) -> tuple[list
 
 
 def _last_fired(places: Places, name: str) -> dict[str, str]:
-    stamps = sorted(Path(state_folder(places.env), "fired").glob(f"{name}.*"))
+    stamps = sorted(Path(stamps_folder(places.env)).glob(f"{name}.*"))
     return {
         stamp.suffix[1:]: datetime.fromtimestamp(stamp.stat().st_mtime).astimezone().isoformat(timespec="seconds")
         for stamp in stamps

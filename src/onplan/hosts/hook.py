@@ -47,7 +47,7 @@ def respond(host: str, moment: str, data: bytes, env: Mapping[str, str]) -> str:
         reply = on_event(event, env) if event else Reply()
     except Exception as error:  # whatever it was, the person must not be trapped by it
         cause = str(error) if isinstance(error, OnplanError) else f"{type(error).__name__}: {error}"
-        reply = Reply(notice=f"onplan failed, so it let go and enforced nothing: {line(cause, 600)}")
+        reply = Reply(notice=f"onplan failed, so it enforced nothing: {line(cause, 600)}")
     output = adapter.encode(payload, event, reply)
     if isinstance(output, str):
         return output

@@ -60,9 +60,9 @@ def self_test(host: Host, commands: Iterable[str], places: Places) -> SelfTest |
             faults = list(filter(None, pool.map(stage.fault_of, commands)))
         shell = shells.name_of(host.shell("", stage.project / "task_plan.md", stage.env))
     if not held or TAG not in held.output:
-        faults.insert(0, "a stop with work left was let go")
+        faults.insert(0, "the agent could stop with work left")
     if idle and (TAG in idle.output or idle.status):
-        faults.append("a stop with no plan was held")
+        faults.append("the agent could not stop though there was no plan")
     return SelfTest(not faults, hold_ms, idle_ms, shell, len(commands), faults)
 
 
@@ -97,9 +97,8 @@ class _Stage:
             return f"{name} did not start, or did not end"
         if json.dumps(_WORDS) in said.output + said.errors:
             return ""
-        return f"{name} {'garbled its payload' if PING in said.output else 'did not reach onplan'}" + (
-            f": {line(said.errors, 200)}" if said.errors.strip() else ""
-        )
+        fault = f"{name} {'garbled its payload' if PING in said.output else 'did not reach onplan'}"
+        return f"{fault}: {line(said.errors, 200)}" if said.errors.strip() else fault
 
     def fire(self, command: str, payload: Mapping[str, Any]) -> tuple[Answer | None, int]:
         text, file = json.dumps(payload, ensure_ascii=False), self._scratch / f"{os.urandom(6).hex()}.json"

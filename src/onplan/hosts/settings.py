@@ -27,7 +27,7 @@ def with_ours(text: str, ours: dict[str, Any]) -> str:
 
 def without_ours(text: str, ours: dict[str, Any]) -> str:
     """Empty if the file held nothing else."""
-    if not has_ours(text, ours):
+    if not _has_ours(text, ours):
         return text
     for location, _ in reversed(list(_locate(jsontext.read(text), ours, ()))):
         text = jsontext.remove(text, location)
@@ -35,7 +35,7 @@ def without_ours(text: str, ours: dict[str, Any]) -> str:
     return "" if frame and text and jsontext.read(text) == frame else text
 
 
-def has_ours(text: str, ours: dict[str, Any]) -> bool:
+def _has_ours(text: str, ours: dict[str, Any]) -> bool:
     return "onplan" in text and bool(_our_entries(jsontext.read(text), ours))
 
 

@@ -61,7 +61,7 @@ def uninstall(project: Project, names: list[str], *, user: bool = False) -> list
         for setup in (load_host(name).setup(scope) for name in names or HOSTS for scope in scopes):
             changes |= _removals(each, setup)
         for other in (load_host(name).setup(user) for name in HOSTS if names and name not in names):
-            if has_hooks(each, other):  # hosts share one skill
+            if has_hooks(each, other):  # a host that stays keeps the skill that hosts share
                 changes = {path: new for path, new in changes.items() if path not in map(each.path, other.owned)}
     return _apply(places, changes)
 

@@ -13,7 +13,7 @@ from onplan.system.process import find_bash, find_program
 # reads its command line by rules of its own, the whole line.
 Shell = Callable[[str, Path, Mapping[str, str]], Sequence[str]]
 
-IS_WINDOWS = sys.platform == "win32"
+_IS_WINDOWS = sys.platform == "win32"
 
 
 def powershell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
@@ -21,22 +21,22 @@ def powershell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[
 
 
 def system_shell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
-    return f'{env.get("COMSPEC", "cmd.exe")} /d /s /c "{command}"' if IS_WINDOWS else ["/bin/sh", "-c", command]
+    return f'{env.get("COMSPEC", "cmd.exe")} /d /s /c "{command}"' if _IS_WINDOWS else ["/bin/sh", "-c", command]
 
 
 def sh_or_git_bash(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
-    program = find_bash(env) if IS_WINDOWS else "/bin/sh"
+    program = find_bash(env) if _IS_WINDOWS else "/bin/sh"
     return [program, "-c", command] if program else powershell(command, payload, env)
 
 
 def bash_or_powershell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
-    return powershell(command, payload, env) if IS_WINDOWS else [find_program("bash", env) or "bash", "-c", command]
+    return powershell(command, payload, env) if _IS_WINDOWS else [find_program("bash", env) or "bash", "-c", command]
 
 
 def users_shell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
     """Hosts fall back on bash for a shell that they do not know, such as fish."""
     shell = env.get("SHELL", "")
-    if IS_WINDOWS or os.path.basename(shell) == "pwsh":
+    if _IS_WINDOWS or os.path.basename(shell) == "pwsh":
         return powershell(command, payload, env)
     is_known = os.path.basename(shell) in ("sh", "bash", "zsh") and os.path.isfile(shell)
     return [shell, "-c", command] if is_known else bash_or_powershell(command, payload, env)
@@ -44,7 +44,7 @@ def users_shell(command: str, payload: Path, env: Mapping[str, str]) -> Sequence
 
 def with_payload_inside(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
     """Cursor writes nothing to a hook's standard input. It makes the payload a part of the command."""
-    if IS_WINDOWS or os.path.basename(env.get("SHELL", "")) == "pwsh":
+    if _IS_WINDOWS or os.path.basename(env.get("SHELL", "")) == "pwsh":
         path = str(payload).replace("'", "''")
         source = f"$OutputEncoding = [Text.Encoding]::UTF8; Get-Content -LiteralPath '{path}' -Raw"
         return powershell(f"{source} | & {{ $input | {command} }}", payload, env)
@@ -54,7 +54,7 @@ def with_payload_inside(command: str, payload: Path, env: Mapping[str, str]) -> 
 
 def from_javascript(command: str, payload: Path, env: Mapping[str, str]) -> Sequence[str]:
     """As `shims/bridge.js` does. On Windows it starts onplan with no shell."""
-    if not IS_WINDOWS:
+    if not _IS_WINDOWS:
         return ["sh", "-c", command]
     return [find_program("onplan", env) or "onplan", "hook", *command.partition("set -- ")[2].split(";")[0].split()]
 

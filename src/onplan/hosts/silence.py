@@ -45,9 +45,18 @@ class _Unheard(Record):
 _UNHEARD = record_memo("unheard:", _Unheard)
 
 
+def stamps_folder(env: Mapping[str, str]) -> str:
+    """It has a file HOST.MOMENT for each hook that has fired, dated when it last did."""
+    return os.path.join(state_folder(env), "fired")
+
+
+def _stamp_path(env: Mapping[str, str], host: str, moment: str) -> str:
+    return os.path.join(stamps_folder(env), f"{host}.{moment}")
+
+
 def stamp(env: Mapping[str, str], host: str, moment: str) -> None:
     """The guard does this where there is one, and writes the project's path in the file."""
-    with open(path := os.path.join(state_folder(env), "fired", f"{host}.{moment}"), "ab"):
+    with open(path := _stamp_path(env, host, moment), "ab"):
         os.utime(path)
 
 
@@ -108,7 +117,7 @@ def _saw_a_command(project: Project, host: str) -> bool:
 
 
 def _has_fired(project: Project, host: str, since: float) -> bool:
-    stamps = (os.path.join(state_folder(project.env), "fired", f"{host}.{moment}") for moment in MOMENTS)
+    stamps = (_stamp_path(project.env, host, moment) for moment in MOMENTS)
     roots = (project_in(each) for each in stamps if _changed_at(each) > since)
     # Without a guard no path is written, and Git Bash spells one in its own way.
     return any(not os.path.isdir(root) or os.path.samefile(root, project.root) for root in roots)
