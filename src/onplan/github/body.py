@@ -70,7 +70,8 @@ def read_body(source: str | None) -> Body:
 def write_body(around: Body, head: Head, summary: Sequence[str], text: str | None) -> str:
     lines = " ".join(dict.fromkeys(_fingerprint(each) for each in (*summary, _OPEN, _CLOSE) if each))
     plan = [] if text is None else ["", _OPEN, "", inert.fenced(text), "", _CLOSE]
-    facts = {name: value for name, value in vars(head).items() if value != getattr(Head, name, {})}
+    defaults = vars(Head())
+    facts = {name: value for name, value in vars(head).items() if value != defaults[name]}
     section = [markup.marker("begin", facts), *summary, *plan, "", markup.marker("end", {"lines": lines})]
     return around.before + "\n".join(section) + around.after
 

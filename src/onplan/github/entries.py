@@ -27,6 +27,10 @@ class Entry:
     text: str = ""
 
 
+# The fields that go in an entry's hidden marker.
+_DEFAULT_FACTS = {name: value for name, value in vars(Entry()).items() if name not in ("heading", "text")}
+
+
 def split(entry: Entry) -> list[Entry]:
     """The entry in parts that each fit a comment."""
     texts = list(markup.pieces(entry.text))
@@ -65,16 +69,11 @@ def write_comments(entries: Iterable[Entry]) -> Iterator[str]:
 
 def read_comment(source: str | None) -> Iterator[Entry]:
     source = markup.with_plain_line_ends(source)
-    template = {name: like for name, like in vars(Entry()).items() if name not in ("heading", "text")}
     for found in _ENTRY.finditer(source):
-        yield Entry(**markup.read_facts(found["entry"], template), text=found["text"] or "")
+        yield Entry(**markup.read_facts(found["entry"], _DEFAULT_FACTS), text=found["text"] or "")
 
 
 def _block(entry: Entry) -> str:
-    facts = {
-        name: value
-        for name, value in vars(entry).items()
-        if name not in ("heading", "text") and value != getattr(Entry, name)
-    }
+    facts = {name: value for name, default in _DEFAULT_FACTS.items() if (value := getattr(entry, name)) != default}
     text = f"\n\n{inert.fenced(entry.text)}" if entry.text else ""
     return f"{markup.marker('entry', facts)}\n{entry.heading}{text}\n\n"

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Any, Literal
 
 from onplan.core.record import Record
+from onplan.core.text import line
 from onplan.github.client import Client
 from onplan.github.errors import GitHubError, MovedError, UnavailableError
 from onplan.github.names import find_repo
@@ -140,6 +141,10 @@ class Repository:
 
 def login_of(item: Json) -> str:
     return str((item.get("user") or {}).get("login", ""))
+
+
+def url_of(issue: Json) -> str:
+    return line(issue.get("html_url", ""), 500)
 
 
 def _has_label(labels: list[Json | str] | None, name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Collection, Mapping
 from itertools import count
 
 from onplan.core.errors import InputError
@@ -37,22 +38,11 @@ def listed(project: Project) -> list[Listed]:
 def turn_on(project: Project, address: str = DESKTOP, name: str = "") -> Listed:
     """For all of this user's projects. Repeating it adds nothing."""
     known = _numbered(project)
-    since = max([time.time_ns() // 1_000_000, *(each.since + 1 for _, each in known)])
-    if address == DESKTOP:
-        desktop.program_for(project.env)
-        session = {name: project.env[name] for name in desktop.SESSION_VARIABLES if name in project.env}
-        target = Target(id=os.urandom(8).hex(), name="the desktop", since=since, session=session)
-    else:
-        from onplan.notify.services import name_of
-
-        target = Target(id=os.urandom(8).hex(), name=name_of(address), since=since, address=address)
+    since = max([time.time_ns() // 1_000_000, *(each.since + 1 for _, each in known)])  # it orders their numbers
+    target = _new_target(project.env, address, since)
     number, same = next(((n, each) for n, each in known if each.address == target.address), (len(known) + 1, target))
     taken = {each.name.lower() for _, each in known if each.id != same.id}
-    wanted = line(name, 60) or same.name
-    names = (f"{wanted} ({n})" if n > 1 else wanted for n in count(1))
-    target = target.replace(
-        id=same.id, since=same.since, name=next(each for each in names if each.lower() not in taken)
-    )
+    target = target.replace(id=same.id, since=same.since, name=_free_name(line(name, 60) or same.name, taken))
     targets.save(project.env, target)
     return _listed(number, target)
 
@@ -80,6 +70,21 @@ def try_out(project: Project, which: str = "") -> list[Listed]:
                 note_delivery(project, target.id, "")
                 start_notifier(project)  # for what could not be sent before
     return results
+
+
+def _new_target(env: Mapping[str, str], address: str, since: int) -> Target:
+    if address == DESKTOP:
+        desktop.program_for(env)  # refuses if there is none
+        session = {name: env[name] for name in desktop.SESSION_VARIABLES if name in env}
+        return Target(id=os.urandom(8).hex(), name="the desktop", since=since, session=session)
+    from onplan.notify.services import name_of
+
+    return Target(id=os.urandom(8).hex(), name=name_of(address), since=since, address=address)
+
+
+def _free_name(wanted: str, taken: Collection[str]) -> str:
+    names = (f"{wanted} ({n})" if n > 1 else wanted for n in count(1))
+    return next(each for each in names if each.lower() not in taken)
 
 
 def _listed(number: int, target: Target, problem: str = "") -> Listed:

@@ -64,8 +64,8 @@ def _tell(project: Project, target: Target, plan_id: str, title: str, items: Seq
     return True
 
 
-def _is_still_ours(project: Project, seconds: float) -> bool:
-    """Waits to try again. False once that is needless: all is sent, another sender has tried, or it is off."""
+def _wait_to_retry(project: Project, seconds: float) -> bool:
+    """False as soon as a retry is needless: all is sent, another sender has tried, or it is off."""
     failed_at, due = Outbox.load(project, NOTIFICATIONS).failed_at, time.monotonic() + seconds
     while failed_at and os.path.exists(project.ledger_path) and targets.load(project.env):
         if Outbox.load(project, NOTIFICATIONS).failed_at != failed_at:
@@ -82,7 +82,7 @@ def drain(project: Project, *, is_from_a_hook: bool) -> None:
     wait = _HOOKS_WAIT if is_from_a_hook else 0
     for seconds in (*_RETRY_AFTER, None):
         has_sent = senders.take_turn(project, NOTIFICATIONS, lambda: send_news(project, wait=wait))
-        if not has_sent or seconds is None or not _is_still_ours(project, seconds):
+        if not has_sent or seconds is None or not _wait_to_retry(project, seconds):
             return
 
 

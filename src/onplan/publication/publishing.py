@@ -13,7 +13,6 @@ from onplan.core.errors import InputError, PersistentBlockError, RefusedError, T
 from onplan.core.facts import Published
 from onplan.core.progress import Progress
 from onplan.core.record import Record
-from onplan.core.text import line
 from onplan.github import names
 from onplan.github.address import address_from
 from onplan.github.errors import GitHubError, MovedError, UnavailableError
@@ -94,7 +93,7 @@ def new_place(repo: str, plan: str) -> dict[str, Any]:
 def _follow_issue(project: Project, progress: Progress, repo: str) -> Progress:
     """If the plan's issue has been transferred to `repo`, or its repository renamed so, it stays the plan's issue."""
     from onplan.github.client import Client
-    from onplan.github.rest import Repository
+    from onplan.github.rest import Repository, url_of
 
     place = dict(progress.published or {})
     if "number" not in place or not destination.is_chosen(project, place["repo"]):
@@ -110,7 +109,7 @@ def _follow_issue(project: Project, progress: Progress, repo: str) -> Progress:
     now = {"repo": repository.home_of(issue), "number": issue["number"]}
     if now["repo"].lower() != repo.lower() or (repo.lower(), now["number"]) == (place["repo"].lower(), place["number"]):
         return progress
-    place |= {**now, "url": line(issue.get("html_url", ""), 500)}
+    place |= {**now, "url": url_of(issue)}
     with project.ledger:
         start_publishing(project, progress, place)
     return progress.replace(published=place)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from onplan.core.errors import RefusedError
 from onplan.core.facts import Published
 from onplan.core.progress import Progress
-from onplan.core.text import line, some
+from onplan.core.text import some
 from onplan.github import markup
 from onplan.github.board import update_item
 from onplan.github.client import Client
 from onplan.github.entries import write_comments
 from onplan.github.errors import GitHubError
-from onplan.github.rest import Json, Repository, login_of
+from onplan.github.rest import Json, Repository, login_of, url_of
 from onplan.project.outbox import Outbox
 from onplan.project.project import Project
 from onplan.publication import sync
@@ -35,7 +35,7 @@ class Push:
         self._project, self._plan, self._newest = project, progress.id, newest
         self._place = dict(progress.published or {})
         self._repository = Repository(client, self._place["repo"])
-        self._outbox, self._stamp = (Outbox.load(project, progress.id), sync.last_stamp(project, progress.id))
+        self._outbox, self._stamp = Outbox.load(project, progress.id), sync.last_stamp(project, progress.id)
         self._local = Local(project, progress, sending_after=self._outbox.sent)
         self._told = Told.load(project, progress.id, self._place["plan"])
         self._warnings: list[str] = []
@@ -76,7 +76,7 @@ class Push:
             type=_TYPE,
         )
         self._label(issue, _LABEL, wanted=True)
-        self._place |= {"number": issue["number"], "url": line(issue.get("html_url", ""), 500)}
+        self._place |= {"number": issue["number"], "url": url_of(issue)}
         with self._project.ledger:
             is_current = sync.newest_update(self._project, self._plan) <= self._newest
             event = self._project.record(self._plan, Published(**self._place))

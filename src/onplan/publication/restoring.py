@@ -19,7 +19,7 @@ from onplan.github import names
 from onplan.github.body import Head
 from onplan.github.client import Client
 from onplan.github.errors import GitHubError, MovedError, UnavailableError
-from onplan.github.rest import Repository
+from onplan.github.rest import Repository, url_of
 from onplan.ops.link import new_link, record_link
 from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
@@ -87,11 +87,10 @@ def _fetch(project: Project, repo: str, number: int, *, is_known: bool) -> tuple
 
 def _place_of(repo: str, number: int, remote: Remote) -> dict[str, Any]:
     """Whoever chose the repository did not choose to write on another owner's board."""
-    head, issue, owner = remote.head, remote.issue, repo.partition("/")[0]
+    head, owner = remote.head, repo.partition("/")[0]
     is_owners = re.fullmatch(rf"{re.escape(owner)}/[0-9]{{1,10}}", head.board, re.IGNORECASE)
     extras = {"board": head.board if is_owners else "", "sub_issues": head.sub_issues}
-    url = line(issue.get("html_url", ""), 500)
-    return {**new_place(repo, head.plan), **extras, "number": number, "url": url}
+    return {**new_place(repo, head.plan), **extras, "number": number, "url": url_of(remote.issue)}
 
 
 class _Restoration:
@@ -117,28 +116,32 @@ class _Restoration:
     def _restore_text(self) -> list[str]:
         """A file that is here already gives way only if it has not changed since it was last shared."""
         path, told = self._project.plan_file(self._progress), self._told
-        is_here = os.path.lexists(path)
-        local = Local(self._project, self._progress) if is_here else None
-        mine, remarks = local.version if local else None, list[str]()
+        local = Local(self._project, self._progress) if os.path.lexists(path) else None
+        mine = local.version if local else None
         is_same = bool(mine and mine.wording == self._version.wording)
-        if is_here and not is_same and not (mine and mine.wording == told.wording):
+        if local and not is_same and not (mine and mine.wording == told.wording):
             if not told.wording:
                 told.agree_on(mine or self._version, 0)
             return ["The file here differs from the issue's text, and was kept."]
-        if not is_same:
-            if os.path.realpath(path) != path:
-                raise InputError(f"{line(self._progress.path)} leads through a symbolic link; remove the link")
-            own = self._own_changes() if is_here else {}
-            text = self._version.with_marks(marks_for({**self._states, **own}))
-            text = with_own_lines(text, mine.text, local.own_text) if local and mine else text
-            if holes := [str(at) for at, each in enumerate(text.split("\n"), 1) if HIDDEN in each]:
-                remarks.append(f"The issue hides a secret on line {some(holes)}; fill in {HIDDEN} before you approve.")
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            files.replace(path, _as_saved(text, self._remote.head), durable=True)
-            if not is_here:
-                told.states = Local(self._project, self._progress).states
+        remarks = [] if is_same else self._write_text(path, local)
         told.agree_on(self._version, self._remote.head.revision)
         return remarks
+
+    def _write_text(self, path: str, local: Local | None) -> list[str]:
+        """`local` is the plan whose file is replaced, if there is one."""
+        if os.path.realpath(path) != path:
+            raise InputError(f"{line(self._progress.path)} leads through a symbolic link; remove the link")
+        own = self._own_changes() if local else {}
+        text = self._version.with_marks(marks_for({**self._states, **own}))
+        if local and local.version:
+            text = with_own_lines(text, local.version.text, local.own_text)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        files.replace(path, _as_saved(text, self._remote.head), durable=True)
+        if not local:
+            self._told.states = Local(self._project, self._progress).states
+        if holes := [str(at) for at, each in enumerate(text.split("\n"), 1) if HIDDEN in each]:
+            return [f"The issue hides a secret on line {some(holes)}; fill in {HIDDEN} before you approve."]
+        return []
 
     def _own_changes(self) -> dict[str, str]:
         """The states that this machine has yet to send, where they are not simply behind."""

@@ -13,15 +13,15 @@ from onplan.publication.creating import create_once
 from onplan.publication.memos import SUB_ISSUES, SubIssues
 from onplan.publication.merging import Merge
 
-MOST_TASKS = 100  # GitHub's limit
+_MOST_TASKS = 100  # GitHub's limit
 _ENDINGS = {"done": "completed", "verified": "completed", "skipped": "not_planned", "removed": "not_planned"}
 
 
 def update_sub_issues(project: Project, repository: Repository, parent: int, merge: Merge) -> None:
     """They are found on GitHub, so every machine shares them. Each change is made once, so people can undo it."""
     plan, names, tasks = merge.head.plan, merge.version.names, merge.version.plan.tasks
-    if len(tasks) > MOST_TASKS:
-        raise GitHubError(f"GitHub allows {MOST_TASKS} of them; run `onplan publish --no-sub-issues`")
+    if len(tasks) > _MOST_TASKS:
+        raise GitHubError(f"GitHub allows {_MOST_TASKS} of them; run `onplan publish --no-sub-issues`")
     children = {name: each for each in repository.sub_issues(parent) if (name := _task_of(each, plan))}
     for name, task in zip(names, tasks, strict=True):
         if name not in children:

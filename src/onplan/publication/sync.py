@@ -18,14 +18,15 @@ if TYPE_CHECKING:
     from onplan.core.progress import Progress
     from onplan.project.project import Project
 
-STAMP_SECONDS = 180
+_STAMP_SECONDS = 180
 _RETRY_SECONDS = 15
 
 
 def newest_update(project: Project, plan_id: str) -> int:
     """The number of the last event that waits to be sent, or 0."""
     after = Outbox.load(project, plan_id).sent
-    return sum(each.seq for each in project.ledger.events(plan_id, kinds=SHARED_EVENTS, after=after, newest=1))
+    waiting = project.ledger.events(plan_id, kinds=SHARED_EVENTS, after=after, newest=1)
+    return max((each.seq for each in waiting), default=0)
 
 
 def last_stamp(project: Project, plan_id: str) -> int:
@@ -52,8 +53,8 @@ def nudge(project: Project, progress: Progress) -> None:
 def heartbeat(project: Project, plan_id: str) -> None:
     try:
         # A sandbox may have kept the agent's own sender off the network; one started by a hook is not.
-        is_behind = not Outbox.load(project, plan_id).failed_within(_RETRY_SECONDS)
-        if _claim_slot(project, plan_id) or (is_behind and newest_update(project, plan_id)):
+        may_retry = not Outbox.load(project, plan_id).failed_within(_RETRY_SECONDS)
+        if _claim_slot(project, plan_id) or (may_retry and newest_update(project, plan_id)):
             _start_sender(project, plan_id)
         _arm(project, project.actor.session, plan_id)
     except (OnplanError, OSError, sqlite3.Error):
@@ -70,7 +71,7 @@ def _claim_slot(project: Project, plan_id: str) -> bool:
 
 
 def _is_due(project: Project, plan_id: str) -> bool:
-    return abs(time.time() - last_stamp(project, plan_id) / 1000) >= STAMP_SECONDS  # either way: clocks jump
+    return abs(time.time() - last_stamp(project, plan_id) / 1000) >= _STAMP_SECONDS  # either way: clocks jump
 
 
 def _is_open(project: Project, plan_id: str) -> bool:
@@ -80,7 +81,7 @@ def _is_open(project: Project, plan_id: str) -> bool:
 def _arm(project: Project, session: str, plan_id: str) -> None:
     """The session's ordinary tool calls wake Python only once the next stamp is due."""
     if session and not session.startswith("name:"):
-        due = last_stamp(project, plan_id) // 1000 + STAMP_SECONDS + 1
+        due = last_stamp(project, plan_id) // 1000 + _STAMP_SECONDS + 1
         is_beating = project.ledger.session(session).plan == plan_id and _is_open(project, plan_id)
         lines = [f"{moment} {pattern(session)} {due}" for moment in ("shell", "edit") if is_beating]
         set_watch(project, f"stamp:{session}", lines)
