@@ -77,7 +77,7 @@ def test_a_payload_survives_the_pipe_of_windows_powershell(system):
 def test_the_hook_line_works_in_cmd_or_does_nothing(system):
     if not system.is_windows:
         pytest.skip("only Windows has cmd")
-    line, ping = hook_command("kiro", "stop"), '{"onplan_ping": 1}'
+    line, ping = hook_command("kiro", "stop"), '{"onplan_ping":1}'
     assert system.script("-c", IN_CMD, feed=ping, LINE=line) == ping
     assert system.script("-c", IN_CMD, feed=ping, LINE=line, ONLY_PATH="C:\\Windows") == ""
 

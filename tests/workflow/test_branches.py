@@ -242,3 +242,38 @@ def test_a_later_task_may_rewrite_an_earlier_ones_lines(scratch, line):
     edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
     edit(scratch, 2, "s/b = 0/b = 1/")
     assert "The plan is complete" in edit(scratch, 3, f"s/c = 0/c = 1/; s/a = 1/{line}/")
+
+
+@pytest.mark.parametrize("merge", ["git merge -q lid", "git merge -q --squash lid && git commit -qm lid"])
+def test_merged_work_that_a_person_rewrites_stays_done(scratch, merge):
+    three_edits_of_one_file(scratch).sh("git switch -qc lid")
+    edit(scratch, 1, "s/a = 0/&\\\nmore='x'/")
+    scratch.sh(f"git switch -q main && {merge}")
+    scratch.write({"m.py": (scratch.root / "m.py").read_text().replace("more=", "MORE = ")}).commit()
+    edit(scratch, 2, "s/b = 0/b = 1/")
+    assert "The plan is complete" in edit(scratch, 3, "s/c = 0/c = 1/")
+
+
+def test_a_line_that_only_starts_like_the_old_one_undoes_nothing(scratch):
+    edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
+    scratch.write({"m.py": "a = 0.5\n"})
+    assert scratch.states()[0] == "done"
+
+
+def test_work_that_was_lost_long_ago_can_be_done_again(scratch):
+    scratch.write({"plan.md": "".join(f"- [ ] Make part {n}\n" for n in range(1, 24))}).commit()
+    scratch.run("approve", "plan.md", "-y")
+    scratch.change("first").run("done", 1, "-m", "x")
+    scratch.change("most").run("done", *range(2, 23), "-m", "x")
+    scratch.sh("rm first")
+    assert "The plan is complete" not in scratch.write({"last": "x"}).run("done", 23, "-m", "x")
+    assert scratch.states()[0] == "pending"
+    assert "The plan is complete" in scratch.change("first").run("done", 1, "-m", "x")
+
+
+def test_undoing_only_the_layout_of_a_change_undoes_nothing(scratch):
+    names = "".join(f"name{n} = 'x'\n" for n in range(9))
+    scratch.write({"plan.md": "- [ ] Add one\n- [ ] Add two\n", "m.py": names}).commit().run("approve", "plan.md", "-y")
+    scratch.write({"m.py": names.replace("'", '"') + 'one = "x"\n'}).run("done", 1, "-m", "x")
+    scratch.write({"m.py": names + "one = 'x'\n"})
+    assert scratch.states()[0] == "done"

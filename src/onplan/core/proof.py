@@ -57,7 +57,7 @@ class Work(Record):
     tree: str = ""
     branch: str = ""
     before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
-    # By file, bits of the lines that it wrote and took out. They tell even once another task has edited the file.
+    # By file, bits of lines that it wrote, and a line that it took out. They tell even after other edits of the file.
     added: Mapping[str, Sequence[str]] = {}
     removed: Mapping[str, Sequence[str]] = {}
 

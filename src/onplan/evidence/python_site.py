@@ -61,12 +61,15 @@ class Redirector:
 
     def _borrows_environment(self) -> bool:
         """A virtual environment that the check has made, or was given as its own, is not the user's."""
-        prefix, known = _real(sys.prefix), os.environ.get("ONPLAN_PYTHON_ENVIRONMENTS", "").split(os.pathsep)
+        prefix = _real(sys.prefix)
+        active, *on_path = os.environ.get("ONPLAN_PYTHON_ENVIRONMENTS", "").split(os.pathsep)
         if prefix.startswith(self._tree):
             return False
-        if sys.prefix == sys.base_prefix:  # conda's or the system's, where a check may well add other packages
-            return any(map(_is_local, _requirements()))
-        return prefix.startswith(self._origins) or prefix in map(_real, filter(None, known))
+        if prefix.startswith(self._origins) or (active and _real(active) == prefix):
+            return True
+        # To conda's, the system's or a container's, a check may well add other packages.
+        is_shared = sys.prefix == sys.base_prefix or prefix in map(_real, on_path)
+        return is_shared and any(map(_is_local, _requirements()))
 
 
 def _requirements() -> list[str]:
@@ -81,7 +84,8 @@ def _requirements() -> list[str]:
 
 def _is_local(word: str) -> bool:
     path = word.partition("[")[0]
-    return word.startswith(("-e", "--editable")) or (os.path.isdir(path) and (path[0] == "." or "/" in path))
+    is_project = any(os.path.isfile(os.path.join(path, name)) for name in ("pyproject.toml", "setup.py"))
+    return word.startswith(("-e", "--editable")) or (is_project and (path.startswith(".") or "/" in path))
 
 
 def _keep_pip_from_installing() -> None:
@@ -89,6 +93,7 @@ def _keep_pip_from_installing() -> None:
     names_a_folder = any(word.startswith(("--prefix", "--target", "--root=", "-t")) for word in sys.argv)
     if "install" in sys.argv and not names_a_folder:
         sys.argv.insert(sys.argv.index("install") + 1, "--dry-run")
+        print("onplan: pip installs nothing here, since this environment serves another checkout.", file=sys.stderr)
 
 
 def _redirect(origins: Sequence[str], tree: str) -> None:

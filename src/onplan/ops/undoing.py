@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> None:
     """Work that was moved or asked to be removed stays done. So does, with a flag, what was undone to mend a task."""
     project, standing = checker.project, checker.standing
-    if not (gone := work.absent(project, standing.progress, standing.keys)):
+    progress, changed = standing.progress, set(gathered.changed)
+    samples = {key: data["work"]["before"] for key, data in progress.tasks.items() if "work" in data}
+    touched = [key for key, files in samples.items() if not changed.isdisjoint(files)]
+    if not (
+        gone := work.absent(project, progress, standing.keys) | work.absent(project, progress, touched, every=True)
+    ):
         return
     whole = checker.code.change(span.before, span.after)
     files = whole.files if whole else ()

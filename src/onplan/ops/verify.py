@@ -53,6 +53,8 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
     with Checker(project, standing, show) as checker:
         checker.take_turn_or_wait()
         checker.follow(judged := reading.load(project, standing.progress, thorough=True))
+        if judged.away:
+            return _verification(judged, [judged.away_warning])
         problems = list(_departures(project, judged))
         gathered, totals = gather.for_plan(checker, "verify")
         verdict = judge(checker.standing, gathered)

@@ -60,7 +60,8 @@ def load(
         warnings.append(f"{line(progress.path)} is not enforced: {problem}")
     is_live = approved and progress.state == "open"
     is_looked_for = is_live or (approved and thorough)
-    absent = work.absent(project, progress, contract.keys, every=thorough) if is_looked_for else {}
+    is_at_end = thorough or (is_live and _has_finished_all(progress, contract))  # all must see what closing sees
+    absent = work.absent(project, progress, contract.keys, every=is_at_end) if is_looked_for else {}
     elsewhere = {key: place for key, each in absent.items() if (place := work.place_of(project, each))}
     away = _away(project, progress, reading, absent) if is_live else ""
     lost = [key for key in absent if key not in elsewhere] if is_live and not away else []
@@ -94,7 +95,11 @@ def _is_put_away(project: Project, progress: Progress, contract: Contract, readi
         return False
     if (last := _READINGS.get(project, progress.id)) and last.amendment and progress.contract in last.of:
         return False  # what was proposed in it must not vanish with it
-    required = (key for index, key in enumerate(contract.keys) if index not in contract.optional)
+    return _has_finished_all(progress, contract)
+
+
+def _has_finished_all(progress: Progress, contract: Contract) -> bool:
+    required = (contract.keys[at] for at in reversed(range(len(contract.keys))) if at not in contract.optional)
     return all(progress.task(key).state in FINISHED for key in required)
 
 

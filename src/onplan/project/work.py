@@ -1,4 +1,4 @@
-"""Whether this work tree still has the work of the finished tasks. Hooks ask, so git is never started."""
+"""Whether this work tree still has the work of the finished tasks. Hooks ask, so git is started only at the end."""
 
 from __future__ import annotations
 
@@ -20,8 +20,6 @@ _REWORKS = (
     r"(?:e|es|ing)?\b"
 )
 _FILES_SAMPLED = 6
-_LINES_SAMPLED = 3
-_BIT_LENGTH = 40
 _ID_LENGTH = 12
 _LARGEST_HASHED = 1_000_000
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
@@ -32,6 +30,8 @@ def sample(project: Project, change: Change) -> Work | None:
     changed = sorted((file for file in change.files if file.before != file.after), key=lambda file: bool(file.before))
     if not (files := changed[:_FILES_SAMPLED]):
         return None
+    from onplan.core import traces
+
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
     kept = [path for path in edited if path in old and path in new]
@@ -39,19 +39,9 @@ def sample(project: Project, change: Change) -> Work | None:
         tree=project.linked_tree,
         branch=branch_of(project.tree),
         before={file.path: file.before[:_ID_LENGTH] for file in files},
-        added={path: bits for path in kept if (bits := _own_bits(new[path], old[path]))},
-        removed={path: bits[:1] for path in kept if (bits := _own_bits(old[path], new[path]))},
+        added={path: bits for path in kept if (bits := traces.added(old[path], new[path]))},
+        removed={path: lines for path in kept if (lines := traces.removed(old[path], new[path]))},
     )
-
-
-def _own_bits(content: bytes, other: bytes) -> list[str]:
-    """Of a few lines, from all over `content`, that are nowhere in `other`. The middle of a line varies most."""
-    known = set(map(bytes.strip, other.splitlines()))
-    lines = [each.decode() for each in map(bytes.strip, content.splitlines()) if each.isascii() and each not in known]
-    spread = lines[:: len(lines) // (_LINES_SAMPLED * 4) + 1]
-    bits = (each[max(len(each) - _BIT_LENGTH, 0) // 2 :][:_BIT_LENGTH] for each in spread if each.isprintable())
-    telling = [bit for bit in bits if any(map(str.isalnum, bit)) and bit.encode() not in other]
-    return telling[:: len(telling) // _LINES_SAMPLED or 1][:_LINES_SAMPLED]
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
@@ -61,14 +51,14 @@ def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: 
         data = progress.tasks.get(key, {})
         if "work" not in data or data.get("state") != "done":
             continue
-        if is_undone(project, work := Work.from_data(data["work"])):
+        if is_undone(project, work := Work.from_data(data["work"]), may_ask_git=every):
             found[key], present = work, 0
         elif (present := present + 1) >= _PRESENT_IN_A_ROW and not every:
             break
     return found
 
 
-def is_undone(project: Project, work: Work) -> bool:
+def is_undone(project: Project, work: Work, *, may_ask_git: bool = False) -> bool:
     """Lines that are merely gone may have been rewritten. So something must be as it was, or the work elsewhere."""
     is_certain = False
     for path, before in work.before.items():
@@ -78,17 +68,35 @@ def is_undone(project: Project, work: Work) -> bool:
             is_certain = True
         elif (content := _content(project.tree, path)) is not None and _has_id(content, before):
             is_certain = True
-        elif content is not None and _lacks_lines(work, path, content):
+        elif content is not None and _lacks(work, path, content):
             is_certain = is_certain or path in work.removed
         else:
             return False
-    return is_certain or bool(place_of(project, work))
+    return is_certain or (may_ask_git and _is_only_elsewhere(project, work))
+
+
+def _is_only_elsewhere(project: Project, work: Work) -> bool:
+    """Its lines are where it was done, and were never in this branch's history."""
+    if not place_of(project, work):
+        return False
+    from onplan.system.git import Git
+
+    bits = [(path, bit) for path, some in work.added.items() for bit in some]
+    trees = [tree for tree in [work.tree or project.root] if tree != project.tree and os.path.isdir(tree)]
+    searches = [(tree, list[str]()) for tree in trees] + [(project.tree, [f"refs/heads/{work.branch}"])]
+    is_there = any(
+        Git(where, "--literal-pathspecs", "grep", "-qFe", bit, *given, "--", path).succeeds()
+        for where, given in searches
+        for path, bit in bits
+    )
+    logs = (Git(project.tree, "--literal-pathspecs", "log", "-1", f"-S{bit}", "HEAD", "--", path) for path, bit in bits)
+    return is_there and not any(log.answer() for log in logs)
 
 
 def is_in(work: Work, blobs: Mapping[str, str], contents: Mapping[str, bytes]) -> bool:
     """Whether some other state of the code has it. `blobs` are git's ids of its files there."""
     differing = (path for path, blob in blobs.items() if blob[:_ID_LENGTH] != work.before[path])
-    return any(path not in contents or not _lacks_lines(work, path, contents[path]) for path in differing)
+    return any(path not in contents or not _lacks(work, path, contents[path]) for path in differing)
 
 
 def is_exactly_undone(project: Project, work: Work) -> bool:
@@ -117,10 +125,10 @@ def may_take_files_away(task_text: str) -> bool:
     return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)
 
 
-def _lacks_lines(work: Work, path: str, content: bytes) -> bool:
-    added, removed = work.added.get(path, ()), work.removed.get(path, ())
-    is_back = all(bit.encode() in content for bit in removed)
-    return bool(added or removed) and is_back and not any(bit.encode() in content for bit in added)
+def _lacks(work: Work, path: str, content: bytes) -> bool:
+    from onplan.core.traces import lacks
+
+    return lacks(work, path, content)
 
 
 def _content(tree: str, path: str) -> bytes | None:

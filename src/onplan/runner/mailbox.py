@@ -47,7 +47,7 @@ class Mailbox:
         if not text and verb != "done":
             raise InputError(f'a {verb} cannot be empty; give it with -m "text"')
         if verb == "pause" and only_asks_leave(text):
-            raise RefusedError("the plan is already approved, so no leave is needed to go on. Carry on.")
+            raise RefusedError("the plan is already approved, so you need not ask to go on. Carry on.")
         letter = {"verb": verb, "text": text, "kind": given.get("state") or given.get("type") or "reflection"}
         letter["explain"] = checked_text(given.get("explain", ""))
         self.folder.mkdir(parents=True, exist_ok=True)  # the agent may have run `git clean`
