@@ -39,7 +39,8 @@ class Worker:
         for need in self.call(onplan.status).needs:
             if need.question:
                 self.call(onplan.answer, need.question, "Yes.")
-        self.call(onplan.pause, "waiting_user", "Which key is meant?")
+        with onplan.Project(self.sample.root, env=self.sample.env, actor=onplan.Actor(is_agent=True)) as project:
+            onplan.pause(project, "waiting_user", "Which key is meant?")
 
     def rewritten(self):
         plan = self.sample.root / "task_plan.md"

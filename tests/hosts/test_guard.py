@@ -75,3 +75,19 @@ def test_it_wakes_for_a_slash_command_before_there_is_a_plan(shell, scratch):
     assert all(map(rules.slash_command, texts))
     wanted = [{"prompt": text} for text in texts]
     assert waking(scratch, shell, "claude", "prompt", [*wanted, {"prompt": "What is onplan?"}]) == wanted
+
+
+@pytest.mark.parametrize(("shell", "locale"), list(product(("dash", "bash", "zsh"), ("C", "C.UTF-8"))))
+def test_a_command_reaches_python_whole(shell, locale, app):
+    app.write({"../stub.sh": app.read(GUARD).replace("wake() {", "wake() { feed cat; exit;")})
+    text = "".join(map(chr, range(0x20, 0x500))) + " \\ 続けて 🫖 "
+    for times, indent, end in product((0, 1, 9, 60), (None, 1), ("", "\n")):
+        payload = calls("command", [f"{text * times}; onplan skip 1"])[0]
+        said = subprocess.run(
+            [required(shell), "-c", 'g=../stub.sh; set -- claude shell; . "$g"'],
+            input=(json.dumps(payload, ensure_ascii=False, indent=indent) + end).encode(),
+            cwd=app.root,
+            env={**app.env, "LC_ALL": locale},
+            capture_output=True,
+        )
+        assert json.loads(said.stdout) == payload
