@@ -2,12 +2,13 @@
 
 From the root of the checkout: python -m fuzz.hooks -max_total_time=600
 
-Whatever it is given, a hook must not raise, print what its host cannot read, or answer "allow". Given a
-payload of the right shape, whatever the texts in it, it must not fail either.
+Whatever it is given, a hook must not raise, print what its host cannot read, or allow anything but an agent's
+own onplan command. Given a payload of the right shape, whatever the texts in it, it must not fail either.
 """
 
 import json
 import os
+import re
 import sys
 import tempfile
 from importlib import import_module
@@ -29,6 +30,8 @@ from onplan import Actor, Project
 PAYLOADS = Path(__file__).resolve().parents[1] / "tests/hosts/payloads"
 MOMENTS = ["start", "prompt", "stop", "shell", "edit", "after", "event", "always"]
 PLAN = "# Plan\n\n**Protect:** `*.sh`\n\n### Phase 1: One\n- **Status:** pending\n"
+AGENTS_VERBS = "next|start|note|done|pause|resume|status|log|verify|init"
+OWN_COMMAND = rf"""onplan (?:{AGENTS_VERBS})\b(?:[^;&|`$<>\n'"]|'[^']*'|"[^"`$]*")*"""
 TOOL = {"tool_name": "shell", "tool_input": {"command": "ls", "path": "a.sh"}}
 UNRECORDED = {
     ("cursor", "kiro"): {"hook_event_name": "preToolUse", "status": "completed", "prompt": "Go", **TOOL},
@@ -72,7 +75,13 @@ def fire(data):
     assert form != "same shape" or "onplan failed" not in printed, (host, moment, raw, printed)
     if host != "kiro":  # its context is plain text
         for answer in map(json.loads, printed.splitlines()):
-            assert "allow" not in [*answer.values(), *answer.get("hookSpecificOutput", {}).values()]
+            if "allow" in [*answer.values(), *answer.get("hookSpecificOutput", {}).values()]:
+                assert re.fullmatch(OWN_COMMAND, command_in(json.loads(raw))), raw
+
+
+def command_in(payload):
+    given = payload.get("tool_input") or payload["toolArgs"]
+    return (json.loads(given) if isinstance(given, str) else given)["command"]
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -48,6 +48,24 @@ def test_an_unknown_status_stays_as_a_remark():
     assert read("### Phase 1: A\n**Status:** 20%\n").with_marks({0: "done"}).endswith(b"complete - 20%\n")
 
 
+@pytest.mark.parametrize(
+    ("text", "index", "mark"),
+    [
+        ("### Phase 1: A\n- **Status:****Protect:** `tests/**`\n", 0, "done"),
+        ("## Phases\n- :[ ] Phase 1: A\n- [ ] Phase 2: B\n", 0, "done"),
+        ("## Phases\n- complete- ish\n", 0, "done"),
+        ("- [-] Read\n\nThen:\n[ ] Check\n[ ] Report\n", 1, "in_progress"),
+        ("# Invoices\n\n## Progress\n1. Read\n2. Report\n", 0, "done"),
+        ("# Invoices\n\n## Plan\n1. S3 bucket\n2. Lambda\n", 0, "done"),
+        ("# A\n\n**Goal:** import. **Step 1: Read**\n\n**Step 2: Check**\n", 0, "done"),
+        ("### 1. Read\n### Check\nStatus: pending\n### Report\nStatus: pending\n### 2. Send\n", 0, "done"),
+        ("### 1. Read\n### Check\nStatus: pending\n### 2. Send\n# Report\nStatus: pending\n", 0, "done"),
+    ],
+)
+def test_a_mark_does_not_change_how_the_plan_is_read(text, index, mark):
+    assert_round_trip(read(text), "plan.md", {index: mark})
+
+
 PLAN = SAMPLES["phases/task_plan.md"]
 
 

@@ -10,7 +10,7 @@ WORDS = """pytest go cargo ruff test check npm pnpm yarn run make sh -c cd uv py
     --prefix -w -r -- && | ( ) ' " $( ` <<A > PYTHONPATH=a .. / --filter""".split()
 PIECES = [
     *("\n", "\0", "\x1b[31m", "{", "[]\n", '{"is_whole": true}\n', '{"outcome": [], "line": "1"}\n'),
-    '{"outcome": "failed", "file": "\\u0000/../a", "title": "\\ud800 #2", "error": 1, "line": 1e99}\n',
+    '{"outcome": "failed", "file": "\\u0000/../../\\ud800", "title": "\\ud800 #2", "error": 1, "line": 1e99}\n',
     '{"outcome": "passed", "file": "a", "title": "b"}\n',
     '{"Action":"output","Package":"a","Output":"=== RUN   TestA\\n"}\n',
     *("=== RUN   TestA/b\n", "--- FAIL: TestA/b (0.00s)\n", "FAIL\n", "ok  \ta/b\t0.1s\n", "FAIL\ta [build failed]\n"),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _COMMENT = pattern(r"(?s)`[^`]{0,2000}`|<!--.*?(?:(-->)|\Z)")
 _COLOURED_TASK = pattern(r"(?m)^\x1b\[[\d;]{0,20}m(?:#{1,6} |[-*] \[|\d+\. )")
 _QUOTE_MARKS = pattern(r"(?m)^[ \t]*>[> \t]*")
-_WRITTEN_MARKS = ("[x] ", "[X] ", "[ ] ", "✅ ", "⬜ ")  # an item reads the same with one and without
+_WRITTEN_MARKS = ("✅ ", "⬜ ")  # an item reads the same with one of these, or a box, and without
 _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?[:：]")
 
 
@@ -254,19 +254,27 @@ def _cuts(text: str) -> list[int]:
             cuts.add(position + len(line) - len(content))
         position += len(line) + 1
         ticks += line.count("`")
-    lead = next((len(mark) for mark in _WRITTEN_MARKS if text.startswith(mark)), 0)
+    lead = 4 if _opens_with_a_box(text) else 2 if text.startswith(_WRITTEN_MARKS) else 0
     if text.startswith(("**", "__"), lead) and ":" in text[lead : lead + 40].replace("：", ":"):
         position = ticks = 0  # a formatter may have joined such lines
         for found in _BOLD_LABEL.finditer(text, lead + 1):
             ticks += text.count("`", position, found.start())
             position = found.start()
-            if not ticks % 2 and text[position - 2 : position - 1] not in EMOJI:
+            is_marked = text[position - 2 : position - 1] in EMOJI
+            if not ticks % 2 and not is_marked:
                 cuts.add(position)
+            elif not ticks % 2 and position > lead + 2 and _opens_statement(text[position - 2 : position + 60]):
+                cuts.add(position - 2)
     return sorted(cuts)
 
 
+def _opens_with_a_box(line: str) -> bool:
+    """Whichever mark is written in it, the line must stay what it was."""
+    return line[2:4] == "] " and bool(read_box(line, 0, 0))
+
+
 def _opens_statement(line: str) -> bool:
-    if line.startswith(("[ ] ", "[x] ", "[X] ")):
+    if _opens_with_a_box(line):
         return True
     if label := read_label(line):
         key, _, bold, _ = label

@@ -6,6 +6,7 @@ from onplan.formats import vocabulary
 from onplan.formats.document import line_end
 from onplan.formats.matching import phrases
 from onplan.formats.status import MARKS, TICKS, Style, read_status
+from onplan.formats.titles import AFTER_A_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,11 +93,17 @@ class Writer:
     def _new_mark(self, head: Head) -> Edit:
         block = head.block
         if not block.level:
+            first_line = head.named.text.partition("\n")[0].rstrip()
+            if first_line.startswith(tuple(AFTER_A_MARK)) and not first_line.count("`") % 2:
+                end = head.named.start + len(first_line)  # behind a mark, its opening would be passed over
+                return end, end, " (done)"
+            from onplan.formats.dialects.numbered import opens_with_an_id
+
             # A box on one bullet would turn its siblings into remarks.
             tick = "(done) " if read_status(head.named.text, 0, 0) else "✅ "
             start = head.named.start
             gap = " " if self._text.endswith(("-", "+"), 0, start) else ""  # `-[` is an item only with its bracket
-            return start, start, gap + ("[x] " if block.ordered else tick)
+            return start, start, gap + ("[x] " if block.ordered and not opens_with_an_id(block) else tick)
         following = self._text[block.end : block.end + 40].replace("\r\n", "\n").replace("\r", "\n")[1:]
         apart = following.startswith(("\n", "- ", "* ", "# ", "## ", "### ")) or not following
         bullet = self._model and self._model.kind == "item" and not following.lstrip("\n").startswith((" ", "\t"))

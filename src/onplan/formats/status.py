@@ -143,7 +143,9 @@ class Style:
         if kind == "emoji":
             return vocabulary.STATUS_EMOJI[MARKS.index(mark)][0]
         if kind == "gap":
-            return self.word(mark, "en") + (" - " if old else "")
+            # After a space, such a remark would be read as a field.
+            is_like_a_field = old.startswith(("**", "__")) and ":" in old.replace("：", ":")
+            return self.word(mark, "en") + (" -" if is_like_a_field else " - " if old else "")
         word = self.word(mark, _LANGUAGES.get(_LEXICON.match(old), "en" if old.isascii() else "zh"))
         if old.isupper():
             return word.upper()

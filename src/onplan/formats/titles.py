@@ -13,6 +13,7 @@ _REMARK_OPENERS = Lexicon(phrases(vocabulary.REMARK_OPENERS))
 _POINTERS = set(phrases(vocabulary.POINTERS))
 _HAN_DIGITS = "零一二三四五六七八九"
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】"}
+AFTER_A_MARK = " :：—–-"
 SEPARATORS = ":：.)）]—–-|、·"
 
 _NUMBER = pattern(
@@ -87,7 +88,7 @@ class Title:
             else:
                 break
             self.statuses += [status] if status else []
-            position = skip(text, end, " :：—–-" + text[position:start])
+            position = skip(text, end, AFTER_A_MARK + text[position:start])
         return position
 
     def _label(self, text: str, start: int) -> bool:
@@ -139,7 +140,7 @@ def _is_prefix(text: str, status: Status) -> bool:
     """`Done: Write the tests`, or the same with a dash or backticks."""
     after = text[status.end : status.end + 8]
     rest = after.lstrip("*_` ")
-    if not rest or not status.word or status.word.lower() == "todo":
+    if not rest or not status.word or status.word.lower() == "todo" or after.startswith("-"):
         return False
     return rest.startswith((":", "：", "—", "–", "- ")) or (after.startswith("` ") and text.startswith("`"))
 

@@ -25,7 +25,8 @@ class Job(Record):
 
     def relative(self, path: str, folder: str = "") -> str:
         """`path`, which is absolute or from `folder`, as a path from the root of the work tree."""
-        whole = os.path.normpath(os.path.join(folder or self.tree, path.replace("\0", "")))
+        path = path.replace("\0", "").encode(errors="replace").decode()  # JSON can spell what no path holds
+        whole = os.path.normpath(os.path.join(folder or self.tree, path))
         if not whole.startswith(os.path.join(self.tree, "")):
             whole = os.path.realpath(whole)
         try:

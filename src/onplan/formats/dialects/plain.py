@@ -25,6 +25,9 @@ def progress(outline: Outline) -> TaskList:
     sections = {outline.under(block, "progress") for block in boxes}
     if any(s and s.section and s.section.title.number and "to-dos" not in s.text.lower() for s in sections):
         boxes = []
+    found = work_list(outline) or numbered_outline(outline) if boxes and all(box.ordered for box in boxes) else None
+    if found and {head.block for head in found.heads}.issuperset(boxes):
+        return found  # the same list as before onplan added boxes to it
     return _items("execplan", boxes)
 
 
@@ -51,8 +54,12 @@ def status_headings(outline: Outline) -> TaskList | None:
     if len(marked) < 2:
         return None
     found = work_list(outline) or numbered_outline(outline)
-    if found and not {head.block for head in found.heads}.isdisjoint(marked):
+    listed = {head.block for head in found.heads} if found else set()
+    levels = {block.level for block in listed}
+    if not listed.isdisjoint(marked) and sum(b.level in levels and b not in listed for b in marked) < 2:
         return found  # the same list as before onplan added statuses to it
+    if found and sum(block.level == marked[0].level for block in marked) < 2:
+        return None
     places = {(block.section, block.level) for block in marked if block.level == marked[0].level}
     siblings = [block for block in outline.headings if (block.section, block.level) in places]
     numbered = [block for block in siblings if _is_numbered(block)]
