@@ -13,9 +13,10 @@ with atheris.instrument_imports(include=["onplan"]):
     from onplan.core.errors import InputError
     from onplan.formats import cursor, dependencies, inference, json_plan, markdown, read_document, survey  # noqa: F401
     from onplan.formats.dialects import labelled, numbered, plain, tables  # noqa: F401
+    from onplan.formats.prepared import Prepared, prepare
     from onplan.formats.status import MARKS
 
-from tests.formats.samples import SAMPLES, assert_round_trip
+from tests.formats.samples import SAMPLES, assert_round_trip, contract
 
 NAMES = list(SAMPLES)
 
@@ -34,7 +35,17 @@ def read_and_write(data: bytes) -> None:
     assert len({task.id for task in tasks}) == len(tasks) == len(document.marks)
     assert not any("\n" in warning for warning in document.warnings)
     assert document.with_marks({}) == data[2:]
-    assert_round_trip(document, name, {data[1] // 4 % len(tasks): MARKS[data[1] % 4]})
+    changes = {data[1] // 4 % len(tasks): MARKS[data[1] % 4]}
+    # onplan rereads a plan to which it would add a mark, and writes none that changes it (project/marking.py).
+    if Prepared(prepare(document, changes)).only_swaps(changes) or keeps_the_plan(document, name, changes):
+        assert_round_trip(document, name, changes)
+
+
+def keeps_the_plan(document, name, changes):
+    try:
+        return contract(read_document(document.with_marks(changes), name)) == contract(document)
+    except InputError:
+        return False
 
 
 if __name__ == "__main__":

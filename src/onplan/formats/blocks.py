@@ -254,7 +254,8 @@ def _cuts(text: str) -> list[int]:
             cuts.add(position + len(line) - len(content))
         position += len(line) + 1
         ticks += line.count("`")
-    lead = 4 if _opens_with_a_box(text) else 2 if text.startswith(_WRITTEN_MARKS) else 0
+    box = read_box(text, 0, 0)
+    lead = box.end + 1 if box else 2 if text.startswith(_WRITTEN_MARKS) else 0
     if text.startswith(("**", "__"), lead) and ":" in text[lead : lead + 40].replace("：", ":"):
         position = ticks = 0  # a formatter may have joined such lines
         for found in _BOLD_LABEL.finditer(text, lead + 1):
@@ -268,13 +269,8 @@ def _cuts(text: str) -> list[int]:
     return sorted(cuts)
 
 
-def _opens_with_a_box(line: str) -> bool:
-    """Whichever mark is written in it, the line must stay what it was."""
-    return line[2:4] == "] " and bool(read_box(line, 0, 0))
-
-
 def _opens_statement(line: str) -> bool:
-    if _opens_with_a_box(line):
+    if line[2:4] == "] " and read_box(line, 0, 0):  # with any mark that may be written in it
         return True
     if label := read_label(line):
         key, _, bold, _ = label
