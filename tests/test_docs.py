@@ -49,6 +49,7 @@ def test_the_command_reference_is_current():
 
 def test_the_stated_limits_are_the_real_ones():
     pages = "".join((CHECKOUT / "docs" / name).read_text() for name in ("ledger.md", "plan-format.md"))
+    pages = " ".join(pages.split())
     for name, value in vars(limits).items():
         if name.isupper():
             assert (f"{value // 10**6} MB" if name.endswith("BYTES") else f"{value:,} ") in pages

@@ -230,3 +230,9 @@ def test_a_plan_whose_last_task_archives_its_file_completes(lamp):
     lamp.sh("mkdir archive && git mv tasks.md archive/")
     assert "The plan is complete" in lamp.run("done", "1.3", "-m", "Archived it.", session="s1")
     assert (lamp.status()["state"], lamp.status()["needs"]) == ("complete", [])
+
+
+def test_an_amendment_keeps_its_id_from_one_look_to_the_next(app):
+    app.write({"task_plan.md": app.read("task_plan.md").replace("Make part 3", "Make nothing")})
+    first, second = ([need["id"] for need in app.status()["needs"]] for _ in range(2))
+    assert first == second != []

@@ -6,7 +6,7 @@ import os
 
 from onplan.core import amendment, graph
 from onplan.core.errors import InputError
-from onplan.core.hashing import digest
+from onplan.core.hashing import canonical, digest
 from onplan.core.last_word import debts_text, flag_text, said_of, scattered_text
 from onplan.core.record import Record
 from onplan.core.text import count, line, quoted, word
@@ -67,7 +67,7 @@ def _of_the_plan(project: Project, standing: Standing) -> Iterator[Need]:
         yield Need(id=f"approval:{progress.contract}", kind="approval", text=text, command=approve)
     if not standing.amendment:
         return
-    name = digest(repr([progress.contract, standing.amendment]))[:12]
+    name = digest(canonical([progress.contract, *(change.to_data() for change in standing.amendment)]))[:12]
     if standing.is_unreadable:
         gone = f"{line(progress.path)} does not exist. If it has moved, approve its new path"
         cause = line(standing.amendment[0].title, 600) if os.path.lexists(project.plan_file(progress)) else gone
