@@ -4,6 +4,7 @@ import html
 import os
 import pty
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -78,6 +79,11 @@ def forwarded(port):
                 each.shutdown(socket.SHUT_RDWR)
 
 
+def remove_while_served(folder):
+    """A request can make SQLite's side files anew in the middle of a removal."""
+    eventually(lambda: shutil.rmtree(folder, ignore_errors=True) or not folder.exists())
+
+
 def text(response, status=200):
     assert response.status_code == status, response.text
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.text)).split())
@@ -101,10 +107,16 @@ def need(page, heading, holding=None):
     return page.locator(".need", has=page.get_by_role("heading", name=heading), has_text=holding)
 
 
+def follow(control):
+    """Clicks what leads to another page. A click alone returns while that page and its script are still arriving."""
+    control.click()
+    control.page.wait_for_load_state()
+
+
 def decide(place, verb, words=""):
     """Opens the form behind "Accept…" or the like, and sends it."""
     place.locator("summary", has_text=verb).click()
     form = place.locator(".decision[open] form")
     if words:
         form.locator("textarea").fill(words)
-    form.locator(".primary").click()
+    follow(form.locator(".primary"))

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.board.serving import decide, forwarded, need
+from tests.board.serving import decide, follow, forwarded, need
 
 REVIEW = {1: ["**Review:** required"]}
 
@@ -17,7 +17,7 @@ def test_an_answer_reaches_the_agent(app, page):
     app.run("pause", "waiting_user", "-m", "Blue or green?", session="s1")
     page.goto(".")
     need(page, "Question").get_by_role("textbox", name="Your answer").fill("Blue, 100% & <b>\nfür 茶")
-    page.get_by_role("button", name="Answer", exact=True).click()
+    follow(page.get_by_role("button", name="Answer", exact=True))
     expect(news(page)).to_contain_text("Answered q1")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert app.log("answered")[0]["data"]["text"] == "Blue, 100% & <b>\nfür 茶"
@@ -25,7 +25,7 @@ def test_an_answer_reaches_the_agent(app, page):
     assert "für 茶" in app.prompt("continue")
     expect(page.locator(".agents")).to_contain_text("s1 works on 1")
     page.reload()
-    page.get_by_role("link", name="Dismiss").click()
+    follow(page.get_by_role("link", name="Dismiss"))
     expect(news(page)).to_have_count(0)
     assert len(app.log("answered")) == 1
 
@@ -38,7 +38,7 @@ def test_the_forms_need_no_script_and_a_refusal_keeps_the_words(app, served, ope
     app.run("answer", "q1", "-m", "From the terminal.")
     for holding, said in (("for s1", "You wrote: The left one."), ("for s2", "Answered q2")):
         need(page, "Question", holding).get_by_role("textbox", name="Your answer").fill("The left one.")
-        need(page, "Question", holding).get_by_role("button", name="Answer", exact=True).click()
+        follow(need(page, "Question", holding).get_by_role("button", name="Answer", exact=True))
         expect(news(page)).to_contain_text(said)
     assert [event["data"]["text"] for event in app.log("answered")] == ["From the terminal.", "The left one."]
 
@@ -48,7 +48,7 @@ def test_a_forwarded_port_reads_and_acts(scratch, served, open_tab):
     with forwarded(served.port) as port:
         page = open_tab(served.url.replace(f"127.0.0.1:{served.port}", f"localhost:{port}"))
         page.goto(".")
-        need(page, "Review").get_by_role("link").click()
+        follow(need(page, "Review").get_by_role("link"))
         decide(need(page, "Review"), "Accept", "Looks right.")
         expect(news(page)).to_contain_text("Accepted task 1")
         expect(page.locator("#live")).to_have_text("Live")
@@ -62,7 +62,7 @@ def test_the_person_chooses_what_accept_means(app, page, choice, state):
     page.goto("plans/task_plan/task?id=1")
     page.locator("summary", has_text="Accept").click()
     page.get_by_label(choice).check()
-    page.get_by_role("button", name="Accept task 1").click()
+    follow(page.get_by_role("button", name="Accept task 1"))
     expect(page.locator("#evidence")).to_contain_text("A person waived: checks")
     expect(page.locator("#files")).to_contain_text("work.txt")
     assert app.states()[0] == state
@@ -87,7 +87,7 @@ def test_what_has_changed_since_the_form_was_opened_is_not_accepted(scratch, ser
     scratch.run("done", 1, "-m", "And again.", status=1)
     expect(page.get_by_role("button", name="Accept task 1")).to_be_hidden()
     page.get_by_role("button", name="Show it as it is now").click()
-    page.get_by_role("button", name="Accept task 1").click()
+    follow(page.get_by_role("button", name="Accept task 1"))
     expect(news(page)).to_contain_text("Accepted task 1")
     assert scratch.log("accepted")[0]["data"]["reason"] == "Half typed"
 
@@ -179,12 +179,12 @@ def test_what_the_plan_owes_is_waived(scratch, page):
 def test_a_draft_is_approved_without_the_commands_that_were_dropped(scratch, page):
     scratch.plan(approve=False)
     page.goto(".")
-    page.get_by_role("link", name="Review and approve").click()
+    follow(page.get_by_role("link", name="Review and approve"))
     expect(page.locator(".screen")).to_contain_text("[3] sh checks/3.sh")
     assert not (scratch.root / ".onplan").exists()
     page.get_by_text("Drop commands").click()
     page.get_by_label("sh checks/2.sh").check()
-    page.get_by_role("button", name="Approve").click()
+    follow(page.get_by_role("button", name="Approve"))
     expect(news(page)).to_contain_text("Approved task_plan.md: 3 tasks")
     expect(news(page)).to_contain_text("run: onplan install")
     assert scratch.status()["approved"] and scratch.log("approved")[0]["data"]["dropped"] == ["sh checks/2.sh"]
@@ -201,7 +201,7 @@ def test_an_amendment_shows_every_change_however_long(scratch, page):
         expect(page.locator(".screen .removed").first).to_contain_text("keep the backup")
         expect(page.locator(".screen .added").first).to_contain_text("delete the backup")
         expect(page.locator(".screen .added")).to_have_count(60)
-        page.locator("a.button, .primary:visible").click()
+        follow(page.locator("a.button, .primary:visible"))
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert "delete the backup" in scratch.run("next")
 
@@ -214,14 +214,14 @@ def test_only_what_was_shown_is_approved(app, served, page, open_tab, file):
         tab.goto("plans/task_plan/approval")
     shown = page.locator(".screen").inner_text()
     app.edit(file, "out/3.txt", "out/1.txt")
-    plain.get_by_role("button", name="Approve").click()
+    follow(plain.get_by_role("button", name="Approve"))
     expect(news(plain)).to_contain_text("the plan has changed since it was shown")
     expect(page.get_by_text("This has changed since you opened it")).to_be_visible()
     assert page.locator(".screen").inner_text() == shown and len(app.log("approved")) == 1
 
     page.get_by_role("button", name="Show it as it is now").click()
     expect(page.locator(".screen")).to_contain_text("out/1.txt" if file == "task_plan.md" else "! protected file")
-    page.get_by_role("button", name="Approve").click()
+    follow(page.get_by_role("button", name="Approve"))
     expect(news(page)).to_contain_text("Approved")
     assert len(app.log("approved")) == 2
 
@@ -253,9 +253,9 @@ def test_a_stalled_or_parked_plan_is_resumed(app, page):
     assert any(not app.stop() for _ in range(20))
     page.goto(".")
     expect(page.locator(".agents")).to_contain_text("s1 has stalled on 1")
-    need(page, "Stalled").get_by_role("button", name="Resume", exact=True).click()
+    follow(need(page, "Stalled").get_by_role("button", name="Resume", exact=True))
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     app.run("park")
     expect(page.locator(".agents")).to_contain_text("s1 was on 1")
-    page.get_by_role("button", name="Resume", exact=True).click()
+    follow(page.get_by_role("button", name="Resume", exact=True))
     expect(page.locator("#plans h3 .badge")).to_have_text("active")

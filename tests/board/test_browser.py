@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.projects import plan_text
-from tests.board.serving import copied, decide, need
+from tests.board.serving import copied, decide, follow, need
 
 MARKUP = """<img src=x onerror=alert(1)></title></svg></pre><script>alert(2)</script> "'& {{ 7*7 }}"""
 
@@ -75,7 +75,7 @@ def test_markup_stays_text(scratch, page):
         expect(page.locator(place)).to_contain_text(MARKUP)
     expect(page.locator("main :is(img, script, i)")).to_have_count(0)
 
-    page.locator(".wide .node").first.click()
+    follow(page.locator(".wide .node").first)
     for place in ("h1", "#thoughts", "#runs pre", ".hunk"):
         expect(page.locator(place)).to_contain_text(MARKUP)
     expect(page.locator("#files")).to_contain_text("<img src=y onerror=alert(3)>")
@@ -95,6 +95,7 @@ def test_the_keyboard_reaches_a_task_and_open_output_survives_an_update(app, pag
             break
     expect(page.locator(".wide .arrow.traced")).to_have_count(1)
     page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "/task?" in url)
     failed = page.locator("#runs details").last
     failed.locator("summary").press("Enter")
     app.run("verify", status=1)

@@ -6,7 +6,7 @@ import sqlite3
 from playwright.sync_api import expect
 
 from benchmarks.projects import plan_text
-from tests.board.serving import copied, need, serving
+from tests.board.serving import copied, follow, need, remove_while_served, serving
 from tests.support import Scratch
 
 FREE = ["**DependsOn:** none", "**Review:** required"]
@@ -66,7 +66,7 @@ def test_drafts_outlast_another_form_and_the_end_of_their_own(scratch, page):
     page.get_by_role("textbox", name="Your reason").fill("Looks right")
     second.fill("The right one")
     first.fill("The left one")
-    page.get_by_role("button", name="Answer", exact=True).first.click()
+    follow(page.get_by_role("button", name="Answer", exact=True).first)
     expect(page.locator("#news")).to_contain_text("Answered q1")
     expect(second).to_have_value("The right one")
 
@@ -139,7 +139,7 @@ def test_output_that_is_being_read_stays_where_it_is(scratch, page):
     scratch.run("done", 1, "-m", "Tried again.", status=1)
     expect(page.locator("#runs details")).to_have_count(2 * runs)
     assert output.evaluate("view => view.scrollTop") == -900
-    page.get_by_role("link", name="The whole output").first.click()
+    follow(page.get_by_role("link", name="The whole output").first)
     assert page.locator("pre").inner_text().split() == [str(n) for n in range(1, 5001)]
 
 
@@ -149,7 +149,7 @@ def test_back_returns_to_the_place_in_a_long_list(scratch, page):
     row = page.locator("#tasks li a").nth(200)
     row.scroll_into_view_if_needed()
     place = row.bounding_box()["y"]
-    row.click()
+    follow(row)
     expect(page.locator("h1")).to_contain_text("201")
     page.go_back()
     expect(row).to_be_in_viewport()
@@ -161,17 +161,17 @@ def test_the_board_says_what_status_says_of_a_moved_project(app, page):
     app.root = app.root.rename(app.root.with_name("moved"))
     expect(need(page, "Not enforced")).to_contain_text(app.status()["needs"][0]["text"])
     expect(page.locator("#crumbs")).to_contain_text("moved")
-    page.get_by_role("link", name="Review and approve").click()
-    page.get_by_role("button", name="Approve").click()
+    follow(page.get_by_role("link", name="Review and approve"))
+    follow(page.get_by_role("button", name="Approve"))
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
-    app.sh("rm -rf ../moved")
+    remove_while_served(app.root)
     expect(page.locator("main")).to_contain_text("the folder that the board was started in is gone")
 
 
 def test_the_board_says_what_status_says_of_a_lost_ledger(scratch, page):
     scratch.write({"docs/tea.md": "# Tea\n\n- [ ] Boil\n- [ ] Pour\n"}).commit().run("approve", "docs/tea.md", "-y")
     page.goto(".")
-    scratch.sh("rm -rf .onplan")
+    remove_while_served(scratch.root / ".onplan")
     expect(need(page, "Not enforced")).to_contain_text(scratch.status("docs/tea.md")["needs"][0]["text"])
     scratch.sh(page.locator(".need .command code").inner_text() + " --yes")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
@@ -192,8 +192,8 @@ def test_drafts_whose_names_make_one_id_are_kept_apart(scratch, page):
     scratch.write({f".planning/{name}/task_plan.md": f"# Of {name}\n\n- [ ] Do {name}\n- [ ] Rest\n" for name in names})
     for name in names:
         page.goto(".")
-        page.get_by_role("link", name=f"Of {name}").click()
+        follow(page.get_by_role("link", name=f"Of {name}"))
         expect(page.locator("#tasks")).to_contain_text(f"Do {name}")
-        page.get_by_role("link", name="Review and approve").click()
-        page.get_by_role("button", name="Approve").click()
+        follow(page.get_by_role("link", name="Review and approve"))
+        follow(page.get_by_role("button", name="Approve"))
         expect(page.locator("#news")).to_contain_text(f"Approved .planning/{name}/task_plan.md")

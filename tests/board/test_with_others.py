@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.board.serving import decide, need, serving
+from tests.board.serving import decide, follow, need, serving
 from tests.github.fake import REPO, FakeGitHub
 from tests.rig import Rig, say, shell, write
 from tests.support import plan_files
@@ -16,7 +16,7 @@ def test_a_real_session_is_watched_answered_and_accepted(tmp_path, open_tab):
         served = rig.enter_context(serving(rig.project, rig.env))
         page = open_tab(served.url)
         page.goto("plans/task_plan/approval")
-        page.get_by_role("button", name="Approve").click()
+        follow(page.get_by_role("button", name="Approve"))
         expect(page.locator("#news")).to_contain_text("Approved")
 
         first = [shell("onplan start 1"), write("out/1.txt", "ok\n"), shell("onplan done 1 -m 'Wrote part 1.'")]
@@ -25,13 +25,13 @@ def test_a_real_session_is_watched_answered_and_accepted(tmp_path, open_tab):
         expect(page.locator("#tasks .badge").first).to_have_text("verified")
         expect(page.locator(".agents")).to_contain_text("waits for you on 2")
         need(page, "Question task 2").get_by_role("textbox", name="Your answer").fill("Staging, in Oslo.")
-        page.get_by_role("button", name="Answer", exact=True).click()
+        follow(page.get_by_role("button", name="Answer", exact=True))
         expect(page.locator("#news")).to_contain_text("Answered")
 
         rig.script(write("out/2.txt", "ok\n"), shell("onplan done 2 -m 'Wrote part 2.'"), say())
         rig.prompt("continue", resume=True)
         assert rig.model.saw("Staging, in Oslo.")
-        need(page, "Review").get_by_role("link").click()
+        follow(need(page, "Review").get_by_role("link"))
         expect(page.locator("tr.added")).to_contain_text("ok")
         decide(need(page, "Review"), "Accept")
         expect(page.locator("#news")).to_contain_text("The plan is complete.")
@@ -50,7 +50,7 @@ def test_a_task_that_waits_for_its_pull_request(scratch, page):
         expect(page.locator("#plans .facts")).to_contain_text(f"pull request {REPO}#7")
         expect(need(page, "Blocked")).to_contain_text("it is still open")
         assert "BLOCKED:" not in page.content() + scratch.run("report")
-        need(page, "Blocked").get_by_role("link").click()
+        follow(need(page, "Blocked").get_by_role("link"))
         expect(page.locator("#history")).to_contain_text("it is still open")
         assert "BLOCKED:" not in page.content()
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from onplan.core.facts import Noted
-from tests.board.serving import decide, need, serving, text
+from tests.board.serving import decide, follow, need, serving, text
 from tests.ledgers.test_released import FORMATS
 from tests.runner.runs import Runs
 from tests.workflow.test_evidence import TEST_STEEP, add_steep, shop
@@ -32,7 +32,7 @@ def test_a_task_shows_its_own_diff_witness_flag_and_review(scratch, page):
     expect(page.locator("#review")).to_contain_text("Reviewer: met. Read it all.")
     expect(page.locator(".check")).to_contain_text("passed")
     assert "+    return 3" in changed(page) and "minutes" not in "".join(changed(page))
-    page.get_by_role("link", name="Next").click()
+    follow(page.get_by_role("link", name="Next"))
     expect(page.locator("#evidence .flag")).to_contain_text("The agent explains: Nobody orders no tea.")
     assert changed(page) == ["-    return 3", "+    return 3  # minutes", "-    assert tea.price(0) == 0", "+    pass"]
 
@@ -109,7 +109,7 @@ def test_a_refusal_for_a_protected_file_leaves_a_trace(app, page):
     expect(page.locator("#timeline .log")).to_contain_text("protected files differ")
     page.goto("plans/task_plan/task?id=1")
     expect(page.locator("#refusals")).to_contain_text("checks/1.sh")
-    page.locator("#refusals").get_by_role("link").click()
+    follow(page.locator("#refusals").get_by_role("link"))
     expect(page.locator(".round")).to_contain_text("Refused")
     assert changed(page) == ["-grep -qx ok out/1.txt", "+true"]
 
@@ -121,8 +121,8 @@ def test_a_protected_file_that_keeps_the_plan_from_closing_is_named(scratch, pag
     decide(need(page, "Review"), "Accept")
     expect(page.locator("#news")).to_contain_text("Accepted task 1")
     expect(page.locator("#plans .notice")).to_contain_text("checks/1.sh")
-    page.get_by_role("link", name="Approve again").click()
-    page.get_by_role("button", name="Approve").click()
+    follow(page.get_by_role("link", name="Approve again"))
+    follow(page.get_by_role("button", name="Approve"))
     expect(page.locator("#news")).to_contain_text("The plan is complete.")
 
 
@@ -136,7 +136,7 @@ def test_every_file_is_named_and_what_is_not_shown_says_why(app, page):
         expect(page.locator(".file", has_text=name)).to_contain_text(shown)
     assert "4242" not in page.locator("#files").inner_text()
     for name, last in (("long.txt", "line 3999"), ("z/229.txt", "229")):
-        page.locator(".file", has_text=name).get_by_role("link").click()
+        follow(page.locator(".file", has_text=name).get_by_role("link"))
         expect(page.locator("tr.added td").last).to_have_text(last)
         page.go_back()
     shutil.rmtree(app.root / ".onplan/snapshots")
@@ -270,11 +270,10 @@ def test_the_dependency_that_is_unfinished_comes_first_and_the_graph_keeps_its_a
     expect(page.locator("#after a:visible")).to_have_count(30)
 
     page.goto(".")
-    page.locator(".wide .node").last.click()
+    follow(page.locator(".wide .node").last)
     expect(page.locator(".wide .node.outside title")).to_have_text(
         ["27: Part 27 (pending)", "Tasks 1 to 30: 29 done, unverified"]
     )
-    page.wait_for_load_state()  # until its script has run, pointing does nothing
     page.locator(".wide .node:not(.outside).pending").hover()
     expect(page.locator(".wide .arrow.traced")).to_have_count(2)
     page.goto("plans/plan?part=26-30")
