@@ -87,7 +87,7 @@ def test_a_command_reaches_python_whole(shell, locale, app):
             [required(shell), "-c", 'g=../stub.sh; set -- claude shell; . "$g"'],
             input=(json.dumps(payload, ensure_ascii=False, indent=indent) + end).encode(),
             cwd=app.root,
-            env={**app.env, "LC_ALL": locale},
+            env={**app.env, "LC_ALL": locale, "BASH_VERSION": "5.2"},  # some start-up files export it
             capture_output=True,
         )
         assert json.loads(said.stdout) == payload
