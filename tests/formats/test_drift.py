@@ -107,6 +107,13 @@ def test_a_colour_code_in_front_matter_is_named():
         read("---\ntodos:\n- id: \x1b[32mread\n---\n", "a.plan.md")
 
 
+def test_a_merge_conflict_is_named_unless_it_is_an_example():
+    conflict = "<<<<<<< HEAD\n- [x] Read\n=======\n- [ ] Read\n>>>>>>> parent\n"
+    with pytest.raises(InputError, match="line 2: git has left a merge conflict"):
+        read(f"- [x] Plan\n{conflict}- [ ] Report\n")
+    assert len(read(f"- [ ] Explain this:\n\n```\n{conflict}```\n\n- [ ] Report\n").marks) == 2
+
+
 def test_a_check_in_prose_is_only_inferred():
     assert rules("**Check:** npm test stays green") == {"checks": ["npm test"], "inferred_checks": ["npm test"]}
 

@@ -57,6 +57,7 @@ def test_an_unknown_status_stays_as_a_remark():
         ("- [-] Read\n\nThen:\n[ ] Check\n[ ] Report\n", 1, "in_progress"),
         ("# Invoices\n\n## Progress\n1. Read\n2. Report\n", 0, "done"),
         ("# Invoices\n\n## Plan\n1. S3 bucket\n2. Lambda\n", 0, "done"),
+        ("# Invoices\n\n## Plan\n1. Step 1: read\n2. Write it\n3. Report\n", 0, "done"),
         ("# A\n\n**Goal:** import. **Step 1: Read**\n\n**Step 2: Check**\n", 0, "done"),
         ("### 1. Read\n### Check\nStatus: pending\n### Report\nStatus: pending\n### 2. Send\n", 0, "done"),
         ("### 1. Read\n### Check\nStatus: pending\n### 2. Send\n# Report\nStatus: pending\n", 0, "done"),

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _COMMENT = pattern(r"(?s)`[^`]{0,2000}`|<!--.*?(?:(-->)|\Z)")
 _COLOURED_TASK = pattern(r"(?m)^\x1b\[[\d;]{0,20}m(?:#{1,6} |[-*] \[|\d+\. )")
+_CONFLICT = pattern(r"(?m)^\ufeff?<{7} ")
 _QUOTE_MARKS = pattern(r"(?m)^[ \t]*>[> \t]*")
 _WRITTEN_MARKS = ("✅ ", "⬜ ")  # an item reads the same with one of these, or a box, and without
 _BOLD_LABEL = pattern(r"(?<=\s)(?:\*\*|__)[^\s*:：][^*:：\n]{0,30}(?:\*\*|__)?[:：]")
@@ -218,7 +219,19 @@ class _Reader:
 
 
 def read_blocks(text: str, offset: int) -> list[Block]:
-    return _Reader(text, offset).read()
+    blocks = _Reader(text, offset).read()
+    if "<<<<<<< " in text and ">>>>>>> " in text:
+        _refuse_conflict(text, blocks)
+    return blocks
+
+
+def _refuse_conflict(text: str, blocks: list[Block]) -> None:
+    """Both sides would read as tasks. In code, git's markers are an example."""
+    code = [block for block in blocks if block.kind == "code"]
+    for start, end in zip([0, *(each.end for each in code)], [*(each.start for each in code), len(text)], strict=True):
+        if found := _CONFLICT.search(text, start, end):
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(f"line {line}: git has left a merge conflict here. Resolve it.")
 
 
 def _without_comments(text: str, whole: bool) -> str:

@@ -41,7 +41,7 @@ def ids(outline: Outline) -> TaskList:
 
 def opens_with_an_id(block: Block) -> bool:
     """With a box, such an item would make a task list of its own."""
-    return bool(_identified([block]) or _NUMBER.match(block.text, block.title.position))
+    return bool(block.title.number or _identified([block]) or _NUMBER.match(block.text, block.title.position))
 
 
 def _identified(blocks: list[Block]) -> list[Head]:
