@@ -237,11 +237,10 @@ def test_a_reverted_task_is_open_again_though_its_file_has_changed_since(scratch
     assert scratch.states() == ["pending", "done", "pending"]
 
 
-@pytest.mark.parametrize("line", ["a = 0", "a = 2"])
-def test_a_later_task_may_rewrite_an_earlier_ones_lines(scratch, line):
+def test_a_later_task_may_rewrite_an_earlier_ones_lines(scratch):
     edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
     edit(scratch, 2, "s/b = 0/b = 1/")
-    assert "The plan is complete" in edit(scratch, 3, f"s/c = 0/c = 1/; s/a = 1/{line}/")
+    assert "The plan is complete" in edit(scratch, 3, "s/c = 0/c = 1/; s/a = 1/a = 2/")
 
 
 @pytest.mark.parametrize("merge", ["git merge -q lid", "git merge -q --squash lid && git commit -qm lid"])

@@ -113,11 +113,11 @@ def _task_changes(task: TaskProgress, fact: facts.Fact, key: str) -> dict[str, A
             return {**_AT_REST, "state": "skipped", "reason": fact.reason, "review": None}
         case facts.Reopened():
             waivers = {} if fact.waived is None else {"waived": fact.waived, "waived_debts": ()}
-            work = {"work": None, "proof": task.proof.replace(witnesses=())} if fact.is_work_gone else {}
+            gone = {"work": None, "lost_work": task.work, "proof": task.proof.replace(witnesses=())}
             return {
                 **_AT_REST,
                 **waivers,
-                **work,
+                **(gone if fact.is_work_gone else {}),
                 "state": "pending",
                 "reason": fact.reason,
                 "failed_check": fact.failed_check,
@@ -137,6 +137,7 @@ def _finish(task: TaskProgress, fact: facts.Finished, key: str) -> dict[str, Any
         "state": state,
         "proof": fact.proof or Proof(ran=fact.evidence_then == "checked"),
         "work": fact.work or task.work,
+        "lost_work": None,
         "reply": fact.reply or task.reply,
         "review": None if is_redone else task.review,
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import count, line, quoted, some, word
 
 TYPE_CHECKING = False
@@ -113,13 +114,19 @@ def absences(standing: Standing, *, with_waived: bool = True) -> Iterator[str]:
         yield f"The work of task {some(names)} is on {line(place)}, not here, so the checks here say nothing of it."
 
 
+def losses(standing: Standing) -> list[str]:
+    names = [standing.tasks[index].id for index in standing.open_for_loss]
+    return [f"Task {some(names)} is open again: {THROWN_AWAY}."] if names else []
+
+
 def scattered_text(standing: Standing) -> str:
     """The command that waives it follows."""
     names = some([standing.tasks[index].id for index in standing.scattered])
     places = some(sorted({standing.elsewhere[standing.keys[index]] for index in standing.scattered}))
     return (
         f"the plan cannot complete here, since the work of task {names} is on {places}. "
-        "Run `onplan done` where all of it is, as after a merge. A person can complete it as it is:"
+        "Run `onplan done` where all of it is, as after a merge. If it was merged and then rewritten, "
+        "delete its branch first. A person can complete it as it is:"
     )
 
 

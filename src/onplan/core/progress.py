@@ -42,10 +42,11 @@ class TaskProgress(Record):
     finished_before: bool = False
     proof: Proof = Proof()  # it outlasts a reopening, so that reopening hides no flag
     work: Work | None = None
+    lost_work: Work | None = None  # that, from when it is reopened for having been thrown away until it is finished
     review: Review | None = None
     reply: str = ""  # the agent's, to an objection
 
-    NESTED = {"proof": Proof, "work": Work, "review": Review}
+    NESTED = {"proof": Proof, "work": Work, "lost_work": Work, "review": Review}
 
     @property
     def has_failed(self) -> bool:

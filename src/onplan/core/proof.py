@@ -57,9 +57,8 @@ class Work(Record):
     tree: str = ""
     branch: str = ""
     before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
-    # By file, bits of lines that it wrote, and a line that it took out. They tell even after other edits of the file.
-    added: Mapping[str, Sequence[str]] = {}
-    removed: Mapping[str, Sequence[str]] = {}
+    bits: Mapping[str, Sequence[str]] = {}  # by file, as are the seams; `traces` explains both
+    seams: Mapping[str, Sequence[int]] = {}
 
 
 class Review(Record):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
 
-THROWN_AWAY = "its whole change has been thrown away"
+THROWN_AWAY = "its whole change has been thrown away. Bring it back or, if it was meant to go, finish it with --explain"
 _LEDGER_WINS = (*HANDED_IN, "blocked")
 _WORKABLE = ("pending", "in_progress", "ticked")
 
@@ -171,6 +171,12 @@ class Standing:
     def task_progress(self, index: int) -> TaskProgress:
         task = self.progress.task(self.keys[index])
         return task.replace(state="pending", reason=THROWN_AWAY) if self.keys[index] in self.thrown_away else task
+
+    @property
+    def open_for_loss(self) -> list[int]:
+        """The tasks that are open again, and not yet taken up, because their change was thrown away."""
+        lost = {key for key, data in self.progress.tasks.items() if "lost_work" in data}.union(self.thrown_away)
+        return [at for at, key in enumerate(self.keys) if key in lost and self.states[at] in ("pending", "ticked")]
 
     def rules(self, index: int) -> Task:
         return self.contract.rules_for(self.tasks[index])

@@ -1,39 +1,102 @@
-"""The few lines by which a task's edit of a file is known, after others have edited that file too."""
+"""The traces by which a task's change is known, even after others have edited its files too.
+
+A *bit* is part of a line that it wrote. A *seam* is a checksum of two neighbouring lines that it parted or replaced.
+Bits that are gone may have been rewritten. Only where the seams have closed again is the change undone.
+"""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Literal
+
     from onplan.core.proof import Work
 
-_LINES_TRIED, _LINES_SAMPLED = 50, 3
-_LINE_LENGTH, _BIT_LENGTH = 160, 40
+    Presence = Literal["present", "rewritten", "undone"]
+
+_LINES_TRIED, _BITS, _SEAMS = 50, 3, 4
+_BIT_LENGTH = 40
+_IMPORTS = ("import ", "from ", "use ", "using ", "require", "#include")  # any other task may add the same
+_LAYOUT = b" \t\r'\"(),;\\"  # what a formatter changes
 
 
-def added(old: bytes, new: bytes) -> list[str]:
-    return list(map(_bit, _own_lines(new, old)))
+def bits(old: bytes, new: bytes, is_secret: Callable[[str], bool]) -> list[str]:
+    """Of the longest lines that `old` lacks in any layout."""
+    from itertools import islice
+
+    known, squeezed = _lines_of(old), _squeezed(old)
+    written = (each.decode(errors="replace") for each in sorted(_lines_of(new) - known))
+    fit = sorted((each for each in written if _is_telling(each)), key=len, reverse=True)
+    tried = ([each for each in fit if not each.startswith(_IMPORTS)] or fit)[:_LINES_TRIED]
+    own = (each for each in tried if _squeezed(_bit(each).encode()) not in squeezed and not is_secret(each))
+    return list(map(_bit, islice(own, _BITS)))
 
 
-def removed(old: bytes, new: bytes) -> list[str]:
-    return _own_lines(old, new)[:1]
+def seams(old: bytes, new: bytes) -> list[int]:
+    from binascii import crc32
+
+    parted = sorted(set(_neighbours(old)).difference(_neighbours(new)), key=lambda pair: (-len(pair), pair))
+    return [crc32(pair) for pair in parted[:_SEAMS]]
 
 
-def lacks(work: Work, path: str, content: bytes) -> bool:
-    bits, lines = work.added.get(path, ()), work.removed.get(path, ())
-    if not (bits or lines) or any(bit.encode() in content for bit in bits):
-        return False
-    if any(_squeezed(bit.encode()) in _squeezed(content) for bit in bits):
-        return False
-    return all(line.encode() in content and line.encode() in _lines_of(content) for line in lines)
+def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[str], bool]) -> Presence:
+    """In the code whose files `read` gives. Whatever cannot be told counts as present."""
+    found = set[str]()
+    for path, before in work.before.items():
+        if not before:
+            here = "present" if exists(path) else "undone"
+        else:
+            here = "present" if (content := read(path)) is None else _presence_in(content, work, path)
+        if here == "present":
+            return "present"
+        found.add(here)
+    return "undone" if "undone" in found else "rewritten"
 
 
-def _own_lines(content: bytes, other: bytes) -> list[str]:
-    """A few lines, from all over `content`, that `other` lacks in any layout."""
-    known, squeezed = _lines_of(other), _squeezed(other)
-    new = (each.decode() for each in map(bytes.strip, content.splitlines()) if each.isascii() and each not in known)
-    fit = [each for each in new if len(each) <= _LINE_LENGTH and each.isprintable() and any(map(str.isalnum, each))]
-    telling = [each for each in fit[:: len(fit) // _LINES_TRIED + 1] if _squeezed(_bit(each).encode()) not in squeezed]
-    return telling[:: len(telling) // _LINES_SAMPLED or 1][:_LINES_SAMPLED]
+def has_any(content: bytes, some_bits: list[str]) -> bool:
+    if any(bit.encode() in content for bit in some_bits):
+        return True
+    squeezed = _squeezed(content) if some_bits else b""
+    return any(_squeezed(bit.encode()) in squeezed for bit in some_bits)
+
+
+def only_goes_back(first: bytes, old: bytes, new: bytes) -> bool:
+    """From `old` to `new`, no line comes that `first` lacks, and none goes that it has."""
+    at_first, before, after = map(_lines_of, (first, old, new))
+    return after - before <= at_first and at_first.isdisjoint(before - after)
+
+
+def _presence_in(content: bytes, work: Work, path: str) -> Presence:
+    written, parted = list(work.bits.get(path, ())), work.seams.get(path, ())
+    if has_any(content, written):
+        return "present"
+    if _has_id(content, work.before[path]):
+        return "undone"
+    if parted:
+        from binascii import crc32
+
+        if 2 * len(set(parted).intersection(map(crc32, _neighbours(content)))) >= len(parted):
+            return "undone"
+    return "rewritten" if written else "present"
+
+
+def _has_id(content: bytes, start: str) -> bool:
+    from hashlib import sha1
+
+    blobs = (b"blob %d\0%s" % (len(each), each) for each in {content, content.replace(b"\r\n", b"\n")})
+    return any(sha1(blob, usedforsecurity=False).hexdigest().startswith(start) for blob in blobs)
+
+
+def _neighbours(content: bytes) -> Iterator[bytes]:
+    """The file's start and end count as lines. Lone brackets do not, since they meet again by chance."""
+    lines = content.translate(None, _LAYOUT + b"{}[]").split()
+    return map(b"\n".join, zip([b"", *lines], [*lines, b""], strict=True))
+
+
+def _is_telling(line: str) -> bool:
+    bit = _bit(line)
+    return bit.isprintable() and "\ufffd" not in bit and any(map(str.isalnum, bit))
 
 
 def _bit(line: str) -> str:
@@ -42,8 +105,7 @@ def _bit(line: str) -> str:
 
 
 def _squeezed(content: bytes) -> bytes:
-    """Without what a formatter changes."""
-    return content.translate(None, b" \t\r\n'\"(),;\\")
+    return content.translate(None, _LAYOUT + b"\n")
 
 
 def _lines_of(content: bytes) -> set[bytes]:

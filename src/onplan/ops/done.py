@@ -133,6 +133,8 @@ def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: st
             return [], []
         commit(checker, proved)
     standing = reading.load(project, checker.standing.progress)
+    if "ticked" in standing.states and (lost := standing.open_for_loss):
+        standing = write_marks(project, standing.progress, {standing.keys[at]: "pending" for at in lost})
     return claimed, list(telling.remarks(standing, checker.first, proved.gathered))
 
 
@@ -213,6 +215,7 @@ def commit(checker: Checker, proved: Proved) -> None:
     for index in gathered.claimed:
         task = standing.task_progress(index).replace(proof=verdict.proofs[index])
         evidence = evidence_of(task, standing.keys[index], verdict.owed)
+        has_worked = not any(flag.kind == "no_change" for flag in task.proof.flags)
         fact = (Submitted if standing.rules(index).review else Done)(
             evidence=evidence,
             verified=evidence == "verified",
@@ -225,7 +228,7 @@ def commit(checker: Checker, proved: Proved) -> None:
             tests=gathered.reading.tests[:MOST_RECORDED],
             notes=[each for each in gathered.reading.findings if each.level == "note"][:MOST_RECORDED],
             reply=gathered.explanation if task.objection else "",
-            work=work.sample(project, change) if change and proved.span.stays_here else None,
+            work=work.sample(project, change) if change and proved.span.stays_here and has_worked else None,
         )
         record_finish(project, standing, index, fact)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from onplan.core import traces
 from onplan.core.findings import ChangeReading, Finding
 from onplan.core.proof import Totals
 from onplan.core.text import line
@@ -65,7 +66,8 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
     for index in claimed:
         untouched = [name for name in named[index] if not any(_is_among(path, [name]) for path in since_approval or ())]
         missing = list(_missing_files(checker, index, span.after)) if named[index] else []
-        if _did_nothing(checker, index, span) and len(untouched) == len(named[index]):
+        is_idle = _did_nothing(checker, index, span) and len(untouched) == len(named[index])
+        if is_idle or _is_still_undone(checker, index, span):
             text = f"nothing has changed for task {line(standing.tasks[index].id)}"
             flags[index].append(Finding(kind="no_change", text=text, subject=standing.keys[index]))
         flags[index] += missing
@@ -83,7 +85,21 @@ def _did_nothing(checker: Checker, index: int, span: Span) -> bool:
         return False
     if (task := checker.standing.task_progress(index)).objection:
         return False  # an explanation answers the reviewer
-    return not (task.work and not work.is_undone(checker.project, task.work))  # it was reopened, and its work stands
+    done = task.work or task.lost_work
+    return not (done and work.presence(checker.project, done) == "present")  # it was reopened, and its work stands
+
+
+def _is_still_undone(checker: Checker, index: int, span: Span) -> bool:
+    """The loss of a task's work is a change too, but it is not that task done again."""
+    done, change = checker.standing.task_progress(index).lost_work, span.change
+    if not done or not change or work.presence(checker.project, done) != "undone":
+        return False
+    if not (since_approval := checker.code.change(checker.code.at_approval(), span.after)):
+        return False
+    differing = {file.path for file in since_approval.files}
+    paths = [file.path for file in change.files if file.path in differing]
+    sides = [side.read(paths) for side in (since_approval.before, change.before, change.after)]
+    return all(path in sides[2] and traces.only_goes_back(*(side.get(path, b"") for side in sides)) for path in paths)
 
 
 def _missing_files(checker: Checker, index: int, now: State | None) -> Iterator[Finding]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from onplan.core.last_word import last_word, limits_of
+from onplan.core.last_word import last_word, limits_of, losses
 from onplan.core.record import Record
-from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import some
 from onplan.ops.attempts import discarded
 from onplan.ops.needs import Need, needs
@@ -90,10 +89,7 @@ def status_of(project: Project, standing: Standing) -> Status:
     warnings += filter(None, [unmerged(project, standing) or discarded(project, standing)])
     is_open = progress.state == "open" and not standing.away
     warnings += limits_of(standing) if progress.state != "complete" else ()
-    if lost := [
-        task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in standing.thrown_away
-    ]:
-        warnings.append(f"task {some(lost)} is open again: {THROWN_AWAY}")
+    warnings += losses(standing)
     warnings += standing.dropped_in_file() if is_open else ()
     if standing.added_to and is_open:
         added = some([standing.tasks[index].id for index in standing.added_to])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.brief import strike_advice
 from onplan.core.errors import CheckFailedError, FlagError, RefusedError
 from onplan.core.facts import Refused
-from onplan.core.last_word import debts_text, flag_text, limits_of
+from onplan.core.last_word import debts_text, flag_text, limits_of, losses
 from onplan.core.text import count, line, quoted, some, word
 
 TYPE_CHECKING = False
@@ -41,6 +41,7 @@ def remarks(standing: Standing, before: Standing, gathered: Gathered) -> Iterato
         yield f"Not read for flags, so nothing counts as a witness: {some(gathered.reading.unread, 3)}."
     if gathered.trial_fault:
         yield f"A trial could not be made ({gathered.trial_fault})."
+    yield from losses(standing)
     yield from news(standing, before)
 
 

@@ -15,7 +15,7 @@ from onplan.core.text import line, quoted, some, word
 from onplan.core.verdict.judge import Verdict, judge, objectionable
 from onplan.ops import closing, gather, telling
 from onplan.ops.attempts import discarded
-from onplan.project import reading, selection
+from onplan.project import reading, selection, work
 from onplan.project.checker import Checker
 from onplan.project.project import Project
 from onplan.project.protection import protected_changes
@@ -98,6 +98,10 @@ def _departures(project: Project, standing: Standing) -> Iterator[str]:
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"
     yield from absences(standing, with_waived=False)
+    if standing.progress.state == "complete":  # in an open plan, such tasks are unfinished
+        absent = work.absent(project, standing.progress, standing.keys, every=True).keys() - standing.elsewhere.keys()
+        if names := [task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in absent]:
+            yield f"the work of task {some(names)} is no longer here"
 
 
 def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[str]:

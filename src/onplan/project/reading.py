@@ -117,10 +117,12 @@ def _thrown_away(
     ticked = {key for key, mark in zip(contract.keys, reading.marks, strict=True) if mark == "done"}
     if ticked.isdisjoint(lost):
         return lost
+    from onplan.core.reworking import may_take_work_away
+
     states = [progress.task(key).state for key in contract.keys]
     tasks = (contract_of(project, progress) or contract).plan.tasks
     coming = next((task for task, state in zip(tasks, states, strict=True) if state == "pending"), None)
-    is_reworked = "in_progress" in states or bool(coming and work.may_take_files_away(coming.text))
+    is_reworked = "in_progress" in states or bool(coming and may_take_work_away(coming.text))
     return [key for key in lost if key not in ticked] if is_reworked else lost
 
 

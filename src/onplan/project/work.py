@@ -9,16 +9,13 @@ from onplan.system.branches import branch_exists, branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Sequence
 
     from onplan.core.progress import Progress
+    from onplan.core.traces import Presence
     from onplan.evidence.change import Change
     from onplan.project.project import Project
 
-_REWORKS = (
-    r"(?i)\b(?:renam|mov|merg|replac|split|consolidat|relocat|reorgani[sz]|restructur|inlin|convert|migrat)"
-    r"(?:e|es|ing)?\b"
-)
 _FILES_SAMPLED = 6
 _ID_LENGTH = 12
 _LARGEST_HASHED = 1_000_000
@@ -39,9 +36,16 @@ def sample(project: Project, change: Change) -> Work | None:
         tree=project.linked_tree,
         branch=branch_of(project.tree),
         before={file.path: file.before[:_ID_LENGTH] for file in files},
-        added={path: bits for path in kept if (bits := traces.added(old[path], new[path]))},
-        removed={path: lines for path in kept if (lines := traces.removed(old[path], new[path]))},
+        bits={path: bits for path in kept if (bits := traces.bits(old[path], new[path], _is_secret))},
+        seams={path: seams for path in kept if (seams := traces.seams(old[path], new[path]))},
     )
+
+
+def _is_secret(line: str) -> bool:
+    """Nothing can be taken out of the ledger again, and a bit of a secret is no longer known for one."""
+    from onplan.core.redaction import Redaction
+
+    return Redaction()(line) != line
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
@@ -51,28 +55,21 @@ def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: 
         data = progress.tasks.get(key, {})
         if "work" not in data or data.get("state") != "done":
             continue
-        if is_undone(project, work := Work.from_data(data["work"]), may_ask_git=every):
+        here = presence(project, work := Work.from_data(data["work"]))
+        if here == "undone" or (here == "rewritten" and every and _is_only_elsewhere(project, work)):
             found[key], present = work, 0
         elif (present := present + 1) >= _PRESENT_IN_A_ROW and not every:
             break
     return found
 
 
-def is_undone(project: Project, work: Work, *, may_ask_git: bool = False) -> bool:
-    """Lines that are merely gone may have been rewritten. So something must be as it was, or the work elsewhere."""
-    is_certain = False
-    for path, before in work.before.items():
-        if not before:
-            if os.path.lexists(os.path.join(project.tree, path)):
-                return False
-            is_certain = True
-        elif (content := _content(project.tree, path)) is not None and _has_id(content, before):
-            is_certain = True
-        elif content is not None and _lacks(work, path, content):
-            is_certain = is_certain or path in work.removed
-        else:
-            return False
-    return is_certain or (may_ask_git and _is_only_elsewhere(project, work))
+def presence(project: Project, work: Work) -> Presence:
+    from onplan.core import traces
+
+    def exists(path: str) -> bool:
+        return os.path.lexists(os.path.join(project.tree, path))
+
+    return traces.presence(work, lambda path: _content(project.tree, path), exists)
 
 
 def _is_only_elsewhere(project: Project, work: Work) -> bool:
@@ -81,7 +78,7 @@ def _is_only_elsewhere(project: Project, work: Work) -> bool:
         return False
     from onplan.system.git import Git
 
-    bits = [(path, bit) for path, some in work.added.items() for bit in some]
+    bits = [(path, bit) for path, some in work.bits.items() for bit in some]
     trees = [tree for tree in [work.tree or project.root] if tree != project.tree and os.path.isdir(tree)]
     searches = [(tree, list[str]()) for tree in trees] + [(project.tree, [f"refs/heads/{work.branch}"])]
     is_there = any(
@@ -91,16 +88,6 @@ def _is_only_elsewhere(project: Project, work: Work) -> bool:
     )
     logs = (Git(project.tree, "--literal-pathspecs", "log", "-1", f"-S{bit}", "HEAD", "--", path) for path, bit in bits)
     return is_there and not any(log.answer() for log in logs)
-
-
-def is_in(work: Work, blobs: Mapping[str, str], contents: Mapping[str, bytes]) -> bool:
-    """Whether some other state of the code has it. `blobs` are git's ids of its files there."""
-    differing = (path for path, blob in blobs.items() if blob[:_ID_LENGTH] != work.before[path])
-    return any(path not in contents or not _lacks(work, path, contents[path]) for path in differing)
-
-
-def is_exactly_undone(project: Project, work: Work) -> bool:
-    return is_undone(project, work.replace(added={}, removed={}))
 
 
 def place_of(project: Project, work: Work) -> str:
@@ -117,20 +104,6 @@ def other_branch(project: Project, progress: Progress) -> str:
     return home if home and home != branch_of(project.tree) and branch_exists(project.tree, home) else ""
 
 
-def may_take_files_away(task_text: str) -> bool:
-    import re
-
-    from onplan.core.mentions import asks_to_remove
-
-    return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)
-
-
-def _lacks(work: Work, path: str, content: bytes) -> bool:
-    from onplan.core.traces import lacks
-
-    return lacks(work, path, content)
-
-
 def _content(tree: str, path: str) -> bytes | None:
     full = os.path.join(tree, path)
     try:
@@ -140,10 +113,3 @@ def _content(tree: str, path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
-
-
-def _has_id(content: bytes, start: str) -> bool:
-    from hashlib import sha1
-
-    blobs = (b"blob %d\0%s" % (len(each), each) for each in {content, content.replace(b"\r\n", b"\n")})
-    return any(sha1(blob, usedforsecurity=False).hexdigest().startswith(start) for blob in blobs)

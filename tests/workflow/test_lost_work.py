@@ -1,0 +1,127 @@
+"""Work that is thrown away is missed, though others edit its file. Work that is moved or rewritten is not."""
+
+import json
+
+import pytest
+
+from tests.support import Scratch
+
+MODULE = '"""Jobs."""\n\nLIMIT = 1\n\n\ndef first():\n    return 1\n\n\ndef last():\n    pass\n'
+COUNT = "\n\ndef job_count(tag=None):\n    found = scheduler.get_jobs(tag)\n    return len(found)\n"
+OTHER = "\n\ndef job_names():\n    return [job.name for job in everything]\n"
+
+
+def planned(scratch, second="Tidy the module"):
+    plan = f"- [ ] Add a job_count helper\n- [ ] {second}\n- [ ] Mention it in the README\n"
+    scratch.write({"plan.md": plan, "m.py": MODULE}).commit().run("approve", "plan.md", "-y")
+    return scratch
+
+
+def counted(scratch, second="Tidy the module"):
+    planned(scratch, second).write({"m.py": MODULE + COUNT}).run("done", 1, "-m", "x")
+    return scratch
+
+
+def save(scratch):
+    scratch.sh("git add -A -- . ':!plan.md' && git commit -qm work")
+    return scratch
+
+
+def tidy(scratch):
+    scratch.edit("m.py", "LIMIT = 1", "LIMIT = 2")
+    return scratch.run("done", 2, "-m", "x")
+
+
+@pytest.mark.parametrize("title", ["Tidy the module", "Replace the wording of the intro"])
+@pytest.mark.parametrize("loss", ["git checkout m.py; onplan start 2", "onplan start 2; git stash -q -- m.py"])
+def test_an_addition_is_missed_though_the_next_task_edits_its_file(scratch, loss, title):
+    counted(scratch, title).sh(loss)
+    assert "Task 1 is open again" in tidy(scratch) and scratch.states() == ["pending", "done", "pending"]
+
+
+def test_a_loss_is_not_covered_up_by_writing_in_the_same_place(scratch):
+    counted(scratch).sh("git checkout m.py; onplan start 2")
+    assert "Task 1 is open again" in scratch.write({"m.py": MODULE + OTHER}).run("done", 2, "-m", "x")
+    assert scratch.states() == ["pending", "done", "pending"] and "[ ] Add a job_count" in scratch.read("plan.md")
+    scratch.write({"m.py": MODULE + OTHER + COUNT}).run("done", 1, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
+
+
+@pytest.mark.parametrize("is_started", [True, False])
+def test_the_loss_itself_does_not_finish_a_task_again(scratch, is_started):
+    tidy(save(counted(scratch)))
+    save(scratch).sh("git revert --no-edit HEAD~1" + "; onplan start 1" * is_started)
+    for _ in range(2):
+        assert "nothing has changed" in scratch.run("done", 1, "-m", "x", status=1)
+    scratch.write({"m.py": scratch.read("m.py") + COUNT}).run("done", 1, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"] and not scratch.status()["tasks"][0]["flags"]
+
+
+@pytest.mark.parametrize("way", [("done", 1, "-m", "x", "--explain", "It has served."), ("accept", 1)])
+def test_work_that_was_meant_to_go_can_be_let_go_and_may_come_back(scratch, way):
+    save(counted(scratch)).sh("git revert --no-edit HEAD")
+    assert "--explain" in scratch.run("next")
+    scratch.run(*way)
+    assert scratch.states()[0] == "done" and scratch.write({"m.py": MODULE + COUNT}).states()[0] == "done"
+
+
+@pytest.mark.parametrize(
+    ("title", "files"),
+    [
+        ("Turn the helper off again", {"m.py": MODULE}),
+        ("Clean up the temporary counting", {"m.py": MODULE}),
+        ("Give counting a home", {"m.py": MODULE, "counting.py": '"""Counting."""\n' + COUNT}),
+        ("Make it quicker", {"m.py": MODULE + "\n\ndef size(label):\n    return index[label].size\n"}),
+    ],
+)
+def test_a_later_task_may_end_move_or_rewrite_it(scratch, title, files):
+    counted(scratch, title).run("start", 2)
+    scratch.write(files).run("done", 2, "-m", "x")
+    assert "The plan is complete" in scratch.change("README.md").run("done", 3, "-m", "x")
+
+
+def test_a_new_file_may_be_renamed_and_edited(scratch):
+    planned(scratch).write({"count.py": COUNT}).run("done", 1, "-m", "x")
+    scratch.sh("onplan start 2; rm count.py")
+    scratch.write({"counting.py": '"""Counting."""\n' + COUNT}).run("done", 2, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
+
+
+def test_rewritten_work_is_not_awaited_from_its_old_branch(scratch):
+    scratch.write({"README.md": "Jobs.\n"}).commit().sh("git switch -qc old")
+    save(counted(scratch)).sh("git switch -qc new; onplan start 2")
+    scratch.write({"m.py": MODULE + OTHER}).run("done", 2, "-m", "x")
+    scratch.sh("git commit -qa --amend -m both")
+    assert "The plan is complete" in scratch.change("README.md").run("done", 3, "-m", "x")
+
+
+@pytest.mark.parametrize("text", ["import json\n" + MODULE + COUNT, MODULE + "\n# 请运行安装命令。\n"])
+def test_a_branch_is_missed_in_any_language_and_despite_a_shared_import(scratch, tmp_path, text):
+    side = Scratch(tmp_path, name="side", git=False)
+    planned(scratch).sh("git worktree add -q ../side -b side")
+    side.write({"m.py": text}).run("done", 1, "-m", "x")
+    save(side)
+    scratch.write({"m.py": "import json\n" + MODULE + OTHER}).run("done", 2, "-m", "x")
+    assert "the work of task 1 is on side" in scratch.change("README.md").run("done", 3, "-m", "x")
+
+
+@pytest.mark.parametrize("line", ['return "Grüße"', f"return {'long + ' * 40}1"])
+def test_a_removed_line_that_turns_up_elsewhere_undoes_nothing(scratch, line):
+    planned(scratch).edit("m.py", "pass", line)
+    scratch.run("done", 1, "-m", "x")
+    scratch.write({"m.py": "class Oops(Exception):\n    pass\n" + scratch.read("m.py")})
+    assert scratch.states()[0] == "done"
+
+
+def test_no_part_of_a_secret_in_the_change_gets_into_the_ledger(scratch):
+    old, new = (f'TOKEN = "ghp_{part * 4}"\n' for part in ("Zx9Qw3Er7", "Ty1Ui5Op2"))
+    planned(scratch.write({"keys.py": old})).write({"keys.py": new + "TRIES = 3\n"}).run("done", 1, "-m", "x")
+    log = json.dumps(scratch.log())
+    assert "TRIES = 3" in log and "Zx9Qw3Er7" not in log and "Ty1Ui5Op2" not in log
+
+
+def test_verify_misses_the_work_of_a_complete_plan(scratch):
+    tidy(counted(scratch))
+    scratch.change("README.md").run("done", 3, "-m", "x")
+    scratch.sh("git stash -q -- m.py")
+    assert "the work of task 1, 2 is no longer here" in scratch.run("verify", status=1)
