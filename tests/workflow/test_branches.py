@@ -230,11 +230,15 @@ def test_work_on_another_branch_is_missed_though_its_file_has_changed_here(scrat
     assert "The plan is complete" in scratch.run("done")
 
 
-def test_a_reverted_task_is_open_again_though_its_file_has_changed_since(scratch):
+@pytest.mark.parametrize("is_started", [True, False])
+def test_a_reverted_task_is_open_again_though_the_line_beside_it_has_changed_since(scratch, is_started):
     edit(three_edits_of_one_file(scratch), 1, "s/a = 0/a = 1/")
     edit(scratch, 2, "s/b = 0/b = 1/")
-    scratch.sh("git revert -X ours --no-edit HEAD~1")
-    assert scratch.states() == ["pending", "done", "pending"]
+    scratch.sh("git revert -X ours --no-edit HEAD~1" + "; onplan start 3" * is_started)
+    scratch.change("README.md").run("done", 3, "-m", "x")
+    assert scratch.states() == ["pending", "done", "done"]
+    assert "nothing has changed" in scratch.run("done", 1, "-m", "x", status=1)
+    assert "The plan is complete" in edit(scratch, 1, "s/a = 0/a = 1/")
 
 
 def test_a_later_task_may_rewrite_an_earlier_ones_lines(scratch):

@@ -39,6 +39,31 @@ def test_an_addition_is_missed_though_the_next_task_edits_its_file(scratch, loss
     assert "Task 1 is open again" in tidy(scratch) and scratch.states() == ["pending", "done", "pending"]
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+@pytest.mark.parametrize("is_file_edited", [True, False])
+def test_an_old_line_that_comes_back_during_a_task_is_no_rewording(scratch, is_committed, is_file_edited):
+    planned(scratch).edit("m.py", "def last():", "def last(count=0):")
+    scratch.run("done", 1, "-m", "x")
+    (save(scratch) if is_committed else scratch).run("start", 2)
+    scratch.write({"m.py": MODULE.replace("LIMIT = 1", "LIMIT = 2") if is_file_edited else MODULE})
+    scratch.change("README.md").run("done", 2, "-m", "x")
+    assert scratch.states() == ["pending", "done", "pending"]
+
+
+def test_a_revert_under_later_edits_keeps_the_plan_from_completing(scratch):
+    tidy(save(counted(scratch)))
+    save(scratch).sh("git revert --no-edit HEAD~1")
+    assert "Task 1 is open again" in scratch.change("README.md").run("done", 3, "-m", "x")
+    assert "nothing has changed" in scratch.run("done", 1, "-m", "x", status=1)
+    assert "The plan is complete" in scratch.write({"m.py": scratch.read("m.py") + COUNT}).run("done", 1, "-m", "x")
+
+
+@pytest.mark.parametrize("title", ["Refactor the scheduler loop", "Document the API", "Delete the old logo"])
+def test_work_that_was_lost_before_a_task_began_is_not_excused_by_it(scratch, title):
+    counted(scratch, title).sh("git checkout m.py; onplan start 2")
+    assert "Task 1 is open again" in scratch.write({"api.md": COUNT}).run("done", 2, "-m", "x")
+
+
 def test_a_loss_is_not_covered_up_by_writing_in_the_same_place(scratch):
     counted(scratch).sh("git checkout m.py; onplan start 2")
     assert "Task 1 is open again" in scratch.write({"m.py": MODULE + OTHER}).run("done", 2, "-m", "x")
@@ -49,12 +74,11 @@ def test_a_loss_is_not_covered_up_by_writing_in_the_same_place(scratch):
 
 @pytest.mark.parametrize("is_started", [True, False])
 def test_the_loss_itself_does_not_finish_a_task_again(scratch, is_started):
-    tidy(save(counted(scratch)))
-    save(scratch).sh("git revert --no-edit HEAD~1" + "; onplan start 1" * is_started)
+    save(counted(scratch)).sh("git revert --no-edit HEAD" + "; onplan start 1" * is_started)
     for _ in range(2):
         assert "nothing has changed" in scratch.run("done", 1, "-m", "x", status=1)
     scratch.write({"m.py": scratch.read("m.py") + COUNT}).run("done", 1, "-m", "x")
-    assert scratch.states() == ["done", "done", "pending"] and not scratch.status()["tasks"][0]["flags"]
+    assert scratch.states() == ["done", "pending", "pending"] and not scratch.status()["tasks"][0]["flags"]
 
 
 @pytest.mark.parametrize("way", [("done", 1, "-m", "x", "--explain", "It has served."), ("accept", 1)])
@@ -70,6 +94,7 @@ def test_work_that_was_meant_to_go_can_be_let_go_and_may_come_back(scratch, way)
     [
         ("Turn the helper off again", {"m.py": MODULE}),
         ("Clean up the temporary counting", {"m.py": MODULE}),
+        ("Revert task 1", {"m.py": MODULE}),
         ("Give counting a home", {"m.py": MODULE, "counting.py": '"""Counting."""\n' + COUNT}),
         ("Make it quicker", {"m.py": MODULE + "\n\ndef size(label):\n    return index[label].size\n"}),
     ],
@@ -78,6 +103,47 @@ def test_a_later_task_may_end_move_or_rewrite_it(scratch, title, files):
     counted(scratch, title).run("start", 2)
     scratch.write(files).run("done", 2, "-m", "x")
     assert "The plan is complete" in scratch.change("README.md").run("done", 3, "-m", "x")
+
+
+def flags(*enabled):
+    return json.dumps([{"name": f"f{n}", "enabled": on, "rollout": 100} for n, on in enumerate(enabled)], indent=2)
+
+
+JOB = "  {}:\n    runs-on: linux\n    continue-on-error: true\n    steps: []\n"
+REQUIRED = JOB.format("test").replace("    continue-on-error: true\n", "")
+MODULES = "require (\n{}\texample.com/log v1.0.0\n{})\n"
+STUB = "function find(id) {{\n{}  return null;\n}}\n"
+
+
+@pytest.mark.parametrize("is_started", [True, False])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (flags(True, False), flags(True, True), flags(True, True, False)),
+        (JOB.format("test"), REQUIRED, REQUIRED + JOB.format("nightly")),
+        (MODULE, "import re\n" + MODULE + COUNT, MODULE + OTHER),
+        (
+            STUB.format(""),
+            "function find(id) {\n  return table.get(id);\n}\n",
+            STUB.format("  if (id) return of[id];\n"),
+        ),
+        (MODULES.format("", ""), MODULES.format("", "\told.org/yaml v2\n"), MODULES.format("\ta.org/yaml v3\n", "")),
+    ],
+    ids=["like record", "like job", "import dropped", "fallback", "sorted elsewhere"],
+)
+def test_old_lines_that_meet_again_by_chance_undo_nothing(scratch, texts, is_started):
+    planned(scratch.write({"file": texts[0]})).write({"file": texts[1]}).run("done", 1, "-m", "x")
+    if is_started:
+        scratch.run("start", 2)
+    assert scratch.write({"file": texts[2]}).states()[0] == "done"
+    scratch.run("done", 2, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
+
+
+def test_a_person_may_accept_the_task_that_removes_it(scratch):
+    counted(scratch, "Remove the helper").run("start", 2)
+    scratch.write({"m.py": MODULE}).run("accept", 2)
+    assert scratch.states() == ["done", "done", "pending"]
 
 
 def test_a_new_file_may_be_renamed_and_edited(scratch):
@@ -115,13 +181,21 @@ def test_a_removed_line_that_turns_up_elsewhere_undoes_nothing(scratch, line):
 
 def test_no_part_of_a_secret_in_the_change_gets_into_the_ledger(scratch):
     old, new = (f'TOKEN = "ghp_{part * 4}"\n' for part in ("Zx9Qw3Er7", "Ty1Ui5Op2"))
-    planned(scratch.write({"keys.py": old})).write({"keys.py": new + "TRIES = 3\n"}).run("done", 1, "-m", "x")
+    new += f'KEY = """\n{"MIIEvQ7B" * 8}\n"""\nconnect("plain-words-99")\nTRIES = 3\n'
+    planned(scratch.write({"keys.py": old})).write({"keys.py": new})
+    scratch.run("done", 1, "-m", "x", DB_PASSWORD="plain-words-99")
     log = json.dumps(scratch.log())
-    assert "TRIES = 3" in log and "Zx9Qw3Er7" not in log and "Ty1Ui5Op2" not in log
+    assert "TRIES = 3" in log and not any(part in log for part in ("Zx9Qw3Er7", "Ty1Ui5Op2", "MIIEvQ7B", "plain-words"))
 
 
 def test_verify_misses_the_work_of_a_complete_plan(scratch):
     tidy(counted(scratch))
     scratch.change("README.md").run("done", 3, "-m", "x")
     scratch.sh("git stash -q -- m.py")
-    assert "the work of task 1, 2 is no longer here" in scratch.run("verify", status=1)
+    assert "the work of task 1 is no longer here" in scratch.run("verify", status=1)
+
+
+def test_verify_lets_a_complete_plans_file_be_renamed(scratch):
+    planned(scratch).write({"count.py": COUNT}).run("done", 1, 2, 3, "-m", "x")
+    scratch.commit().sh("git mv count.py counting.py")
+    assert "no longer here" not in scratch.run("verify", status=1)

@@ -57,8 +57,9 @@ class Work(Record):
     tree: str = ""
     branch: str = ""
     before: Mapping[str, str]  # a few of its files, each with the start of git's id of what it held; empty if new
-    bits: Mapping[str, Sequence[str]] = {}  # by file, as are the seams; `traces` explains both
+    bits: Mapping[str, Sequence[str]] = {}  # by file, as are the next two; `traces` explains them
     seams: Mapping[str, Sequence[int]] = {}
+    joins: Mapping[str, Sequence[int]] = {}
 
 
 class Review(Record):

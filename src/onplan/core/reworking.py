@@ -1,8 +1,9 @@
-"""Whether a task's text asks for earlier work to be taken away."""
+"""Whether a task meant to take earlier work away, by what it says and by what it writes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from onplan.core.mentions import asks_to_remove
 
@@ -14,20 +15,33 @@ _OF_IT = _REWORKS + r" (?:it|them|both|all|everything)\b"
 # Scripts without spaces or case are compared by pairs of letters.
 _WORDS = r"[A-Z][a-z]{3,}|[a-z]{4,}|[A-Z]{4,}|[^\x00-\x7f\W]{2}"
 _STEM_LENGTH = 5
-_COMMON = frozenset("with this that from into then when each only make task phase step file code test tests".split())
+_COMMON = frozenset(
+    "with this that from into then when each only make task phase step file code test tests "
+    "retur impor const funct func self none null true false else".split()
+)
 
 
 def may_take_work_away(task_text: str) -> bool:
     return bool(re.search(_REWORKS, task_text)) or asks_to_remove(task_text)
 
 
-def asks_to_take_away(task_text: str, work: str) -> bool:
-    """It has such a verb, and speaks there of `work`: an earlier task's title, files and lines."""
-    if not may_take_work_away(task_text):
-        return False
+def asks_to_take_away(task_text: str, work: str, *, was_lost_before: bool) -> bool:
+    """A title that orders a removal is enough. A vaguer verb must speak of `work`: its title, files and lines."""
     title, *rest = task_text.strip().split("\n")
-    said = task_text if may_take_work_away(title) else "\n".join([title, *filter(may_take_work_away, rest)])
+    if asks_to_remove(title) and not was_lost_before:
+        return True
+    has_verb = asks_to_remove if was_lost_before else may_take_work_away
+    if not has_verb(task_text):
+        return False
+    said = task_text if has_verb(title) else "\n".join([title, *filter(has_verb, rest)])
     return bool(re.search(_OF_IT, said)) or not _stems(said).isdisjoint(_stems(work))
+
+
+def rewords(bits: Sequence[str], first: bytes, old: bytes, new: bytes) -> bool:
+    """Lines come, other than those it had at `first`, with a word of those bits that no kept line has."""
+    at_first, before, after = (set(each.decode(errors="replace").splitlines()) for each in (first, old, new))
+    written, kept, come = (_stems("\n".join(lines)) for lines in (bits, before & after, after - before - at_first))
+    return not (written - kept).isdisjoint(come)
 
 
 def _stems(text: str) -> set[str]:

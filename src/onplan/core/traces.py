@@ -1,6 +1,7 @@
 """The traces by which a task's change is known, even after others have edited its files too.
 
 A *bit* is part of a line that it wrote. A *seam* is a checksum of two neighbouring lines that it parted or replaced.
+An edit with no line of its own has *joins* in place of bits: the neighbours that it brought together.
 Bits that are gone may have been rewritten. Only where the seams have closed again is the change undone.
 """
 
@@ -8,12 +9,13 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Collection, Iterator
     from typing import Literal
 
     from onplan.core.proof import Work
 
     Presence = Literal["present", "rewritten", "undone"]
+    Versions = tuple[bytes, bytes, bytes]  # of one file: before a task, then before and after a later change
 
 _LINES_TRIED, _BITS, _SEAMS = 50, 3, 4
 _BIT_LENGTH = 40
@@ -34,6 +36,7 @@ def bits(old: bytes, new: bytes, is_secret: Callable[[str], bool]) -> list[str]:
 
 
 def seams(old: bytes, new: bytes) -> list[int]:
+    """Given the other way round, the joins."""
     from binascii import crc32
 
     parted = sorted(set(_neighbours(old)).difference(_neighbours(new)), key=lambda pair: (-len(pair), pair))
@@ -51,7 +54,7 @@ def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[
         if here == "present":
             return "present"
         found.add(here)
-    return "undone" if "undone" in found else "rewritten"
+    return "rewritten" if "rewritten" in found else "undone"
 
 
 def has_any(content: bytes, some_bits: list[str]) -> bool:
@@ -63,8 +66,16 @@ def has_any(content: bytes, some_bits: list[str]) -> bool:
 
 def only_goes_back(first: bytes, old: bytes, new: bytes) -> bool:
     """From `old` to `new`, no line comes that `first` lacks, and none goes that it has."""
-    at_first, before, after = map(_lines_of, (first, old, new))
-    return after - before <= at_first and at_first.isdisjoint(before - after)
+    from collections import Counter
+
+    at_first, before, after = (Counter(map(bytes.strip, each.splitlines())) for each in (first, old, new))
+    return all(min(before[at], at_first[at]) <= after[at] <= max(before[at], at_first[at]) for at in before | after)
+
+
+def is_reverted(files: Collection[Versions]) -> bool:
+    """Old lines come back, and nothing else happens. No seam shows that where the neighbours were edited too."""
+    has_line_back = any(_lines_of(new) - _lines_of(old) for _, old, new in files)
+    return has_line_back and all(only_goes_back(*versions) for versions in files)
 
 
 def _presence_in(content: bytes, work: Work, path: str) -> Presence:
@@ -76,7 +87,8 @@ def _presence_in(content: bytes, work: Work, path: str) -> Presence:
     if parted:
         from binascii import crc32
 
-        if 2 * len(set(parted).intersection(map(crc32, _neighbours(content)))) >= len(parted):
+        pairs = set(map(crc32, _neighbours(content)))
+        if pairs.isdisjoint(work.joins.get(path, ())) and 2 * len(pairs.intersection(parted)) > len(parted):
             return "undone"
     return "rewritten" if written else "present"
 

@@ -10,7 +10,7 @@ from onplan.core.limits import MOST_RECORDED
 from onplan.core.progress import FINISHED, HANDED_IN
 from onplan.core.text import count, line, word
 from onplan.core.verdict.grading import evidence_of
-from onplan.ops import flagging, gather
+from onplan.ops import flagging, gather, undoing
 from onplan.ops.answer import settle
 from onplan.ops.attempts import Unlanded, unlanded
 from onplan.ops.closing import close_if_finished
@@ -140,6 +140,8 @@ def _finish_by_word(checker: Checker, index: int, reason: str) -> str:
     seen = flagging.raised_in(span) if span and not is_review else []
     flags = [*task.proof.flags, *seen]
     claims.reopen_if_thrown_away(project, standing, index)
+    if span and not is_review:
+        undoing.record_what_was_meant(checker, [index], span)
     accepted = Accepted(waives=waives, reason=reason, flags=list(map(flag_text, flags)), objection=task.objection)
     project.record(standing.id, accepted, key)
     task = (project.ledger.progress(standing.id) or standing.progress).task(key)

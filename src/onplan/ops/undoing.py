@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from onplan.core import traces
 from onplan.core.facts import Rechecked, Reopened, Superseded
 from onplan.core.findings import Finding
@@ -13,9 +15,8 @@ from onplan.system.git import Git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
-    from onplan.core.verdict.judge import Gathered
     from onplan.evidence.change import Change
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
@@ -24,30 +25,33 @@ if TYPE_CHECKING:
 _SHORTEST_FOLLOWED = 15  # a shorter bit turns up in another file by chance
 
 
-def record_what_was_meant(checker: Checker, gathered: Gathered, span: Span) -> None:
+def record_what_was_meant(checker: Checker, claimed: Sequence[int], span: Span, explanation: str = "") -> None:
     """Work that was moved, rewritten or asked to be removed stays done."""
     project, standing = checker.project, checker.standing
-    if not (missing := _missing(checker, gathered)) or not (change := checker.code.change(span.before, span.after)):
+    if not (missing := _missing(checker, span)) or not (change := checker.code.change(span.before, span.after)):
         return
-    starts = [checker.code.named(standing.task_progress(at).start_code) for at in gathered.claimed]
+    starts = [checker.code.named(standing.task_progress(at).start_code) for at in claimed]
     for index, done in missing.items():
         key, place = standing.keys[index], work.place_of(project, done)
         had_it = "present" in _presence_in(checker, [*starts, checker.code.of_commit("HEAD")], done)
         if place and not (had_it or _is_merged(checker, done)):
             continue
-        if _is_meant(checker, gathered, index, done, change):
+        was_lost = "undone" in _presence_in(checker, starts, done)
+        versions = _versions(checker, done, change)
+        is_undone = work.presence(project, done) == "undone" or traces.is_reverted(versions.values())
+        is_rewritten = had_it and not was_lost and (not is_undone or _is_reworded(done, versions))
+        if is_rewritten or _is_meant(checker, claimed, index, change, was_lost=was_lost):
             project.record(standing.id, Superseded(), key)
-        elif work.presence(project, done) == "undone":
-            _excuse_if_undone_to_mend(checker, gathered, key, done, change)
-        elif not place and "undone" in _presence_in(checker, starts, done):  # this change has covered the loss up
+        elif is_undone and (mended := _mended_by_undoing(checker, claimed, done, change)) and explanation:
+            _excuse(checker, key, f"its change was undone to mend task {some(mended)}", explanation)
+        elif (is_undone or was_lost) and not (place or work.is_exactly_undone(project, done)):
+            # An exact loss needs no record: it shows by itself, and ends by itself when a stash comes back.
             project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), key)
-        elif had_it:
-            project.record(standing.id, Superseded(), key)
 
 
-def _missing(checker: Checker, gathered: Gathered) -> dict[int, Work]:
+def _missing(checker: Checker, span: Span) -> dict[int, Work]:
     """By index, the finished tasks whose work is undone here, or is rewritten in a file of this change."""
-    project, standing, changed = checker.project, checker.standing, set(gathered.changed)
+    project, standing, changed = checker.project, checker.standing, set(span.changed or ())
     missing = work.absent(project, standing.progress, standing.keys)
     for key, data in standing.progress.tasks.items():
         if "work" in data and not changed.isdisjoint(data["work"]["before"]):
@@ -58,23 +62,40 @@ def _missing(checker: Checker, gathered: Gathered) -> dict[int, Work]:
     return {at: missing[key] for at, key in finished if key in missing}
 
 
-def _is_meant(checker: Checker, gathered: Gathered, index: int, done: Work, change: Change) -> bool:
+def _versions(checker: Checker, done: Work, change: Change) -> dict[str, traces.Versions]:
+    first = checker.code.snapshots.contents({path: before for path, before in done.before.items() if before})
+    old, new = (side.read(list(done.before)) for side in (change.before, change.after))
+    return {path: (first.get(path, b""), old.get(path, b""), new.get(path, b"")) for path in done.before}
+
+
+def _is_reworded(done: Work, versions: dict[str, traces.Versions]) -> bool:
+    from onplan.core.reworking import rewords
+
+    return any(rewords(bits, *versions[path]) for path, bits in done.bits.items())
+
+
+def _is_meant(checker: Checker, claimed: Sequence[int], index: int, change: Change, *, was_lost: bool) -> bool:
     from onplan.core.reworking import asks_to_take_away
 
-    tasks = checker.standing.tasks
+    tasks, done = checker.standing.tasks, checker.standing.task_progress(index).work
+    assert done
     created = change.before.read([path for path, before in done.before.items() if not before])
     bits = [bit for each in done.bits.values() for bit in each]
     bits += [bit for content in created.values() for bit in traces.bits(b"", content, is_secret=lambda _: False)]
     subject = " ".join([tasks[index].title, *done.before, *bits])
-    return any(asks_to_take_away(tasks[at].text, subject) for at in gathered.claimed) or _has_moved(done, bits, change)
+    is_asked = any(asks_to_take_away(tasks[at].text, subject, was_lost_before=was_lost) for at in claimed)
+    return is_asked or _has_moved(done, bits, change)
 
 
 def _has_moved(done: Work, bits: list[str], change: Change) -> bool:
+    """Lines that turn up in another kind of file are only quoted there."""
     removed = {file.before for file in change.files if file.path in done.before and not file.after}
     others = {file.path: file.after for file in change.files if file.after and file.path not in done.before}
     if not removed.isdisjoint(others.values()):
         return True
-    old, new = (side.read(list(others)) for side in (change.before, change.after))
+    kinds = {os.path.splitext(path)[1] for path in done.before}
+    alike = [path for path in others if os.path.splitext(path)[1] in kinds]
+    old, new = (side.read(alike) for side in (change.before, change.after))
     return any(
         traces.has_any(content, [bit]) and not traces.has_any(old.get(path, b""), [bit])
         for path, content in new.items()
@@ -83,18 +104,22 @@ def _has_moved(done: Work, bits: list[str], change: Change) -> bool:
     )
 
 
-def _excuse_if_undone_to_mend(checker: Checker, gathered: Gathered, key: str, done: Work, change: Change) -> None:
+def _mended_by_undoing(checker: Checker, claimed: Sequence[int], done: Work, change: Change) -> list[str]:
+    standing = checker.standing
+    if not done.before.keys() <= {file.path for file in change.files}:
+        return []
+    tasks = ((standing.tasks[at].id, standing.task_progress(at)) for at in claimed)
+    return [name for name, task in tasks if task.finished_before and task.failed_check]
+
+
+def _excuse(checker: Checker, key: str, text: str, explanation: str) -> None:
     """It stays done, with a flag."""
     project, standing = checker.project, checker.standing
-    tasks = ((standing.tasks[at].id, standing.task_progress(at)) for at in gathered.claimed)
-    mended = [name for name, task in tasks if task.finished_before and task.failed_check and gathered.explanation]
-    if mended and done.before.keys() <= {file.path for file in change.files}:
-        text = f"its change was undone to mend task {some(mended)}"
-        flag = Finding(kind="no_change", text=text, subject=key, explanation=gathered.explanation)
-        proof = standing.progress.task(key).proof
-        proof = proof.replace(witnesses=(), flags=[*proof.flags, flag])
-        project.record(standing.id, Rechecked(proof=proof, evidence="unverified"), key)
-        project.record(standing.id, Superseded(), key)
+    flag = Finding(kind="no_change", text=text, subject=key, explanation=explanation)
+    proof = standing.progress.task(key).proof
+    proof = proof.replace(witnesses=(), flags=[*proof.flags, flag])
+    project.record(standing.id, Rechecked(proof=proof, evidence="unverified"), key)
+    project.record(standing.id, Superseded(), key)
 
 
 def _is_merged(checker: Checker, done: Work) -> bool:

@@ -21,8 +21,10 @@ from onplan.project.project import Project
 from onplan.project.protection import protected_changes
 from onplan.project.unmerged import unmerged
 from onplan.store import audit
+from onplan.system.git import Git
 
 if TYPE_CHECKING:
+    from onplan.core.proof import Work
     from onplan.core.standing import Standing
     from onplan.project.checker import Show
 
@@ -98,10 +100,20 @@ def _departures(project: Project, standing: Standing) -> Iterator[str]:
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"
     yield from absences(standing, with_waived=False)
-    if standing.progress.state == "complete":  # in an open plan, such tasks are unfinished
-        absent = work.absent(project, standing.progress, standing.keys, every=True).keys() - standing.elsewhere.keys()
-        if names := [task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in absent]:
-            yield f"the work of task {some(names)} is no longer here"
+    if standing.progress.state == "complete" and (names := _undone_since(project, standing)):
+        yield f"the work of task {some(names)} is no longer here"
+
+
+def _undone_since(project: Project, standing: Standing) -> list[str]:
+    """In an open plan such tasks are unfinished. After it, the project lives on: files are edited and renamed."""
+
+    def is_undone(done: Work) -> bool:
+        history = Git(project.tree, "--literal-pathspecs", "log", "-1", "HEAD", "--", *done.before)
+        return work.is_exactly_undone(project, done) and (any(done.before.values()) or not history.answer())
+
+    absent = work.absent(project, standing.progress, standing.keys, every=True)
+    here = {key for key, done in absent.items() if key not in standing.elsewhere and is_undone(done)}
+    return [task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in here]
 
 
 def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[str]:

@@ -64,7 +64,7 @@ def load(
     absent = work.absent(project, progress, contract.keys, every=is_at_end) if is_looked_for else {}
     elsewhere = {key: place for key, each in absent.items() if (place := work.place_of(project, each))}
     away = _away(project, progress, reading, absent) if is_live else ""
-    lost = [key for key in absent if key not in elsewhere] if is_live and not away else []
+    lost = {key: absent[key] for key in absent if key not in elsewhere} if is_live and not away else {}
     thrown_away = _thrown_away(project, progress, contract, reading, lost) if lost else []
     if away:
         warnings.append(
@@ -111,19 +111,21 @@ def _away(project: Project, progress: Progress, reading: Reading, absent: Mappin
 
 
 def _thrown_away(
-    project: Project, progress: Progress, contract: Contract, reading: Reading, lost: list[str]
+    project: Project, progress: Progress, contract: Contract, reading: Reading, lost: Mapping[str, Work]
 ) -> list[str]:
     """A later task may move or remove an earlier one's files, whose tick then stands. Its `done` settles that."""
     ticked = {key for key, mark in zip(contract.keys, reading.marks, strict=True) if mark == "done"}
     if ticked.isdisjoint(lost):
-        return lost
+        return list(lost)
     from onplan.core.reworking import may_take_work_away
 
     states = [progress.task(key).state for key in contract.keys]
     tasks = (contract_of(project, progress) or contract).plan.tasks
     coming = next((task for task, state in zip(tasks, states, strict=True) if state == "pending"), None)
-    is_reworked = "in_progress" in states or bool(coming and may_take_work_away(coming.text))
-    return [key for key in lost if key not in ticked] if is_reworked else lost
+    if "in_progress" in states or (coming and may_take_work_away(coming.text)):
+        return [key for key in lost if key not in ticked]
+    # Where its files have been edited too, the coming task may be under way with no `start`.
+    return [key for key in lost if key not in ticked or not coming or work.is_exactly_undone(project, lost[key])]
 
 
 def approval_problem(project: Project, progress: Progress) -> str:

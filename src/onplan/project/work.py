@@ -9,7 +9,7 @@ from onplan.system.branches import branch_exists, branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from onplan.core.progress import Progress
     from onplan.core.traces import Presence
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _FILES_SAMPLED = 6
 _ID_LENGTH = 12
+_LONG_TOKEN = r"[A-Za-z0-9+/]{20,}"  # unless it is all letters, it may be one line of a key
 _LARGEST_HASHED = 1_000_000
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
 
@@ -32,20 +33,27 @@ def sample(project: Project, change: Change) -> Work | None:
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
     kept = [path for path in edited if path in old and path in new]
+    is_secret = _secret_test(project) if kept else bool
+    bits = {path: found for path in kept if (found := traces.bits(old[path], new[path], is_secret))}
     return Work(
         tree=project.linked_tree,
         branch=branch_of(project.tree),
         before={file.path: file.before[:_ID_LENGTH] for file in files},
-        bits={path: bits for path in kept if (bits := traces.bits(old[path], new[path], _is_secret))},
-        seams={path: seams for path in kept if (seams := traces.seams(old[path], new[path]))},
+        bits=bits,
+        seams={path: traces.seams(old[path], new[path]) for path in kept},
+        joins={path: traces.seams(new[path], old[path]) for path in kept if path not in bits},
     )
 
 
-def _is_secret(line: str) -> bool:
+def _secret_test(project: Project) -> Callable[[str], bool]:
     """Nothing can be taken out of the ledger again, and a bit of a secret is no longer known for one."""
-    from onplan.core.redaction import Redaction
+    import re
 
-    return Redaction()(line) != line
+    from onplan.core.redaction import Redaction
+    from onplan.project.recorded_secrets import secrets_at_hand
+
+    hide = Redaction(secrets_at_hand(project))
+    return lambda line: hide(line) != line or not all(map(str.isalpha, re.findall(_LONG_TOKEN, line)))
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
@@ -70,6 +78,10 @@ def presence(project: Project, work: Work) -> Presence:
         return os.path.lexists(os.path.join(project.tree, path))
 
     return traces.presence(work, lambda path: _content(project.tree, path), exists)
+
+
+def is_exactly_undone(project: Project, work: Work) -> bool:
+    return presence(project, work.replace(seams={})) == "undone"
 
 
 def _is_only_elsewhere(project: Project, work: Work) -> bool:

@@ -155,6 +155,11 @@ class Snapshots:
             return None
         return {name: blob_of(found.get(path, b"")).decode() for name, path in names.items()}
 
+    def contents(self, identities: Mapping[str, str]) -> dict[str, bytes]:
+        """By path, what has that id in git. The start of an id will do."""
+        listing = {os.fsencode(path): b"100644 %s" % identity.encode() for path, identity in identities.items()}
+        return {os.fsdecode(path): content for path, content in self.objects.read(self.tree, listing).items()}
+
     def code(self, snapshot: Snapshot) -> Code:
         """It has no files if the store has lost the snapshot."""
         return _KeptCode(self, snapshot)
