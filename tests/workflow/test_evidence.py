@@ -173,6 +173,25 @@ def test_a_baseline_in_which_most_tests_fail_excuses_nothing(scratch):
     assert "cannot close" in add_steep(scratch).run("done", 1, 2, 3, "-m", "x", status=1)
 
 
+def test_a_test_that_one_task_renames_and_another_changes_is_not_removed(scratch):
+    renamed = TEST_PRICE.replace("test_free", "test_nothing_to_pay")
+    add_steep(shop(scratch)).write({"tests/test_price.py": renamed}).run("done", 1, "-m", "x")
+    changed = renamed.replace("tea.price(0) == 0", "tea.steep('') == 3\n    assert tea.steep(None) == 3")
+    scratch.write({"tests/test_price.py": changed}).run("done", 2, "-m", "x", "--explain", "It is about steeping.")
+    assert "The plan is complete" in scratch.change("README.md").run("done", 3, "-m", "x")
+    assert not flags(scratch, 2)
+
+
+def test_a_flag_that_closing_raises_again_keeps_its_task_and_its_explanation(scratch):
+    changed = TEST_PRICE.replace("tea.price(0) == 0", "tea.steep('') == 3\n    assert tea.steep(None) == 3")
+    add_steep(shop(scratch)).write({"tests/test_price.py": changed}).run("done", 1, "-m", "x", "--explain", "Changed.")
+    scratch.write({"tests/test_price.py": TEST_PRICE.partition("\n\ndef test_free")[0]})
+    scratch.run("done", 2, "-m", "x", "--explain", "It has served.")
+    scratch.write({"tests/test_price.py": changed.replace("test_free", "test_no_leaf")})
+    assert "The plan is complete" in scratch.run("done", 3, "-m", "x")
+    assert ("test_removed", "It has served.") in flags(scratch, 1) and not flags(scratch, 2)
+
+
 def test_a_breakage_is_shown_with_its_log_and_is_owed_once_explained(scratch):
     shop(scratch).write({"tea.py": CODE.replace("* 2", "* 3")})
     refusal = scratch.run("done", 1, "-m", "x", status=1)

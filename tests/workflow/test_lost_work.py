@@ -50,6 +50,45 @@ def test_an_old_line_that_comes_back_during_a_task_is_no_rewording(scratch, is_c
     assert scratch.states() == ["pending", "done", "pending"]
 
 
+def test_one_shared_word_does_not_make_a_loss_a_rewording(scratch):
+    counted(scratch).sh("onplan start 2; git stash -q -- m.py")
+    scratch.edit("m.py", "LIMIT = 1\n", "LIMIT = 1\nNAMES = scheduler.names()\n")
+    assert "It was in m.py" in scratch.run("done", 2, "-m", "x")
+
+
+@pytest.mark.parametrize("path", ["m.py", "new.py"])
+def test_a_reset_of_two_tasks_in_one_file_opens_both(scratch, path):
+    planned(scratch).write({path: MODULE + COUNT}).run("done", 1, "-m", "x")
+    scratch.write({path: MODULE + COUNT + OTHER}).run("done", 2, "-m", "x")
+    scratch.sh("git checkout m.py; rm -f new.py")
+    assert "Tasks 1, 2 are open again" in scratch.run("status")
+    scratch.sh("onplan start 1")
+    assert "nothing has changed" in scratch.run("done", 2, "-m", "x", status=1)
+    scratch.write({path: MODULE + "\n\nSIZE = len(everything)\n"}).run("done", 1, "-m", "x")
+    assert scratch.states()[0] == "done" != scratch.states()[1]
+
+
+def test_a_lost_rewriting_of_an_earlier_tasks_line_is_not_done_again_by_its_loss(scratch):
+    save(counted(scratch)).edit("m.py", "len(found)", "sum(1 for _ in found)")
+    scratch.run("done", 2, "-m", "x")
+    scratch.sh("git checkout m.py")
+    assert "nothing has changed" in scratch.run("done", 2, "-m", "x", status=1)
+
+
+def test_a_large_file_in_the_change_does_not_hide_its_loss(scratch):
+    lock = "".join(f"package{n} 1.0.{n}\n" for n in range(60_000))
+    planned(scratch.write({"deps.lock": lock})).write({"deps.lock": lock + "more 2\n", "m.py": MODULE + COUNT})
+    scratch.run("done", 1, "-m", "x")
+    scratch.sh("git checkout m.py deps.lock")
+    assert scratch.states()[0] == "pending"
+
+
+def test_a_loss_that_an_accepted_task_brings_to_light_is_told(scratch):
+    counted(scratch).sh("onplan start 2; git checkout m.py")
+    scratch.edit("m.py", "LIMIT = 1", "LIMIT = 2")
+    assert "Task 1 is open again" in scratch.run("accept", 2) and scratch.read("plan.md").startswith("- [ ]")
+
+
 def test_a_revert_under_later_edits_keeps_the_plan_from_completing(scratch):
     tidy(save(counted(scratch)))
     save(scratch).sh("git revert --no-edit HEAD~1")
@@ -95,6 +134,8 @@ def test_work_that_was_meant_to_go_can_be_let_go_and_may_come_back(scratch, way)
         ("Turn the helper off again", {"m.py": MODULE}),
         ("Clean up the temporary counting", {"m.py": MODULE}),
         ("Revert task 1", {"m.py": MODULE}),
+        ("Use the library instead of job_count", {"m.py": "import library\n" + MODULE}),
+        ("Compile it", {"m.py": MODULE, "counting.pyx": COUNT}),
         ("Give counting a home", {"m.py": MODULE, "counting.py": '"""Counting."""\n' + COUNT}),
         ("Make it quicker", {"m.py": MODULE + "\n\ndef size(label):\n    return index[label].size\n"}),
     ],
@@ -181,17 +222,27 @@ def test_a_removed_line_that_turns_up_elsewhere_undoes_nothing(scratch, line):
 
 def test_no_part_of_a_secret_in_the_change_gets_into_the_ledger(scratch):
     old, new = (f'TOKEN = "ghp_{part * 4}"\n' for part in ("Zx9Qw3Er7", "Ty1Ui5Op2"))
-    new += f'KEY = """\n{"MIIEvQ7B" * 8}\n"""\nconnect("plain-words-99")\nTRIES = 3\n'
+    new += f'KEY = """\n{"MIIEvQ7B" * 8}\n"""\nconnect("plain-words")\nlogin("me", "Wint3r!x")\nTRIES = 3\n'
     planned(scratch.write({"keys.py": old})).write({"keys.py": new})
-    scratch.run("done", 1, "-m", "x", DB_PASSWORD="plain-words-99")
+    scratch.run("done", 1, "-m", "x", DB_PASSWORD="plain-words")
     log = json.dumps(scratch.log())
-    assert "TRIES = 3" in log and not any(part in log for part in ("Zx9Qw3Er7", "Ty1Ui5Op2", "MIIEvQ7B", "plain-words"))
+    assert "TRIES = 3" in log
+    assert not any(part in log for part in ("Zx9Qw3Er7", "Ty1Ui5Op2", "MIIEvQ7B", "plain-words", "Wint3r"))
 
 
 def test_verify_misses_the_work_of_a_complete_plan(scratch):
     tidy(counted(scratch))
     scratch.change("README.md").run("done", 3, "-m", "x")
     scratch.sh("git stash -q -- m.py")
+    assert "the work of task 1, 2 is no longer here" in scratch.run("verify", status=1)
+
+
+@pytest.mark.parametrize("files", [{"m.py": MODULE + COUNT}, {"count.py": COUNT}], ids=["edit", "new file"])
+def test_verify_misses_work_that_is_reverted_once_the_plan_is_complete(scratch, files):
+    planned(scratch).write(files).run("done", 1, "-m", "x")
+    tidy(save(scratch))
+    scratch.change("README.md").run("done", 3, "-m", "x")
+    save(scratch).sh("git revert --no-edit HEAD~1")
     assert "the work of task 1 is no longer here" in scratch.run("verify", status=1)
 
 

@@ -115,8 +115,12 @@ def absences(standing: Standing, *, with_waived: bool = True) -> Iterator[str]:
 
 
 def losses(standing: Standing) -> list[str]:
-    names = [standing.tasks[index].id for index in standing.open_for_loss]
-    return [f"Task {some(names)} is open again: {THROWN_AWAY}."] if names else []
+    if not (lost := standing.open_for_loss):
+        return []
+    names, tasks = some([standing.tasks[index].id for index in lost]), map(standing.task_progress, lost)
+    paths = {path for task in tasks if (done := task.work or task.lost_work) for path in done.before}
+    who = f"Tasks {names} are" if lost[1:] else f"Task {names} is"
+    return [f"{who} open again: {THROWN_AWAY}. It was in {some(sorted(paths), 3)}."]
 
 
 def scattered_text(standing: Standing) -> str:

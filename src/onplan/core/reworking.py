@@ -9,7 +9,7 @@ from onplan.core.mentions import asks_to_remove
 
 _REWORKS = (
     r"(?i)\b(?:renam|mov|merg|replac|split|consolidat|relocat|reorgani[sz]|restructur|inlin|convert|migrat"
-    r"|extract|refactor|rewrit|restor|clean|disabl|turn)(?:e|es|ing|up)?\b"
+    r"|extract|refactor|rewrit|restor|clean|disabl|turn|switch|unpin|unskip|instead of)(?:e|es|ing|up)?\b"
 )
 _OF_IT = _REWORKS + r" (?:it|them|both|all|everything)\b"
 # Scripts without spaces or case are compared by pairs of letters.
@@ -38,10 +38,10 @@ def asks_to_take_away(task_text: str, work: str, *, was_lost_before: bool) -> bo
 
 
 def rewords(bits: Sequence[str], first: bytes, old: bytes, new: bytes) -> bool:
-    """Lines come, other than those it had at `first`, with a word of those bits that no kept line has."""
+    """Lines come, other than those it had at `first`, with most of those bits' words that no kept line has."""
     at_first, before, after = (set(each.decode(errors="replace").splitlines()) for each in (first, old, new))
     written, kept, come = (_stems("\n".join(lines)) for lines in (bits, before & after, after - before - at_first))
-    return not (written - kept).isdisjoint(come)
+    return 2 * len((written - kept) & come) > len(written - kept)
 
 
 def _stems(text: str) -> set[str]:

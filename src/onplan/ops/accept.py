@@ -5,7 +5,7 @@ from __future__ import annotations
 from onplan.core.acceptance import Meaning, blockers, is_awaited_here, meanings, objections_to, owed_by_no_task
 from onplan.core.errors import InputError, RefusedError
 from onplan.core.facts import Accepted, Done, Noted
-from onplan.core.last_word import debts_text, flag_text
+from onplan.core.last_word import debts_text, flag_text, losses
 from onplan.core.limits import MOST_RECORDED
 from onplan.core.progress import FINISHED, HANDED_IN
 from onplan.core.text import count, line, word
@@ -19,7 +19,7 @@ from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, outcome
 from onplan.project import binding, claims, reading, selection
 from onplan.project.checker import Checker
-from onplan.project.marking import write_marks
+from onplan.project.marking import untick_lost, write_marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ def accept(
             if not checker.standing.remaining:
                 checker.follow(reading.load(project, standing.progress, thorough=True))
             said = _accept_all(checker, text) if index is None else _accept(checker, index, text, meaning)
-        checker.follow(write_marks(project, standing.progress, {}))
+        checker.follow(untick_lost(project, write_marks(project, standing.progress, {})))
+        said = "\n".join([said, *losses(checker.standing)])
         return outcome(close_if_finished(checker, said, run_checks=run_checks), project.actor, said)
 
 

@@ -16,7 +16,7 @@ from onplan.ops.note import checked_text
 from onplan.ops.outcome import Outcome, within_limits
 from onplan.project import baseline, binding, claims, journal, reading, selection, work
 from onplan.project.checker import Checker
-from onplan.project.marking import write_marks
+from onplan.project.marking import untick_lost, write_marks
 from onplan.project.memos import Memo
 from onplan.project.protection import require_protected
 from onplan.project.unmerged import unmerged
@@ -132,9 +132,7 @@ def _finish(checker: Checker, claimed: Sequence[int], text: str, explanation: st
                 raise TransientBlockError("some of these tasks were finished meanwhile; run it again for the others")
             return [], []
         commit(checker, proved)
-    standing = reading.load(project, checker.standing.progress)
-    if "ticked" in standing.states and (lost := standing.open_for_loss):
-        standing = write_marks(project, standing.progress, {standing.keys[at]: "pending" for at in lost})
+    standing = untick_lost(project, reading.load(project, checker.standing.progress))
     return claimed, list(telling.remarks(standing, checker.first, proved.gathered))
 
 

@@ -6,18 +6,14 @@ import os
 
 from onplan.core import traces
 from onplan.core.findings import ChangeReading, Finding
-from onplan.core.proof import Totals
 from onplan.core.text import line
 from onplan.core.verdict.debts import OWED
-from onplan.core.verdict.due import finished_here, finished_last
 from onplan.project import work
-from onplan.project.credit import own_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from onplan.core.standing import Standing
     from onplan.evidence.change import Change
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
@@ -57,7 +53,7 @@ def of_tasks(checker: Checker, claimed: Sequence[int], span: Span) -> tuple[Chan
     standing, reading = checker.standing, read(span.change, span.shared, span.before)
     named = {index: named_files(standing.tasks[index].text) for index in claimed}
     flags: dict[int, list[Finding]] = {index: [] for index in claimed}
-    for flag in _flags(reading):
+    for flag in flags_in(reading):
         for index in [index for index in claimed if _is_among(flag.path, named[index])] or claimed:
             flags[index].append(flag)
     names_any = any(named.values())
@@ -86,20 +82,26 @@ def _did_nothing(checker: Checker, index: int, span: Span) -> bool:
     if (task := checker.standing.task_progress(index)).objection:
         return False  # an explanation answers the reviewer
     done = task.work or task.lost_work
-    return not (done and work.presence(checker.project, done) == "present")  # it was reopened, and its work stands
+    return not (done and work.stands(checker.project, done))  # it was reopened, and its work stands
 
 
 def _is_still_undone(checker: Checker, index: int, span: Span) -> bool:
     """The loss of a task's work is a change too, but it is not that task done again."""
     done, change = checker.standing.task_progress(index).lost_work, span.change
-    if not done or not change or work.presence(checker.project, done) != "undone":
+    if not done or not change or work.stands(checker.project, done):
         return False
     if not (since_approval := checker.code.change(checker.code.at_approval(), span.after)):
         return False
     differing = {file.path for file in since_approval.files}
     paths = [file.path for file in change.files if file.path in differing]
-    sides = [side.read(paths) for side in (since_approval.before, change.before, change.after)]
-    return all(path in sides[2] and traces.only_goes_back(*(side.get(path, b"") for side in sides)) for path in paths)
+    approved, old, new = (side.read(paths) for side in (since_approval.before, change.before, change.after))
+    before_task = {**approved, **checker.code.snapshots.contents(done.before)}
+
+    def goes_back(path: str) -> bool:
+        firsts = (first.get(path, b"") for first in (approved, before_task))
+        return path in new and any(traces.only_goes_back(first, old.get(path, b""), new[path]) for first in firsts)
+
+    return all(map(goes_back, paths))
 
 
 def _missing_files(checker: Checker, index: int, now: State | None) -> Iterator[Finding]:
@@ -130,42 +132,11 @@ def _is_among(path: str, names: Iterable[str]) -> bool:
 
 
 def raised_in(span: Span) -> list[Finding]:
-    return _flags(read(span.change, span.shared, span.before))
+    return flags_in(read(span.change, span.shared, span.before))
 
 
-def _flags(reading: ChangeReading) -> list[Finding]:
+def flags_in(reading: ChangeReading) -> list[Finding]:
     return [finding for finding in reading.findings if finding.level == "flag"]
-
-
-def of_plan(checker: Checker, span: Span) -> tuple[ChangeReading, dict[int, list[Finding]], Totals]:
-    """The reading since the previous `done`, the flags that no task has yet, and the totals since the approval."""
-    standing, approved = checker.standing, checker.code.at_approval()
-    own = own_change(checker.code, standing, approved, span.after, of_task=False)
-    latest = read(span.change, span.shared, span.before)
-    whole = read(own.change, own.shared, approved) if own else ChangeReading()
-    changes = [test.change for test in whole.tests]
-    totals = Totals(
-        files=len(own.change.files) if own else 0,
-        tests_added=changes.count("added"),
-        tests_removed=changes.count("removed"),
-        tests_rewritten=changes.count("rewritten") + changes.count("weakened"),
-    )
-    raised = [] if standing.remaining else [*_flags(latest), *_flags(whole)]
-    return latest, _by_task(standing, raised) if raised else {}, totals
-
-
-def _by_task(standing: Standing, raised: Sequence[Finding]) -> dict[int, list[Finding]]:
-    """A flag goes to the task that its test witnesses, or else to the one that was finished last."""
-    if not (finished := finished_here(standing)):
-        return {}
-    proofs = [standing.task_progress(index).proof for index in range(len(standing.keys))]
-    known = {flag.identity for index, proof in enumerate(proofs) for flag in (*standing.flags(index), *proof.accepted)}
-    last = finished_last(standing, finished)
-    witnessed = [(each.name, index) for index in finished for each in proofs[index].witnesses if each.name]
-    flags: dict[int, list[Finding]] = {}
-    for flag in {each.identity: each for each in raised if each.identity not in known}.values():
-        flags.setdefault(next((at for name, at in witnessed if flag.subject.endswith(name)), last), []).append(flag)
-    return flags
 
 
 def mended(checker: Checker, now: State | None) -> dict[int, set[tuple[str, str, str]]]:
@@ -191,4 +162,4 @@ def _subjects(checker: Checker, since: str, now: State | None) -> set[str] | Non
     if not change or (reading := _read(change)).unread:
         return None
     rewritten = {OWED + test.name for test in reading.tests if test.change in ("rewritten", "weakened", "removed")}
-    return {flag.subject or flag.path for flag in _flags(reading)} | rewritten
+    return {flag.subject or flag.path for flag in flags_in(reading)} | rewritten

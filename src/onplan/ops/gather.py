@@ -11,7 +11,7 @@ from onplan.core.verdict import due, witnesses
 from onplan.core.verdict.failures import CheckOutcome
 from onplan.core.verdict.judge import Gathered
 from onplan.evidence.flags.paths import is_test_path
-from onplan.ops import flagging
+from onplan.ops import flagging, plan_flags
 from onplan.project import baseline
 from onplan.project.credit import own_change
 
@@ -225,7 +225,7 @@ def for_plan(checker: Checker, stage: Stage, explanation: str = "") -> tuple[Gat
         if not (altered := checker.look_again()) or any(outcome.fails for outcome in outcomes):
             break
     span = span_of(checker, ()) if altered or span.after is not now else span
-    reading, flags, totals = flagging.of_plan(checker, span)
+    reading, flags, totals = plan_flags.of_plan(checker, span)
     return _seen(checker, span, reading, explanation).replace(outcomes=outcomes, flags=flags), totals
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from onplan.core import traces
 from onplan.core.facts import Rechecked, Reopened, Superseded
 from onplan.core.findings import Finding
 from onplan.core.proof import Work
 from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import some
+from onplan.evidence.flags.paths import is_prose
 from onplan.project import work
 from onplan.system.git import Git
 
@@ -44,9 +43,28 @@ def record_what_was_meant(checker: Checker, claimed: Sequence[int], span: Span, 
             project.record(standing.id, Superseded(), key)
         elif is_undone and (mended := _mended_by_undoing(checker, claimed, done, change)) and explanation:
             _excuse(checker, key, f"its change was undone to mend task {some(mended)}", explanation)
-        elif (is_undone or was_lost) and not (place or work.is_exactly_undone(project, done)):
-            # An exact loss needs no record: it shows by itself, and ends by itself when a stash comes back.
+        elif (is_undone or was_lost) and not (place or _shows_by_itself(checker, key)):
             project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), key)
+
+
+def lost_after_closing(checker: Checker) -> list[int]:
+    """The project lives on after its plan, so work that was moved or rewritten since is not lost."""
+    standing, code = checker.standing, checker.code
+    absent = work.absent(checker.project, standing.progress, standing.keys, every=True)
+    here = {at: absent[key] for at, key in enumerate(standing.keys) if key in absent and key not in standing.elsewhere}
+    if not here or not (change := code.change(code.at_previous_done(), checker.look())):
+        return list(here)
+    return [
+        index
+        for index, done in here.items()
+        if not (_has_moved(done, _bits(done, change), change) or _is_reworded(done, _versions(checker, done, change)))
+    ]
+
+
+def _shows_by_itself(checker: Checker, key: str) -> bool:
+    """An exact loss needs no record, and ends by itself when a stash comes back."""
+    done = checker.standing.progress.task(key).work
+    return bool(done and work.is_exactly_undone(checker.project, done))
 
 
 def _missing(checker: Checker, span: Span) -> dict[int, Work]:
@@ -57,13 +75,13 @@ def _missing(checker: Checker, span: Span) -> dict[int, Work]:
         if "work" in data and not changed.isdisjoint(data["work"]["before"]):
             done = Work.from_data(data["work"])
             if work.presence(project, done) != "present":
-                missing[key] = done
+                missing.setdefault(key, done)
     finished = ((at, key) for at, key in enumerate(standing.keys) if standing.states[at] == "done")
     return {at: missing[key] for at, key in finished if key in missing}
 
 
 def _versions(checker: Checker, done: Work, change: Change) -> dict[str, traces.Versions]:
-    first = checker.code.snapshots.contents({path: before for path, before in done.before.items() if before})
+    first = checker.code.snapshots.contents(done.before)
     old, new = (side.read(list(done.before)) for side in (change.before, change.after))
     return {path: (first.get(path, b""), old.get(path, b""), new.get(path, b"")) for path in done.before}
 
@@ -79,22 +97,27 @@ def _is_meant(checker: Checker, claimed: Sequence[int], index: int, change: Chan
 
     tasks, done = checker.standing.tasks, checker.standing.task_progress(index).work
     assert done
-    created = change.before.read([path for path, before in done.before.items() if not before])
-    bits = [bit for each in done.bits.values() for bit in each]
-    bits += [bit for content in created.values() for bit in traces.bits(b"", content, is_secret=lambda _: False)]
+    bits = _bits(done, change)
     subject = " ".join([tasks[index].title, *done.before, *bits])
     is_asked = any(asks_to_take_away(tasks[at].text, subject, was_lost_before=was_lost) for at in claimed)
     return is_asked or _has_moved(done, bits, change)
 
 
+def _bits(done: Work, change: Change) -> list[str]:
+    """With those of the files that it created."""
+    created = change.before.read([path for path, before in done.before.items() if not before])
+    bits = [bit for each in done.bits.values() for bit in each]
+    return bits + [bit for content in created.values() for bit in traces.bits(b"", content, is_secret=lambda _: False)]
+
+
 def _has_moved(done: Work, bits: list[str], change: Change) -> bool:
-    """Lines that turn up in another kind of file are only quoted there."""
+    """Lines of code that turn up in prose are only quoted there."""
     removed = {file.before for file in change.files if file.path in done.before and not file.after}
     others = {file.path: file.after for file in change.files if file.after and file.path not in done.before}
     if not removed.isdisjoint(others.values()):
         return True
-    kinds = {os.path.splitext(path)[1] for path in done.before}
-    alike = [path for path in others if os.path.splitext(path)[1] in kinds]
+    kinds = set(map(is_prose, done.before))
+    alike = [path for path in others if is_prose(path) in kinds]
     old, new = (side.read(alike) for side in (change.before, change.after))
     return any(
         traces.has_any(content, [bit]) and not traces.has_any(old.get(path, b""), [bit])

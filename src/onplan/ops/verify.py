@@ -13,18 +13,16 @@ from onplan.core.progress import FINISHED
 from onplan.core.record import Record
 from onplan.core.text import line, quoted, some, word
 from onplan.core.verdict.judge import Verdict, judge, objectionable
-from onplan.ops import closing, gather, telling
+from onplan.ops import closing, gather, telling, undoing
 from onplan.ops.attempts import discarded
-from onplan.project import reading, selection, work
+from onplan.project import reading, selection
 from onplan.project.checker import Checker
 from onplan.project.project import Project
 from onplan.project.protection import protected_changes
 from onplan.project.unmerged import unmerged
 from onplan.store import audit
-from onplan.system.git import Git
 
 if TYPE_CHECKING:
-    from onplan.core.proof import Work
     from onplan.core.standing import Standing
     from onplan.project.checker import Show
 
@@ -57,7 +55,7 @@ def verify(project: Project, plan: str | None = None, *, show: Show = None) -> V
         checker.follow(judged := reading.load(project, standing.progress, thorough=True))
         if judged.away:
             return _verification(judged, [judged.away_warning])
-        problems = list(_departures(project, judged))
+        problems = list(_departures(checker))
         gathered, totals = gather.for_plan(checker, "verify")
         verdict = judge(checker.standing, gathered)
         is_ending = judged.progress.state == "open" and not judged.remaining
@@ -90,7 +88,8 @@ def _verification(standing: Standing, problems: Sequence[str], checks_run: int =
     )
 
 
-def _departures(project: Project, standing: Standing) -> Iterator[str]:
+def _departures(checker: Checker) -> Iterator[str]:
+    project, standing = checker.project, checker.standing
     if standing.amendment:
         yield f"{line(standing.progress.path)} departs from the approved plan: {amendment.summary(standing.amendment)}"
     left = set(standing.left_optional)
@@ -100,20 +99,8 @@ def _departures(project: Project, standing: Standing) -> Iterator[str]:
     if changed := protected_changes(project, standing, standing.protect_lists()):
         yield f"protected files differ from the approval: {some(changed, 10)}"
     yield from absences(standing, with_waived=False)
-    if standing.progress.state == "complete" and (names := _undone_since(project, standing)):
-        yield f"the work of task {some(names)} is no longer here"
-
-
-def _undone_since(project: Project, standing: Standing) -> list[str]:
-    """In an open plan such tasks are unfinished. After it, the project lives on: files are edited and renamed."""
-
-    def is_undone(done: Work) -> bool:
-        history = Git(project.tree, "--literal-pathspecs", "log", "-1", "HEAD", "--", *done.before)
-        return work.is_exactly_undone(project, done) and (any(done.before.values()) or not history.answer())
-
-    absent = work.absent(project, standing.progress, standing.keys, every=True)
-    here = {key for key, done in absent.items() if key not in standing.elsewhere and is_undone(done)}
-    return [task.id for key, task in zip(standing.keys, standing.tasks, strict=True) if key in here]
+    if standing.progress.state == "complete" and (lost := undoing.lost_after_closing(checker)):
+        yield f"the work of task {some([standing.tasks[at].id for at in lost])} is no longer here"
 
 
 def _shortfalls(standing: Standing, verdict: Verdict, passes: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ from onplan.core.facts import Blocked, HandedOver, Reopened, Started
 from onplan.core.progress import FINISHED
 from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import line, some, word
-from onplan.project import binding, leases, reading
+from onplan.project import binding, leases, reading, work
 from onplan.store.places import STATE
 from onplan.system.branches import branch_of
 
@@ -103,8 +103,13 @@ def claim(project: Project, standing: Standing, index: int, baseline: str) -> No
 
 def reopen_if_thrown_away(project: Project, standing: Standing, index: int) -> None:
     """Until someone acts on such a task the ledger leaves it done, since a stash may bring its work back."""
-    if standing.keys[index] in standing.thrown_away:
-        project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), standing.keys[index])
+    if standing.keys[index] not in standing.thrown_away:
+        return
+    for key in standing.thrown_away:
+        done = standing.progress.task(key).work
+        # A loss that shows only through this task's would be forgotten with it.
+        if key == standing.keys[index] or (done and work.presence(project, done) != "undone"):
+            project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), key)
 
 
 def release_if_only_trying(project: Project, before: Standing, index: int) -> None:

@@ -44,6 +44,12 @@ def write_marks(project: Project, progress: Progress, marks: Mapping[str, Mark])
                 return reading.load(project, progress)
 
 
+def untick_lost(project: Project, standing: Standing) -> Standing:
+    if "ticked" in standing.states and (lost := standing.open_for_loss):
+        return write_marks(project, standing.progress, {standing.keys[at]: "pending" for at in lost})
+    return standing
+
+
 def _wanted(standing: Standing, marks: Mapping[str, Mark]) -> dict[int, Mark]:
     wanted: dict[int, Mark] = {}
     retitled = {change.before for change in standing.amendment if "title" in change.fields}  # maybe another task

@@ -9,7 +9,7 @@ from onplan.system.branches import branch_exists, branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from onplan.core.progress import Progress
     from onplan.core.traces import Presence
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _FILES_SAMPLED = 6
 _ID_LENGTH = 12
 _LONG_TOKEN = r"[A-Za-z0-9+/]{20,}"  # unless it is all letters, it may be one line of a key
+_VALUE = r"[\"'=]\s?([^\s\"'(),]{8,})"  # with both letters and digits, it may be a password
 _LARGEST_HASHED = 1_000_000
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
 
@@ -32,7 +33,8 @@ def sample(project: Project, change: Change) -> Work | None:
 
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
-    kept = [path for path in edited if path in old and path in new]
+    kept = [path for path in edited if all(path in side and len(side[path]) <= _LARGEST_HASHED for side in (old, new))]
+    files = [file for file in files if file.path in kept or file.path not in edited] or files  # else always present
     is_secret = _secret_test(project) if kept else bool
     bits = {path: found for path in kept if (found := traces.bits(old[path], new[path], is_secret))}
     return Work(
@@ -53,12 +55,17 @@ def _secret_test(project: Project) -> Callable[[str], bool]:
     from onplan.project.recorded_secrets import secrets_at_hand
 
     hide = Redaction(secrets_at_hand(project))
-    return lambda line: hide(line) != line or not all(map(str.isalpha, re.findall(_LONG_TOKEN, line)))
+
+    def is_secret(line: str) -> bool:
+        is_mixed = any(re.search(r"\d", each) and re.search("[A-Za-z]", each) for each in re.findall(_VALUE, line))
+        return is_mixed or hide(line) != line or not all(map(str.isalpha, re.findall(_LONG_TOKEN, line)))
+
+    return is_secret
 
 
 def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: bool = False) -> dict[str, Work]:
     """By key, the finished tasks whose change this work tree lacks."""
-    found, present = {}, 0
+    found, others, present = {}, {}, 0
     for key in reversed(keys):
         data = progress.tasks.get(key, {})
         if "work" not in data or data.get("state") != "done":
@@ -66,9 +73,22 @@ def absent(project: Project, progress: Progress, keys: Sequence[str], *, every: 
         here = presence(project, work := Work.from_data(data["work"]))
         if here == "undone" or (here == "rewritten" and every and _is_only_elsewhere(project, work)):
             found[key], present = work, 0
-        elif (present := present + 1) >= _PRESENT_IN_A_ROW and not every:
+            continue
+        others[key] = work
+        if (present := present + 1) >= _PRESENT_IN_A_ROW and not every:
             break
-    return found
+    return found | _lost_with(project, found, others) if found else {}
+
+
+def _lost_with(project: Project, lost: Mapping[str, Work], others: Mapping[str, Work]) -> dict[str, Work]:
+    """A file that is as it was before one task lacks what later tasks wrote in it too. `lost` has the latest first."""
+    earliest = {path: before for work in lost.values() for path, before in work.before.items()}
+    rebased = {
+        key: work.replace(before={**work.before, **{path: earliest[path] for path in shared}})
+        for key, work in others.items()
+        if (shared := earliest.keys() & work.bits.keys())
+    }
+    return {key: work for key, work in rebased.items() if is_exactly_undone(project, work)}
 
 
 def presence(project: Project, work: Work) -> Presence:
@@ -78,6 +98,12 @@ def presence(project: Project, work: Work) -> Presence:
         return os.path.lexists(os.path.join(project.tree, path))
 
     return traces.presence(work, lambda path: _content(project.tree, path), exists)
+
+
+def stands(project: Project, work: Work) -> bool:
+    """It is present, and not merely for want of a file to look in."""
+    has_files = all(os.path.lexists(os.path.join(project.tree, path)) for path in work.bits)
+    return has_files and presence(project, work) == "present"
 
 
 def is_exactly_undone(project: Project, work: Work) -> bool:

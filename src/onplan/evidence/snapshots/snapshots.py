@@ -157,7 +157,7 @@ class Snapshots:
 
     def contents(self, identities: Mapping[str, str]) -> dict[str, bytes]:
         """By path, what has that id in git. The start of an id will do."""
-        listing = {os.fsencode(path): b"100644 %s" % identity.encode() for path, identity in identities.items()}
+        listing = {os.fsencode(path): b"100644 %s" % each.encode() for path, each in identities.items() if each}
         return {os.fsdecode(path): content for path, content in self.objects.read(self.tree, listing).items()}
 
     def code(self, snapshot: Snapshot) -> Code:
