@@ -16,6 +16,16 @@ def test_any_run_of_writes_changes_only_the_marks(name):
         document = assert_round_trip(document, name, changes)
 
 
+@pytest.mark.parametrize("item", ["- [x] {}\n- [ ] Report\n", "## Tasks\n\n1. {}\n2. Report\n"])
+@pytest.mark.parametrize("label", ["Step 1:", "**Step 1:**", "**Step 1**:"])
+@pytest.mark.parametrize("written", ["✅", "[x]", "(done)", "[done]"])
+def test_a_mark_behind_a_label_is_no_part_of_the_title(item, label, written):
+    document = read(item.format(f"{label} {written} Read dates"), "TODO.md")
+    assert (document.plan.tasks[0].title, document.marks[0]) == ("Step 1: Read dates", "done")
+    for mark in MARKS:
+        assert_round_trip(document, "TODO.md", {0: mark})
+
+
 @pytest.mark.parametrize(
     ("name", "index", "mark", "before", "after"),
     [

@@ -121,7 +121,7 @@ class MarkdownDocument(Document):
     def _task(self, head: Head, limit: int) -> Task:
         block, named, outline = head.block, head.named, self._outline
         blocks = outline.blocks[block.index + 1 : _end(outline.blocks, block, limit)]
-        title, tail = split_tail(named.text[head.position :], named.start + head.position, bool(block.box))
+        title, tail = head.split(bool(block.box))
         body = Body(outline, self._warn)
         body.wording.append(title.strip(_ORNAMENT + "*_"))
         body.read(head.details or ([block, *blocks] if block.key == "check" else blocks))

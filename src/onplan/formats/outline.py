@@ -34,7 +34,15 @@ class Head:
 
     @property
     def wording(self) -> str:
-        return plain(split_tail(self.named.text[self.position :], 0, boxed=False)[0]).lower().strip(" -—:")
+        return plain(self.split(boxed=False)[0]).lower().strip(" -—:")
+
+    def split(self, boxed: bool) -> tuple[str, list[Status]]:
+        """The title with no mark in it, and the statuses that trail it."""
+        named, label, start = self.named, "", self.position
+        if start < named.title.label_end:  # the label is part of the title, but the marks behind it are not
+            label, start = named.text[start : named.title.label_end].rstrip() + " ", named.title.position
+        wording, tail = split_tail(named.text[start:], named.start + start, boxed)
+        return label + wording, tail
 
 
 class TaskList:

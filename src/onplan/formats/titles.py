@@ -43,13 +43,14 @@ _TRAILING_DATE = pattern(rf"(?:[(\[（]{_DATE}\\?[)\]）]|[—–-] {_DATE})[*_\
 class Title:
     """`noun` and `number` are empty unless the text opens with a label."""
 
-    __slots__ = ("label_at", "noun", "number", "position", "separated", "statuses")
+    __slots__ = ("label_at", "label_end", "noun", "number", "position", "separated", "statuses")
 
     def __init__(self, text: str, offset: int) -> None:
         self.statuses: list[Status] = []
         self.noun = self.number = ""
         self.separated = False
         self.label_at = 0
+        self.label_end = 0  # set only where marks stand between the label and the wording
         label, _, rest = text[:24].partition(": ")
         noun, _, number = label.lower().partition(" ")
         if noun in NOUNS and number.isascii() and number.isdigit() and rest[:2].istitle() and rest[0].isalpha():
@@ -64,7 +65,9 @@ class Title:
         if not self._label(text, start) and numbered and (outline := _OUTLINE_NUMBER.match(text, start)):
             self._label(text, _past_decoration(text, outline.end()))
         if self.number and not text[self.position : self.position + 1].isalnum():
-            self.position = self._lead(text, self.position, offset)
+            past_marks = self._lead(text, self.position, offset)
+            if past_marks > self.position:
+                self.label_end, self.position = self.position, past_marks
 
     def _lead(self, text: str, position: int, offset: int) -> int:
         """Passes the marks and dates that open a title."""
