@@ -115,7 +115,7 @@ def _decoded(text: str) -> str:
         return text
     import json
 
-    strings = re.findall(r'("(?:[^"\\]|\\.)*+")(\s*:)?', text)
+    strings = re.findall(r'("(?>[^"\\]|\\.)*+")(\s*:)?', text)
     try:
         return "".join(json.loads(string) + (": " if key else "\n") for string, key in strings) or text
     except ValueError:

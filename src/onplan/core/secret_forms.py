@@ -32,7 +32,7 @@ _KEY_STARTS = {
 # Not inside a word, unless that is only an escape or a colour code.
 _AT_A_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[\d]m))"
 _CUT = r"(?=\.\.\.|…|\s?\Z)"
-_KEY = re.compile(rf"{_AT_A_START}(?:{'|'.join(f'({start})' for start in _KEY_STARTS)})(?:[\w-]|\\_)++", re.ASCII)
+_KEY = re.compile(rf"{_AT_A_START}(?:{'|'.join(f'({start})' for start in _KEY_STARTS)})(?>[\w-]|\\_)++", re.ASCII)
 _LEAST = list(_KEY_STARTS.values())
 _OTHER_KEY = re.compile(
     rf"{_AT_A_START}(?:(?:AKIA|ASIA)(?:[A-Z0-9]{{16}}\b|(?=[A-Z]{{0,14}}\d)[A-Z0-9]{{4,15}}{_CUT})"
@@ -50,12 +50,12 @@ _AUTHORIZATION = re.compile(
 
 _KEY_MARKER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 # Between the lines of a key: line ends, escaped or not, and what quotes, indents or comments them.
-_GAP = r"""(?:\\{1,4}[nr]|[\s"',+#>*|\\]){0,200}+"""
+_GAP = r"""(?>\\{1,4}[nr]|[\s"',+#>*|\\]){0,200}+"""
 _KEY_BODY = re.compile(
-    rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+){{0,4}}+"
-    rf"(?:{_GAP}[A-Za-z0-9+/=]{{20,}}+)++(?:{_GAP}[A-Za-z0-9+/=]{{1,19}}+(?={_GAP}(?:-----END|=|\.\.\.|\Z))){{0,2}}"
+    rf"(?>{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+){{0,4}}+"
+    rf"(?>{_GAP}[A-Za-z0-9+/=]{{20,}}+)++(?:{_GAP}[A-Za-z0-9+/=]{{1,19}}+(?={_GAP}(?:-----END|=|\.\.\.|\Z))){{0,2}}"
 )
-_KEY_BODY_BACKWARDS = re.compile(r"(?:(?:[nr]\\|\s){1,200}+[A-Za-z0-9+/=]{1,100}+(?!\\))++")
+_KEY_BODY_BACKWARDS = re.compile(r"(?>(?>[nr]\\|\s){1,200}+[A-Za-z0-9+/=]{1,100}+(?!\\))++")
 _LONGEST_KEY = 20_000
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from onplan.core.secret_values import Span
 
-_ADDRESS = re.compile(r""":\\?/\\?/((?:(?!:\\?/\\?/)[^\s"`])++)""")
+_ADDRESS = re.compile(r""":\\?/\\?/((?>(?!:\\?/\\?/)[^\s"`])++)""")
 _PORT = re.compile(r"(?i)(?:\d{1,5}|port|[$<{]{1,2}\w{0,20}port[>}]?)([/?#,;)'\]])")
 _SHORTEST_TOKEN = 12  # where nothing but its look shows it to be one
 
@@ -49,7 +49,7 @@ _REST = re.compile(
     re.ASCII,
 )
 _BARE_VALUE = re.compile(r"""[^\s"'`\\&;,)}\]<]*+""")
-_SHELL_VALUE = re.compile(r"""(?:[^\s"'`\\&;]|&(?!&))*+""")
+_SHELL_VALUE = re.compile(r"""(?>[^\s"'`\\&;]|&(?!&))*+""")
 _QUOTED_VALUE = re.compile(r"""[^\s"'`\\]*+(?:[^\n"'`\\]{1,40}+(?=\\?["']))?""")
 _IN_ADDRESSES = ("sig", "signature", "x-amz-signature", "key", "pwd", "pass")
 _CODE = re.compile(r"[{}]|^[<\[(]|://|^\$[\w(]++(?![$@!#%])|^[\w.]++[(\[<]|^#[0-9a-f]{6}$|[a-z](?:Key|Token)")

@@ -34,7 +34,7 @@ _SHORTEST_WORD, _SHORTEST_MIXTURE = 6, 4
 # Between the punctuation of a term or of a name in code: `base64url`, `SHA256`, `Uint8Array`.
 _TERM = (
     r"[a-z]{0,6}\d{1,5}[a-z]{1,9}|\d{1,5}[A-Z]{1,3}|[A-Z]\d{1,3}"
-    r"|[a-z]{0,15}\d{0,5}(?:(?:[A-Z]+[a-z]{2,15}|[A-Z]{2,15})\d{0,5}){0,8}+"
+    r"|[a-z]{0,15}\d{0,5}(?>(?:[A-Z]+[a-z]{2,15}|[A-Z]{2,15})\d{0,5}){0,8}+"
 )
 
 
@@ -61,7 +61,7 @@ def naming(name: str) -> Naming:
 
 def reads_as_words(text: str) -> bool:
     """With no digit, and no change of case but that of camelCase."""
-    return bool(re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[^A-Za-z0-9])*+", text))
+    return bool(re.fullmatch(r"(?>[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[^A-Za-z0-9])*+", text))
 
 
 def is_random(text: str) -> bool:

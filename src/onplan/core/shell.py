@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterator
 
 _HEREDOC = r"(?ms)<<-?[ \t]*['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:^[ \t]*\1$|\Z)"
-_TOKEN = r"""(?s)(?<!\S)#[^\n]*|>>?|[;&|()`\n]|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s;&|()`>"'\\])++"""
+_TOKEN = r"""(?s)(?<!\S)#[^\n]*|>>?|[;&|()`\n]|(?>"(?>\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s;&|()`>"'\\])++"""
 _WRAPPERS = frozenset(
     "env sudo command exec time nohup timeout nice setsid xargs uv uvx pipx poetry py python "
     "if then else do while until ! {".split()

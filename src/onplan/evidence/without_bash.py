@@ -16,8 +16,8 @@ NEEDS_BASH = "it needs bash; install Git for Windows, which brings one"
 
 _SPECIAL = r"""\s;&|<>()`$*?{}\[\]"'\\"""
 # A backslash before a letter is kept, since here it can only be part of a path.
-_PIECE = rf"""'([^']*)'|"((?:[^"\\$`]|\\[^\n])*)"|((?:[^{_SPECIAL}]|\\(?=[\w.]))++)"""
-_TOKEN = rf"[ \t\r]+|\\\n|(?P<joint>&&|\|\||[;\n])|#.*|(?P<word>(?!~)(?:{_PIECE})++)"
+_PIECE = rf"""'([^']*)'|"((?:[^"\\$`]|\\[^\n])*)"|((?>[^{_SPECIAL}]|\\(?=[\w.]))++)"""
+_TOKEN = rf"[ \t\r]+|\\\n|(?P<joint>&&|\|\||[;\n])|#.*|(?P<word>(?!~)(?>{_PIECE})++)"
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 # bash's own words, and programs that mean something else on Windows.
 _REFUSED = frozenset(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _OTHER_PROGRAMS = frozenset(cues.OTHER_PROGRAMS.split())
-_QUOTED_OR = r""""(?:\\.|[^"\\])*+"|'[^']*+'|"""
+_QUOTED_OR = r""""(?>\\.|[^"\\])*+"|'[^']*+'|"""
 _REMARK = pattern(_QUOTED_OR + r"(?:^|\s)(#|→|—|<-|=>)")
 _AND = pattern(_QUOTED_OR + r"\([^()]*+\)|(&&|\|\||;)")
 _HEREDOC = pattern(r"<<-?\s*['\"]?(\w+)")

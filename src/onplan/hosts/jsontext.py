@@ -15,8 +15,8 @@ from onplan.core.limits import NESTING
 
 Location = Sequence[str | int]
 
-_BLANK = r"(?:\s|//[^\n]*|/\*.*?\*/)*+"
-_TOKEN = re.compile(rf"""{_BLANK}("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\w$+.-]+|.|\Z)""", re.DOTALL)
+_BLANK = r"(?>\s|//[^\n]*|/\*.*?\*/)*+"
+_TOKEN = re.compile(rf"""{_BLANK}("(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+'|[\w$+.-]+|.|\Z)""", re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 
 
