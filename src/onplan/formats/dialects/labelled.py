@@ -42,10 +42,19 @@ def _find(outline: Outline, kind: str) -> list[Head]:
     by_number = {head.number.removeprefix("P"): head for head in reversed(overview)}
     if len(by_number) > len(headings) and (any(head.block.box or head.cell for head in overview) or len(headings) == 1):
         return distinct(outline, overview)
+    by_wording = {_name(head): head for head in reversed(overview) if not head.number}
     for head in headings if overview else ():
-        if mention := by_number.get(head.number.removeprefix("P")):
+        mention = (
+            by_number.pop(head.number.removeprefix("P"), None) if head.number else by_wording.pop(_name(head), None)
+        )
+        if mention:
             head.echoes = _statuses(mention)
     return headings + _appended(outline, headings) if kind == "phases" else headings
+
+
+def _name(head: Head) -> str:
+    """`Final phase: Release` and `Release` are one task."""
+    return head.wording.rpartition(":")[2].strip()
 
 
 def _appended(outline: Outline, headings: list[Head]) -> list[Head]:
