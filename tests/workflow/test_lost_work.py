@@ -75,12 +75,66 @@ def test_a_lost_rewriting_of_an_earlier_tasks_line_is_not_done_again_by_its_loss
     assert "nothing has changed" in scratch.run("done", 2, "-m", "x", status=1)
 
 
-def test_a_large_file_in_the_change_does_not_hide_its_loss(scratch):
+@pytest.mark.parametrize(("undone", "state"), [("m.py deps.lock", "pending"), ("m.py", "done")])
+def test_a_large_file_counts_like_any_other(scratch, undone, state):
     lock = "".join(f"package{n} 1.0.{n}\n" for n in range(60_000))
     planned(scratch.write({"deps.lock": lock})).write({"deps.lock": lock + "more 2\n", "m.py": MODULE + COUNT})
     scratch.run("done", 1, "-m", "x")
-    scratch.sh("git checkout m.py deps.lock")
-    assert scratch.states()[0] == "pending"
+    scratch.sh(f"git checkout {undone}")
+    assert scratch.states()[0] == state
+
+
+@pytest.mark.parametrize(("edited", "state"), [(["m.py", "n.py"], "pending"), (["m.py"], "done")])
+def test_a_new_file_that_a_stash_leaves_behind_does_not_hide_the_loss_of_several_edits(scratch, edited, state):
+    planned(scratch.write({"n.py": MODULE})).write({"new.py": OTHER, **dict.fromkeys(edited, MODULE + COUNT)})
+    scratch.run("done", 1, "-m", "x")
+    scratch.sh("git stash -q -- m.py n.py")
+    assert scratch.states()[0] == state
+    scratch.sh("git stash pop -q")
+    assert scratch.states()[0] == "done"
+
+
+def test_a_refused_done_of_several_lost_tasks_lets_none_of_them_through_later(scratch):
+    counted(scratch, "Add names\n- [ ] Add a size")
+    scratch.write({"m.py": MODULE + COUNT + OTHER}).run("done", 2, "-m", "x")
+    scratch.write({"m.py": MODULE + COUNT + OTHER + "\nSIZE = len(everything)\n"}).run("done", 3, "-m", "x")
+    scratch.sh("git checkout m.py")
+    for tasks in ([1, 2, 3], [2], [3]):
+        assert "nothing has changed" in scratch.run("done", *tasks, "-m", "x", status=1)
+
+
+def test_later_edits_go_with_a_file_that_is_meant_to_go(scratch):
+    plan = "- [ ] Add a prototype\n- [ ] Handle empty input\n- [ ] Replace the prototype with the library\n"
+    scratch.write({"plan.md": plan, "m.py": MODULE}).commit().run("approve", "plan.md", "-y")
+    scratch.write({"p.py": COUNT}).run("done", 1, "-m", "x")
+    scratch.write({"p.py": COUNT + OTHER}).run("done", 2, "-m", "x")
+    scratch.sh("onplan start 3; rm p.py")
+    assert "The plan is complete" in scratch.write({"m.py": "import library\n" + MODULE}).run("done", 3, "-m", "x")
+
+
+def test_a_line_that_might_hold_a_secret_may_move_too(scratch):
+    setting = 'DEFAULT_MODEL = "large-4b-2025"\n'
+    planned(scratch).write({"m.py": MODULE + setting}).run("done", 1, "-m", "x")
+    scratch.run("start", 2)
+    scratch.write({"m.py": MODULE, "settings.py": setting}).run("done", 2, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
+
+
+@pytest.mark.parametrize("path", ["test_m.py", "test.py"])
+def test_a_formatter_does_not_hide_the_loss_of_work_and_its_witness(scratch, path):
+    def code(last):
+        return {
+            "m.py": f"def first():\n    return {last}\n",
+            path: f"import m\ndef test_one():\n    assert m.first() == {last}\n",
+        }
+
+    scratch.write({"plan.md": "- [ ] Add a double\n- [ ] Write the news\n", **code("1")}).commit()
+    scratch.run("approve", "plan.md", "-y", "--check", f"python -m pytest -q {path}")
+    scratch.write({"m.py": code("1")["m.py"] + "def double(number):\n    return number + number\n"})
+    scratch.write({path: code("1")[path] + "def test_double():\n    assert m.double(2) == 4\n"})
+    assert "verified" in scratch.run("done", 1, "-m", "x")
+    scratch.run("start", 2)
+    assert "Task 1 is open again" in scratch.write(code("(\n        1\n    )")).run("done", 2, "-m", "x")
 
 
 def test_a_loss_that_an_accepted_task_brings_to_light_is_told(scratch):
@@ -137,6 +191,7 @@ def test_work_that_was_meant_to_go_can_be_let_go_and_may_come_back(scratch, way)
         ("Use the library instead of job_count", {"m.py": "import library\n" + MODULE}),
         ("Compile it", {"m.py": MODULE, "counting.pyx": COUNT}),
         ("Give counting a home", {"m.py": MODULE, "counting.py": '"""Counting."""\n' + COUNT}),
+        ("Make it quicker", {"m.py": MODULE.replace("def last", "def job_count(by):\n    return ids[by]\ndef last")}),
         ("Make it quicker", {"m.py": MODULE + "\n\ndef size(label):\n    return index[label].size\n"}),
     ],
 )
@@ -246,7 +301,9 @@ def test_verify_misses_work_that_is_reverted_once_the_plan_is_complete(scratch, 
     assert "the work of task 1 is no longer here" in scratch.run("verify", status=1)
 
 
-def test_verify_lets_a_complete_plans_file_be_renamed(scratch):
+@pytest.mark.parametrize("text", [COUNT, "def job_count(tag: str) -> int:\n    return len(scheduler.get_jobs(tag))\n"])
+def test_verify_lets_a_complete_plans_file_be_renamed_and_rewritten(scratch, text):
     planned(scratch).write({"count.py": COUNT}).run("done", 1, 2, 3, "-m", "x")
     scratch.commit().sh("git mv count.py counting.py")
+    scratch.write({"counting.py": text})
     assert "no longer here" not in scratch.run("verify", status=1)

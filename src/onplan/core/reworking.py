@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from onplan.core.mentions import asks_to_remove
 
@@ -14,6 +14,7 @@ _REWORKS = (
 _OF_IT = _REWORKS + r" (?:it|them|both|all|everything)\b"
 # Scripts without spaces or case are compared by pairs of letters.
 _WORDS = r"[A-Z][a-z]{3,}|[a-z]{4,}|[A-Z]{4,}|[^\x00-\x7f\W]{2}"
+_DECLARED = r"\b(?:def|class|function|func|fn|const|interface|struct|enum) (\w+)"
 _STEM_LENGTH = 5
 _COMMON = frozenset(
     "with this that from into then when each only make task phase step file code test tests "
@@ -38,10 +39,17 @@ def asks_to_take_away(task_text: str, work: str, *, was_lost_before: bool) -> bo
 
 
 def rewords(bits: Sequence[str], first: bytes, old: bytes, new: bytes) -> bool:
-    """Lines come, other than those it had at `first`, with most of those bits' words that no kept line has."""
+    """Lines come that it lacked at `first`. They declare its names anew, or have most of those bits' own words."""
     at_first, before, after = (set(each.decode(errors="replace").splitlines()) for each in (first, old, new))
-    written, kept, come = (_stems("\n".join(lines)) for lines in (bits, before & after, after - before - at_first))
+    names, fresh = _declared(before) - _declared(at_first), after - before - at_first
+    if names & _declared(fresh) and names <= _declared(after):
+        return True
+    written, kept, come = (_stems("\n".join(lines)) for lines in (bits, before & after, fresh))
     return 2 * len((written - kept) & come) > len(written - kept)
+
+
+def _declared(lines: Iterable[str]) -> set[str]:
+    return set(re.findall(_DECLARED, "\n".join(lines)))
 
 
 def _stems(text: str) -> set[str]:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     PlanState = Literal["draft", "active", "waiting_user", "blocked", "complete", "parked", "archived"]
 
-THROWN_AWAY = "the whole change was thrown away. Finish it once that is back or, if it was meant to go, with --explain"
+THROWN_AWAY = "the change was thrown away. Run `done` once that is back or, if it was meant to go, with --explain"
 _LEDGER_WINS = (*HANDED_IN, "blocked")
 _WORKABLE = ("pending", "in_progress", "ticked")
 

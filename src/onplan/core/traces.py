@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LINES_TRIED, _BITS, _SEAMS = 50, 3, 4
 _BIT_LENGTH = 40
+_EDITS_OF_A_RESET = 2  # one file alone goes back in honest work too, as when a debug line is taken out
 _IMPORTS = ("import ", "from ", "use ", "using ", "require", "#include")  # any other task may add the same
 _LAYOUT = b" \t\r'\"(),;\\"  # what a formatter changes
 
@@ -45,9 +46,13 @@ def seams(old: bytes, new: bytes) -> list[int]:
 
 def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[str], bool]) -> Presence:
     """In the code whose files `read` gives. Whatever cannot be told counts as present."""
+    edited = {path: before for path, before in work.before.items() if before}
+    is_mixed = _EDITS_OF_A_RESET <= len(edited) < len(work.before)
+    if is_mixed and presence(work.replace(before=edited, seams={}), read, exists) == "undone":
+        return "undone"  # a reset or stash leaves new files behind
     found = set[str]()
-    for path, before in work.before.items():
-        if not before:
+    for path in sorted(work.before, key=lambda path: not is_traced(work, path)):
+        if path not in edited:
             here = "present" if exists(path) else "undone"
         else:
             here = "present" if (content := read(path)) is None else _presence_in(content, work, path)
@@ -55,6 +60,11 @@ def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[
             return "present"
         found.add(here)
     return "rewritten" if "rewritten" in found else "undone"
+
+
+def is_traced(work: Work, path: str) -> bool:
+    """Any other file, such as a large one, is known only by its id."""
+    return not work.before[path] or path in work.bits or path in work.joins
 
 
 def has_any(content: bytes, some_bits: list[str]) -> bool:

@@ -209,7 +209,7 @@ def commit(checker: Checker, proved: Proved) -> None:
     seen = now if checker.is_unchanged else proved.span.after  # what changed while the checks ran is still to be read
     checker.record(verdict, gathered.outcomes, with_debts=True)
     baseline.remember_passing(checker, gathered.outcomes)
-    undoing.record_what_was_meant(checker, gathered.claimed, proved.span, gathered.explanation)
+    undoing.record_what_was_meant(checker, gathered.claimed, proved.span, gathered.explanation, gathered.reading.tests)
     for index in gathered.claimed:
         task = standing.task_progress(index).replace(proof=verdict.proofs[index])
         evidence = evidence_of(task, standing.keys[index], verdict.owed)

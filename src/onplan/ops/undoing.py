@@ -16,20 +16,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from onplan.core.findings import ChangedTest
     from onplan.evidence.change import Change
     from onplan.ops.gather import Span
     from onplan.project.checker import Checker
     from onplan.project.code import State
 
+    Versions = dict[str, traces.Versions]
+
 _SHORTEST_FOLLOWED = 15  # a shorter bit turns up in another file by chance
 
 
-def record_what_was_meant(checker: Checker, claimed: Sequence[int], span: Span, explanation: str = "") -> None:
+def record_what_was_meant(
+    checker: Checker, claimed: Sequence[int], span: Span, explanation: str = "", tests: Sequence[ChangedTest] = ()
+) -> None:
     """Work that was moved, rewritten or asked to be removed stays done."""
     project, standing = checker.project, checker.standing
     if not (missing := _missing(checker, span)) or not (change := checker.code.change(span.before, span.after)):
         return
     starts = [checker.code.named(standing.task_progress(at).start_code) for at in claimed]
+    ended = set[tuple[str, str]]()  # files, as they were before a task whose work was meant to go
     for index, done in missing.items():
         key, place = standing.keys[index], work.place_of(project, done)
         had_it = "present" in _presence_in(checker, [*starts, checker.code.of_commit("HEAD")], done)
@@ -38,8 +44,12 @@ def record_what_was_meant(checker: Checker, claimed: Sequence[int], span: Span, 
         was_lost = "undone" in _presence_in(checker, starts, done)
         versions = _versions(checker, done, change)
         is_undone = work.presence(project, done) == "undone" or traces.is_reverted(versions.values())
+        is_undone = is_undone or _has_lost_witness(checker, index, tests)
         is_rewritten = had_it and not was_lost and (not is_undone or _is_reworded(done, versions))
-        if is_rewritten or _is_meant(checker, claimed, index, change, was_lost=was_lost):
+        goes_with_another = not ended.isdisjoint(done.before.items())
+        bits = _all_bits(done, versions)
+        if is_rewritten or goes_with_another or _is_meant(checker, claimed, index, change, bits, was_lost=was_lost):
+            ended.update(done.before.items())
             project.record(standing.id, Superseded(), key)
         elif is_undone and (mended := _mended_by_undoing(checker, claimed, done, change)) and explanation:
             _excuse(checker, key, f"its change was undone to mend task {some(mended)}", explanation)
@@ -54,11 +64,24 @@ def lost_after_closing(checker: Checker) -> list[int]:
     here = {at: absent[key] for at, key in enumerate(standing.keys) if key in absent and key not in standing.elsewhere}
     if not here or not (change := code.change(code.at_previous_done(), checker.look())):
         return list(here)
-    return [
-        index
-        for index, done in here.items()
-        if not (_has_moved(done, _bits(done, change), change) or _is_reworded(done, _versions(checker, done, change)))
-    ]
+    return [index for index, done in here.items() if not _lives_on(done, _versions(checker, done, change), change)]
+
+
+def _lives_on(done: Work, versions: Versions, change: Change) -> bool:
+    from onplan.core.reworking import rewords
+
+    bits = _all_bits(done, versions)
+    if _has_moved(done, bits, change) or _is_reworded(done, versions):
+        return True
+    created = [file.path for file in change.files if not file.before and not is_prose(file.path)]
+    return any(rewords(bits, b"", b"", content) for content in change.after.read(created).values())
+
+
+def _has_lost_witness(checker: Checker, index: int, tests: Sequence[ChangedTest]) -> bool:
+    """Its test goes and none comes. That shows a loss even where a formatter has rewritten the lines around it."""
+    names = {each.name for each in checker.standing.task_progress(index).proof.witnesses}
+    is_gone = any(test.change == "removed" and test.name in names for test in tests)
+    return is_gone and not any(test.change in ("added", "extended") for test in tests)
 
 
 def _shows_by_itself(checker: Checker, key: str) -> bool:
@@ -80,34 +103,40 @@ def _missing(checker: Checker, span: Span) -> dict[int, Work]:
     return {at: missing[key] for at, key in finished if key in missing}
 
 
-def _versions(checker: Checker, done: Work, change: Change) -> dict[str, traces.Versions]:
+def _versions(checker: Checker, done: Work, change: Change) -> Versions:
     first = checker.code.snapshots.contents(done.before)
     old, new = (side.read(list(done.before)) for side in (change.before, change.after))
     return {path: (first.get(path, b""), old.get(path, b""), new.get(path, b"")) for path in done.before}
 
 
-def _is_reworded(done: Work, versions: dict[str, traces.Versions]) -> bool:
+def _is_reworded(done: Work, versions: Versions) -> bool:
     from onplan.core.reworking import rewords
 
-    return any(rewords(bits, *versions[path]) for path, bits in done.bits.items())
+    return any(rewords(bits, *versions[path]) for path, bits in _bits(done, versions).items())
 
 
-def _is_meant(checker: Checker, claimed: Sequence[int], index: int, change: Change, *, was_lost: bool) -> bool:
+def _is_meant(
+    checker: Checker, claimed: Sequence[int], index: int, change: Change, bits: list[str], *, was_lost: bool
+) -> bool:
     from onplan.core.reworking import asks_to_take_away
 
     tasks, done = checker.standing.tasks, checker.standing.task_progress(index).work
     assert done
-    bits = _bits(done, change)
     subject = " ".join([tasks[index].title, *done.before, *bits])
     is_asked = any(asks_to_take_away(tasks[at].text, subject, was_lost_before=was_lost) for at in claimed)
     return is_asked or _has_moved(done, bits, change)
 
 
-def _bits(done: Work, change: Change) -> list[str]:
-    """With those of the files that it created."""
-    created = change.before.read([path for path, before in done.before.items() if not before])
-    bits = [bit for each in done.bits.values() for bit in each]
-    return bits + [bit for content in created.values() for bit in traces.bits(b"", content, is_secret=lambda _: False)]
+def _bits(done: Work, versions: Versions) -> dict[str, Sequence[str]]:
+    """By file. The ledger has none for a file that the task created, nor of lines that might hold a secret."""
+    return {
+        path: done.bits.get(path) or traces.bits(first, old, is_secret=lambda _: False)
+        for path, (first, old, _) in versions.items()
+    }
+
+
+def _all_bits(done: Work, versions: Versions) -> list[str]:
+    return [bit for each in _bits(done, versions).values() for bit in each]
 
 
 def _has_moved(done: Work, bits: list[str], change: Change) -> bool:

@@ -105,10 +105,11 @@ def reopen_if_thrown_away(project: Project, standing: Standing, index: int) -> N
     """Until someone acts on such a task the ledger leaves it done, since a stash may bring its work back."""
     if standing.keys[index] not in standing.thrown_away:
         return
+    now = project.ledger.progress(standing.id) or standing.progress  # one command may take up several
     for key in standing.thrown_away:
-        done = standing.progress.task(key).work
+        done = now.task(key).work
         # A loss that shows only through this task's would be forgotten with it.
-        if key == standing.keys[index] or (done and work.presence(project, done) != "undone"):
+        if done and (key == standing.keys[index] or work.presence(project, done) != "undone"):
             project.record(standing.id, Reopened(reason=THROWN_AWAY, is_work_gone=True), key)
 
 

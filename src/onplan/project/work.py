@@ -21,6 +21,7 @@ _ID_LENGTH = 12
 _LONG_TOKEN = r"[A-Za-z0-9+/]{20,}"  # unless it is all letters, it may be one line of a key
 _VALUE = r"[\"'=]\s?([^\s\"'(),]{8,})"  # with both letters and digits, it may be a password
 _LARGEST_HASHED = 1_000_000
+_LARGEST_READ = 50_000_000  # once the smaller files of a change no longer show it
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
 
 
@@ -34,7 +35,6 @@ def sample(project: Project, change: Change) -> Work | None:
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
     kept = [path for path in edited if all(path in side and len(side[path]) <= _LARGEST_HASHED for side in (old, new))]
-    files = [file for file in files if file.path in kept or file.path not in edited] or files  # else always present
     is_secret = _secret_test(project) if kept else bool
     bits = {path: found for path in kept if (found := traces.bits(old[path], new[path], is_secret))}
     return Work(
@@ -97,7 +97,8 @@ def presence(project: Project, work: Work) -> Presence:
     def exists(path: str) -> bool:
         return os.path.lexists(os.path.join(project.tree, path))
 
-    return traces.presence(work, lambda path: _content(project.tree, path), exists)
+    limit = _LARGEST_READ if any(traces.is_traced(work, path) for path in work.before) else _LARGEST_HASHED
+    return traces.presence(work, lambda path: _content(project.tree, path, limit), exists)
 
 
 def stands(project: Project, work: Work) -> bool:
@@ -142,10 +143,10 @@ def other_branch(project: Project, progress: Progress) -> str:
     return home if home and home != branch_of(project.tree) and branch_exists(project.tree, home) else ""
 
 
-def _content(tree: str, path: str) -> bytes | None:
+def _content(tree: str, path: str, limit: int) -> bytes | None:
     full = os.path.join(tree, path)
     try:
-        if not os.path.isfile(full) or os.path.getsize(full) > _LARGEST_HASHED:
+        if not os.path.isfile(full) or os.path.getsize(full) > limit:
             return None
         with open(full, "rb") as file:
             return file.read()
