@@ -124,13 +124,13 @@ def test_a_line_that_might_hold_a_secret_may_move_too(scratch):
 def test_a_formatter_does_not_hide_the_loss_of_work_and_its_witness(scratch, path):
     def code(last):
         return {
-            "m.py": f"def first():\n    return {last}\n",
+            "m.py": f"number = value = {last}\ndef first():\n    return {last}\n",
             path: f"import m\ndef test_one():\n    assert m.first() == {last}\n",
         }
 
     scratch.write({"plan.md": "- [ ] Add a double\n- [ ] Write the news\n", **code("1")}).commit()
     scratch.run("approve", "plan.md", "-y", "--check", f"python -m pytest -q {path}")
-    scratch.write({"m.py": code("1")["m.py"] + "def double(number):\n    return number + number\n"})
+    scratch.write({"m.py": code("1")["m.py"] + "def double(number):\n    return number + number * value\n"})
     scratch.write({path: code("1")[path] + "def test_double():\n    assert m.double(2) == 4\n"})
     assert "verified" in scratch.run("done", 1, "-m", "x")
     scratch.run("start", 2)

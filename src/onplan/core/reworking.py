@@ -44,8 +44,9 @@ def rewords(bits: Sequence[str], first: bytes, old: bytes, new: bytes) -> bool:
     names, fresh = _declared(before) - _declared(at_first), after - before - at_first
     if names & _declared(fresh) and names <= _declared(after):
         return True
-    written, kept, come = (_stems("\n".join(lines)) for lines in (bits, before & after, fresh))
-    return 2 * len((written - kept) & come) > len(written - kept)
+    written, kept, come, had = (_stems("\n".join(lines)) for lines in (bits, before & after, fresh, at_first - after))
+    own = written - kept - (had & come)  # a formatter brings the old words anew
+    return 2 * len(own & come) > len(own)
 
 
 def _declared(lines: Iterable[str]) -> set[str]:
