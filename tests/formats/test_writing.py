@@ -167,7 +167,9 @@ def test_a_written_mark_does_not_change_how_the_file_reads(text):
             assert_round_trip(document, "plan.md", {index: mark})
 
 
-@pytest.mark.parametrize(("box", "mark"), [("Release", "done"), ("Book a room", "pending")])
+@pytest.mark.parametrize(
+    ("box", "mark"), [("Release", "done"), ("Final phase - ship it.", "done"), ("Book a room", "pending")]
+)
 def test_an_overview_box_without_a_number_speaks_only_for_the_heading_of_its_name(box, mark):
     overview = f"- [ ] Phase 1: Read\n- [ ] Phase 2: Check\n- [x] {box}\n\n"
     headings = ("Phase 1: Read", "Phase 2: Check", "Cleanup phase: Tidy", "Final phase: Release")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from onplan.formats import vocabulary
 from onplan.formats.matching import phrases
 from onplan.formats.outline import Head, TaskList, distinct
@@ -42,19 +44,21 @@ def _find(outline: Outline, kind: str) -> list[Head]:
     by_number = {head.number.removeprefix("P"): head for head in reversed(overview)}
     if len(by_number) > len(headings) and (any(head.block.box or head.cell for head in overview) or len(headings) == 1):
         return distinct(outline, overview)
-    by_wording = {_name(head): head for head in reversed(overview) if not head.number}
+    by_name = {name: head for head in reversed(overview) if not head.number for name in _names(head)}
+    taken = set[Head]()
     for head in headings if overview else ():
-        mention = (
-            by_number.pop(head.number.removeprefix("P"), None) if head.number else by_wording.pop(_name(head), None)
-        )
-        if mention:
+        found = [by_number.get(head.number.removeprefix("P"))] if head.number else map(by_name.get, _names(head))
+        if mention := next((each for each in found if each and each not in taken), None):
+            taken.add(mention)
             head.echoes = _statuses(mention)
     return headings + _appended(outline, headings) if kind == "phases" else headings
 
 
-def _name(head: Head) -> str:
-    """`Final phase: Release` and `Release` are one task."""
-    return head.wording.rpartition(":")[2].strip()
+def _names(head: Head) -> list[tuple[str, ...]]:
+    """`Final phase: Release` is also known as `Final phase`, and as `Release`."""
+    wording = head.wording.replace("：", ":")
+    label, title = (tuple(re.findall(r"\w+", part)) for part in (wording, wording.rpartition(":")[2]))
+    return [label[:2], title] if not NOUNS.keys().isdisjoint(label[:2]) else [title]
 
 
 def _appended(outline: Outline, headings: list[Head]) -> list[Head]:
