@@ -90,7 +90,7 @@ def is_test_path(path: str) -> bool:
         return True
     if name.lower() in _TEST_HELPERS or name in ("jest.setup", "vitest.setup"):
         return True
-    if suffix == "py" and name.startswith("tests_" if folders else "test"):  # a package's test.py is often product
+    if path == "test.py" or (suffix == "py" and name.startswith("tests_")):  # a package's test.py is often product
         return True
     if folders and folders[0] in _TOP_TEST_FOLDERS:
         return True

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from onplan.evidence.flags.languages.base import Language
     from onplan.evidence.flags.skips import Skip
 
+_SUITE = r"unittest|pytest|TestCase|def test\w*\((?:self)?\)"
+
 
 class Source:
     """A file that does not exist has no text."""
@@ -27,7 +29,8 @@ class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         self.text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        self.is_test = is_test_path(path)
+        is_script = path == "test.py" and self.text and not re.search(_SUITE, self.text)  # it may evaluate a model
+        self.is_test = is_test_path(path) and not is_script
 
     @cached_property
     def language(self) -> Language:
