@@ -84,14 +84,24 @@ def test_a_large_file_counts_like_any_other(scratch, undone, state):
     assert scratch.states()[0] == state
 
 
-@pytest.mark.parametrize(("edited", "state"), [(["m.py", "n.py"], "pending"), (["m.py"], "done")])
+@pytest.mark.parametrize(("edited", "state"), [(["m.py", "n.py"], "pending"), (["m.py", "n.lock"], "done")])
 def test_a_new_file_that_a_stash_leaves_behind_does_not_hide_the_loss_of_several_edits(scratch, edited, state):
-    planned(scratch.write({"n.py": MODULE})).write({"new.py": OTHER, **dict.fromkeys(edited, MODULE + COUNT)})
+    planned(scratch.write(dict.fromkeys(edited, MODULE))).write(
+        {"new.py": OTHER, **dict.fromkeys(edited, MODULE + COUNT)}
+    )
     scratch.run("done", 1, "-m", "x")
-    scratch.sh("git stash -q -- m.py n.py")
+    scratch.sh(f"git stash -q -- {' '.join(edited)}")
     assert scratch.states()[0] == state
     scratch.sh("git stash pop -q")
     assert scratch.states()[0] == "done"
+
+
+def test_a_later_task_may_use_a_new_file_in_another_way(scratch):
+    planned(scratch.write({"n.py": MODULE}), "Discover plugins")
+    scratch.write({"plugin.py": OTHER, "m.py": MODULE + COUNT, "n.py": MODULE + COUNT}).run("done", 1, "-m", "x")
+    scratch.sh("onplan start 2; git checkout m.py n.py")
+    scratch.write({"loader.py": "PLUGINS = discover()\n"}).run("done", 2, "-m", "x")
+    assert scratch.states() == ["done", "done", "pending"]
 
 
 def test_a_refused_done_of_several_lost_tasks_lets_none_of_them_through_later(scratch):
@@ -120,8 +130,10 @@ def test_a_line_that_might_hold_a_secret_may_move_too(scratch):
     assert scratch.states() == ["done", "done", "pending"]
 
 
-@pytest.mark.parametrize("path", ["test_m.py", "test.py"])
-def test_a_formatter_does_not_hide_the_loss_of_work_and_its_witness(scratch, path):
+@pytest.mark.parametrize(
+    ("path", "rewritten"), [("test_m.py", ""), ("test.py", ""), ("test_m.py", "import functools\n")]
+)
+def test_a_formatter_does_not_hide_the_loss_of_work_and_its_witness_but_new_code_may_end_both(scratch, path, rewritten):
     def code(last):
         return {
             "m.py": f"number = value = {last}\ndef first():\n    return {last}\n",
@@ -134,7 +146,15 @@ def test_a_formatter_does_not_hide_the_loss_of_work_and_its_witness(scratch, pat
     scratch.write({path: code("1")[path] + "def test_double():\n    assert m.double(2) == 4\n"})
     assert "verified" in scratch.run("done", 1, "-m", "x")
     scratch.run("start", 2)
-    assert "Task 1 is open again" in scratch.write(code("(\n        1\n    )")).run("done", 2, "-m", "x")
+    scratch.write(code("(\n        1\n    )")).write({"m.py": scratch.read("m.py") + rewritten})
+    scratch.run("done", 2, "-m", "x")
+    assert scratch.states() == ["done" if rewritten else "pending", "done"]
+
+
+def test_a_script_that_is_called_test_py_is_no_suite(scratch):
+    planned(scratch.write({"test.py": "def test(model, loader):\n    assert loader\n    return model(loader)\n"}))
+    scratch.write({"test.py": "from engine import evaluate\n"}).run("done", 1, "-m", "x")
+    assert not scratch.status()["tasks"][0]["flags"]
 
 
 def test_a_loss_that_an_accepted_task_brings_to_light_is_told(scratch):

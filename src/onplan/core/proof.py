@@ -60,6 +60,7 @@ class Work(Record):
     bits: Mapping[str, Sequence[str]] = {}  # by file, as are the next two; `traces` explains them
     seams: Mapping[str, Sequence[int]] = {}
     joins: Mapping[str, Sequence[int]] = {}
+    needs_edits: bool = False  # its new files alone, which a reset or stash leaves behind, do not show it
 
 
 class Review(Record):

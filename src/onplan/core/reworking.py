@@ -49,6 +49,11 @@ def rewords(bits: Sequence[str], first: bytes, old: bytes, new: bytes) -> bool:
     return 2 * len(own & come) > len(own)
 
 
+def has_new_words(first: bytes, old: bytes, new: bytes) -> bool:
+    """Neither a revert nor a formatter brings any."""
+    return not set(re.findall(rb"\w+", new)).issubset(re.findall(rb"\w+", first + b"\n" + old))
+
+
 def _declared(lines: Iterable[str]) -> set[str]:
     return set(re.findall(_DECLARED, "\n".join(lines)))
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _LINES_TRIED, _BITS, _SEAMS = 50, 3, 4
 _BIT_LENGTH = 40
-_EDITS_OF_A_RESET = 2  # one file alone goes back in honest work too, as when a debug line is taken out
+LARGEST_TRACED = 1_000_000
 _IMPORTS = ("import ", "from ", "use ", "using ", "require", "#include")  # any other task may add the same
 _LAYOUT = b" \t\r'\"(),;\\"  # what a formatter changes
 
@@ -47,9 +47,11 @@ def seams(old: bytes, new: bytes) -> list[int]:
 def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[str], bool]) -> Presence:
     """In the code whose files `read` gives. Whatever cannot be told counts as present."""
     edited = {path: before for path, before in work.before.items() if before}
-    is_mixed = _EDITS_OF_A_RESET <= len(edited) < len(work.before)
-    if is_mixed and presence(work.replace(before=edited, seams={}), read, exists) == "undone":
-        return "undone"  # a reset or stash leaves new files behind
+    if (
+        work.needs_edits
+        and presence(work.replace(before=edited, seams={}, needs_edits=False), read, exists) == "undone"
+    ):
+        return "undone"
     found = set[str]()
     for path in sorted(work.before, key=lambda path: not is_traced(work, path)):
         if path not in edited:
@@ -89,6 +91,8 @@ def is_reverted(files: Collection[Versions]) -> bool:
 
 
 def _presence_in(content: bytes, work: Work, path: str) -> Presence:
+    if len(content) > LARGEST_TRACED:
+        return "undone" if _has_id(content, work.before[path]) else "present"
     written, parted = list(work.bits.get(path, ())), work.seams.get(path, ())
     if has_any(content, written):
         return "present"

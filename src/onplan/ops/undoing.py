@@ -8,7 +8,7 @@ from onplan.core.findings import Finding
 from onplan.core.proof import Work
 from onplan.core.standing import THROWN_AWAY
 from onplan.core.text import some
-from onplan.evidence.flags.paths import is_prose
+from onplan.evidence.flags.paths import is_prose, language_name
 from onplan.project import work
 from onplan.system.git import Git
 
@@ -44,8 +44,9 @@ def record_what_was_meant(
         was_lost = "undone" in _presence_in(checker, starts, done)
         versions = _versions(checker, done, change)
         is_undone = work.presence(project, done) == "undone" or traces.is_reverted(versions.values())
-        is_undone = is_undone or _has_lost_witness(checker, index, tests)
-        is_rewritten = had_it and not was_lost and (not is_undone or _is_reworded(done, versions))
+        is_undone = is_undone or _has_lost_witness(checker, index, tests, versions)
+        is_reworked = not is_undone or _is_reworded(done, versions) or _is_rewired(checker, done, change)
+        is_rewritten = had_it and not was_lost and is_reworked
         goes_with_another = not ended.isdisjoint(done.before.items())
         bits = _all_bits(done, versions)
         if is_rewritten or goes_with_another or _is_meant(checker, claimed, index, change, bits, was_lost=was_lost):
@@ -64,24 +65,35 @@ def lost_after_closing(checker: Checker) -> list[int]:
     here = {at: absent[key] for at, key in enumerate(standing.keys) if key in absent and key not in standing.elsewhere}
     if not here or not (change := code.change(code.at_previous_done(), checker.look())):
         return list(here)
-    return [index for index, done in here.items() if not _lives_on(done, _versions(checker, done, change), change)]
+    return [index for index, done in here.items() if not _lives_on(checker, done, change)]
 
 
-def _lives_on(done: Work, versions: Versions, change: Change) -> bool:
+def _lives_on(checker: Checker, done: Work, change: Change) -> bool:
     from onplan.core.reworking import rewords
 
+    versions = _versions(checker, done, change)
     bits = _all_bits(done, versions)
-    if _has_moved(done, bits, change) or _is_reworded(done, versions):
+    if _has_moved(done, bits, change) or _is_reworded(done, versions) or _is_rewired(checker, done, change):
         return True
     created = [file.path for file in change.files if not file.before and not is_prose(file.path)]
     return any(rewords(bits, b"", b"", content) for content in change.after.read(created).values())
 
 
-def _has_lost_witness(checker: Checker, index: int, tests: Sequence[ChangedTest]) -> bool:
-    """Its test goes and none comes. That shows a loss even where a formatter has rewritten the lines around it."""
+def _is_rewired(checker: Checker, done: Work, change: Change) -> bool:
+    """Its new files stay, and other code has changed that may use them."""
+    has_other_code = any(language_name(file.path) for file in change.files if file.path not in done.before)
+    return has_other_code and work.has_new_files(checker.project, done)
+
+
+def _has_lost_witness(checker: Checker, index: int, tests: Sequence[ChangedTest], versions: Versions) -> bool:
+    """Its test goes and nothing comes. That shows a loss even where a formatter has rewritten the lines around it."""
+    from onplan.core.reworking import has_new_words
+
     names = {each.name for each in checker.standing.task_progress(index).proof.witnesses}
-    is_gone = any(test.change == "removed" and test.name in names for test in tests)
-    return is_gone and not any(test.change in ("added", "extended") for test in tests)
+    if not any(test.change == "removed" and test.name in names for test in tests):
+        return False
+    has_new_tests = any(test.change in ("added", "extended") for test in tests)
+    return not (has_new_tests or any(has_new_words(*each) for each in versions.values()))
 
 
 def _shows_by_itself(checker: Checker, key: str) -> bool:

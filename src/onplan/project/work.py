@@ -20,8 +20,8 @@ _FILES_SAMPLED = 6
 _ID_LENGTH = 12
 _LONG_TOKEN = r"[A-Za-z0-9+/]{20,}"  # unless it is all letters, it may be one line of a key
 _VALUE = r"[\"'=]\s?([^\s\"'(),]{8,})"  # with both letters and digits, it may be a password
-_LARGEST_HASHED = 1_000_000
-_LARGEST_READ = 50_000_000  # once the smaller files of a change no longer show it
+_EDITS_OF_A_RESET = 2  # one file of code goes back in honest work too, as when a debug line is taken out
+_LARGEST_READ = 10_000_000  # once the smaller files of a change no longer show it
 _PRESENT_IN_A_ROW = 20  # work is lost from the end, so a look goes no further back than this
 
 
@@ -31,10 +31,13 @@ def sample(project: Project, change: Change) -> Work | None:
     if not (files := changed[:_FILES_SAMPLED]):
         return None
     from onplan.core import traces
+    from onplan.evidence.flags.paths import language_name
 
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
-    kept = [path for path in edited if all(path in side and len(side[path]) <= _LARGEST_HASHED for side in (old, new))]
+    small = [{path for path, content in side.items() if len(content) <= traces.LARGEST_TRACED} for side in (old, new)]
+    kept = [path for path in edited if all(path in side for side in small)]
+    is_whole_with_new_files = files == changed and not files[0].before
     is_secret = _secret_test(project) if kept else bool
     bits = {path: found for path in kept if (found := traces.bits(old[path], new[path], is_secret))}
     return Work(
@@ -44,6 +47,7 @@ def sample(project: Project, change: Change) -> Work | None:
         bits=bits,
         seams={path: traces.seams(old[path], new[path]) for path in kept},
         joins={path: traces.seams(new[path], old[path]) for path in kept if path not in bits},
+        needs_edits=is_whole_with_new_files and sum(bool(language_name(path)) for path in edited) >= _EDITS_OF_A_RESET,
     )
 
 
@@ -97,7 +101,7 @@ def presence(project: Project, work: Work) -> Presence:
     def exists(path: str) -> bool:
         return os.path.lexists(os.path.join(project.tree, path))
 
-    limit = _LARGEST_READ if any(traces.is_traced(work, path) for path in work.before) else _LARGEST_HASHED
+    limit = _LARGEST_READ if any(traces.is_traced(work, path) for path in work.before) else traces.LARGEST_TRACED
     return traces.presence(work, lambda path: _content(project.tree, path, limit), exists)
 
 
@@ -105,6 +109,10 @@ def stands(project: Project, work: Work) -> bool:
     """It is present, and not merely for want of a file to look in."""
     has_files = all(os.path.lexists(os.path.join(project.tree, path)) for path in work.bits)
     return has_files and presence(project, work) == "present"
+
+
+def has_new_files(project: Project, work: Work) -> bool:
+    return any(os.path.lexists(os.path.join(project.tree, path)) for path, before in work.before.items() if not before)
 
 
 def is_exactly_undone(project: Project, work: Work) -> bool:
