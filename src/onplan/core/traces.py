@@ -46,15 +46,13 @@ def seams(old: bytes, new: bytes) -> list[int]:
 
 def presence(work: Work, read: Callable[[str], bytes | None], exists: Callable[[str], bool]) -> Presence:
     """In the code whose files `read` gives. Whatever cannot be told counts as present."""
-    edited = {path: before for path, before in work.before.items() if before}
-    if (
-        work.needs_edits
-        and presence(work.replace(before=edited, seams={}, needs_edits=False), read, exists) == "undone"
-    ):
-        return "undone"
+    if work.needs_edits:
+        edited = {path: before for path, before in work.before.items() if before}
+        if presence(work.replace(before=edited, seams={}, needs_edits=False), read, exists) == "undone":
+            return "undone"
     found = set[str]()
     for path in sorted(work.before, key=lambda path: not is_traced(work, path)):
-        if path not in edited:
+        if not work.before[path]:
             here = "present" if exists(path) else "undone"
         else:
             here = "present" if (content := read(path)) is None else _presence_in(content, work, path)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from onplan.project.code import State
 
     Versions = dict[str, traces.Versions]
+    Bits = dict[str, Sequence[str]]
 
 _SHORTEST_FOLLOWED = 15  # a shorter bit turns up in another file by chance
 
@@ -43,12 +44,12 @@ def record_what_was_meant(
             continue
         was_lost = "undone" in _presence_in(checker, starts, done)
         versions = _versions(checker, done, change)
+        bits = _bits(done, versions)
         is_undone = work.presence(project, done) == "undone" or traces.is_reverted(versions.values())
         is_undone = is_undone or _has_lost_witness(checker, index, tests, versions)
-        is_reworked = not is_undone or _is_reworded(done, versions) or _is_rewired(checker, done, change)
+        is_reworked = not is_undone or _is_reworded(bits, versions) or _is_rewired(checker, done, change)
         is_rewritten = had_it and not was_lost and is_reworked
         goes_with_another = not ended.isdisjoint(done.before.items())
-        bits = _all_bits(done, versions)
         if is_rewritten or goes_with_another or _is_meant(checker, claimed, index, change, bits, was_lost=was_lost):
             ended.update(done.before.items())
             project.record(standing.id, Superseded(), key)
@@ -72,8 +73,9 @@ def _lives_on(checker: Checker, done: Work, change: Change) -> bool:
     from onplan.core.reworking import rewords
 
     versions = _versions(checker, done, change)
-    bits = _all_bits(done, versions)
-    if _has_moved(done, bits, change) or _is_reworded(done, versions) or _is_rewired(checker, done, change):
+    by_file = _bits(done, versions)
+    bits = _together(by_file)
+    if _has_moved(done, bits, change) or _is_reworded(by_file, versions) or _is_rewired(checker, done, change):
         return True
     created = [file.path for file in change.files if not file.before and not is_prose(file.path)]
     return any(rewords(bits, b"", b"", content) for content in change.after.read(created).values())
@@ -121,25 +123,26 @@ def _versions(checker: Checker, done: Work, change: Change) -> Versions:
     return {path: (first.get(path, b""), old.get(path, b""), new.get(path, b"")) for path in done.before}
 
 
-def _is_reworded(done: Work, versions: Versions) -> bool:
+def _is_reworded(by_file: Bits, versions: Versions) -> bool:
     from onplan.core.reworking import rewords
 
-    return any(rewords(bits, *versions[path]) for path, bits in _bits(done, versions).items())
+    return any(rewords(bits, *versions[path]) for path, bits in by_file.items())
 
 
 def _is_meant(
-    checker: Checker, claimed: Sequence[int], index: int, change: Change, bits: list[str], *, was_lost: bool
+    checker: Checker, claimed: Sequence[int], index: int, change: Change, by_file: Bits, *, was_lost: bool
 ) -> bool:
     from onplan.core.reworking import asks_to_take_away
 
     tasks, done = checker.standing.tasks, checker.standing.task_progress(index).work
     assert done
+    bits = _together(by_file)
     subject = " ".join([tasks[index].title, *done.before, *bits])
     is_asked = any(asks_to_take_away(tasks[at].text, subject, was_lost_before=was_lost) for at in claimed)
     return is_asked or _has_moved(done, bits, change)
 
 
-def _bits(done: Work, versions: Versions) -> dict[str, Sequence[str]]:
+def _bits(done: Work, versions: Versions) -> Bits:
     """By file. The ledger has none for a file that the task created, nor of lines that might hold a secret."""
     return {
         path: done.bits.get(path) or traces.bits(first, old, is_secret=lambda _: False)
@@ -147,8 +150,8 @@ def _bits(done: Work, versions: Versions) -> dict[str, Sequence[str]]:
     }
 
 
-def _all_bits(done: Work, versions: Versions) -> list[str]:
-    return [bit for each in _bits(done, versions).values() for bit in each]
+def _together(by_file: Bits) -> list[str]:
+    return [bit for each in by_file.values() for bit in each]
 
 
 def _has_moved(done: Work, bits: list[str], change: Change) -> bool:

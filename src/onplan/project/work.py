@@ -35,8 +35,8 @@ def sample(project: Project, change: Change) -> Work | None:
 
     edited = [file.path for file in files if file.before and file.after]
     old, new = (side.read(edited) if edited else {} for side in (change.before, change.after))
-    small = [{path for path, content in side.items() if len(content) <= traces.LARGEST_TRACED} for side in (old, new)]
-    kept = [path for path in edited if all(path in side for side in small)]
+    in_both = (path for path in edited if path in old and path in new)
+    kept = [path for path in in_both if max(len(old[path]), len(new[path])) <= traces.LARGEST_TRACED]
     is_whole_with_new_files = files == changed and not files[0].before
     is_secret = _secret_test(project) if kept else bool
     bits = {path: found for path in kept if (found := traces.bits(old[path], new[path], is_secret))}
@@ -98,21 +98,18 @@ def _lost_with(project: Project, lost: Mapping[str, Work], others: Mapping[str, 
 def presence(project: Project, work: Work) -> Presence:
     from onplan.core import traces
 
-    def exists(path: str) -> bool:
-        return os.path.lexists(os.path.join(project.tree, path))
-
     limit = _LARGEST_READ if any(traces.is_traced(work, path) for path in work.before) else traces.LARGEST_TRACED
-    return traces.presence(work, lambda path: _content(project.tree, path, limit), exists)
+    return traces.presence(work, lambda path: _content(project.tree, path, limit), lambda path: _exists(project, path))
 
 
 def stands(project: Project, work: Work) -> bool:
     """It is present, and not merely for want of a file to look in."""
-    has_files = all(os.path.lexists(os.path.join(project.tree, path)) for path in work.bits)
+    has_files = all(_exists(project, path) for path in work.bits)
     return has_files and presence(project, work) == "present"
 
 
 def has_new_files(project: Project, work: Work) -> bool:
-    return any(os.path.lexists(os.path.join(project.tree, path)) for path, before in work.before.items() if not before)
+    return any(_exists(project, path) for path, before in work.before.items() if not before)
 
 
 def is_exactly_undone(project: Project, work: Work) -> bool:
@@ -149,6 +146,10 @@ def other_branch(project: Project, progress: Progress) -> str:
     """The branch on which the plan was last worked on here, if the work tree has left it and it still exists."""
     home = progress.branches.get(project.linked_tree, "")
     return home if home and home != branch_of(project.tree) and branch_exists(project.tree, home) else ""
+
+
+def _exists(project: Project, path: str) -> bool:
+    return os.path.lexists(os.path.join(project.tree, path))
 
 
 def _content(tree: str, path: str, limit: int) -> bytes | None:
